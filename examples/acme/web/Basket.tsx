@@ -1,0 +1,3 @@
+export function Basket({ count }: { count: number }) {
+  return <a href="/basket">Basket ({count})</a>;
+}
