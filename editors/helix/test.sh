@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# Tests languages.toml in Helix, driven through tmux, against the server that EXPOSURE_BIN names.
+set -euo pipefail
+
+here=$(cd "$(dirname "$0")" && pwd)
+tmp=$(mktemp -d)
+trap 'terminal kill-server 2>/dev/null || true; rm -rf "$tmp"' EXIT
+
+terminal() {
+  tmux -u -f /dev/null -S "$tmp/tmux" "$@"
+}
+
+keys() {
+  terminal send-keys "$@"
+}
+
+shows() {
+  [[ $(terminal capture-pane -p) == *"$1"* ]]
+}
+
+hides() {
+  ! shows "$1"
+}
+
+# A terminal has no events to wait on, so poll it.
+await() {
+  local deadline=$((SECONDS + 30))
+  until "$@"; do
+    if ((SECONDS > deadline)); then
+      terminal capture-pane -p
+      echo "timed out: $*" >&2
+      exit 1
+    fi
+    sleep 0.05
+  done
+}
+
+validate_exits() {
+  local status=0
+  exposure validate >/dev/null || status=$?
+  ((status == $1))
+}
+
+mkdir -p "$tmp/bin" "$tmp/config/helix"
+ln -s "$(realpath "${EXPOSURE_BIN:?must name the server}")" "$tmp/bin/exposure"
+cp "$here/languages.toml" "$tmp/config/helix"
+export PATH=$tmp/bin:$PATH XDG_CONFIG_HOME=$tmp/config XDG_CACHE_HOME=$tmp/cache
+cd "$("$here/../fixture.sh" "$tmp")"
+
+terminal new-session -d -x 160 -y 40 'hx .claude/skills/late-delivery/SKILL.md:3'
+await shows NOR
+keys 'A after a chargeback'
+await shows 'after a chargeback'
+# Escape must be read alone, or it makes the next key an Alt chord.
+keys Escape
+await shows NOR
+await shows '● 1'
+keys ':write' Enter
+await validate_exits 2
+echo "ok another area's term gets a diagnostic"
+
+keys 2Ggl Space k
+await shows Area
+await shows Phase
+await shows tokens
+keys Escape
+await hides Phase
+echo "ok a skill's name has a hover"
+
+keys ']d'
+await shows 'names term "chargeback"'
+keys Space a
+await shows 'Accept '
+# Accept is the last action, and the menu wraps around.
+keys Up Enter
+await hides '● 1'
+keys ':write-all' Enter
+await validate_exits 0
+grep -q 'reason = "TODO' exposure.toml
+echo "ok the accept quick fix carries its edit"

@@ -1,0 +1,19 @@
+local M = {}
+
+---The server's figures for a buffer's project. It never waits: nil until the first answer is in.
+---@param bufnr? integer The current buffer by default.
+---@return exposure.Status?
+function M.status(bufnr)
+  local client = require('exposure.server').find(require('exposure.server').path_of(bufnr or 0))
+  return client and require('exposure.status').get(client.id)
+end
+
+---Start tokens against the budget, or an empty string outside a project.
+---@param bufnr? integer The current buffer by default.
+---@return string
+function M.statusline(bufnr)
+  local status = M.status(bufnr)
+  return status and status.text or ''
+end
+
+return M

@@ -1,0 +1,11 @@
+if exists('b:current_syntax')
+  finish
+endif
+
+syntax match exposureFile /^==> .* <==$/
+syntax match exposureTokens /\~\d\+\%(,\d\{3}\)*/
+
+highlight default link exposureFile Title
+highlight default link exposureTokens Number
+
+let b:current_syntax = 'exposure'

@@ -1,0 +1,40 @@
+import * as vscode from 'vscode';
+import { registerAccept } from './accept';
+import { PATH_SETTING } from './binary';
+import { registerInventory } from './inventory';
+import { Refresh } from './refresh';
+import { registerReports } from './reports';
+import { Server } from './server';
+import { switchSetting } from './settings';
+import { registerStatus } from './status';
+
+let running: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel('Exposure', { log: true });
+  const refresh = new Refresh();
+  const server = new Server(context.extensionPath, log, () => refresh.schedule());
+  running = server;
+  void server.restart();
+
+  context.subscriptions.push(
+    log,
+    refresh,
+    registerStatus(server, refresh),
+    registerInventory(server, refresh, context.workspaceState),
+    registerReports(server, refresh),
+    registerAccept(server),
+    vscode.commands.registerCommand('exposure.switchHarness', () => switchSetting(context.extension, 'harness')),
+    vscode.commands.registerCommand('exposure.switchModel', () => switchSetting(context.extension, 'model')),
+    vscode.commands.registerCommand('exposure.restart', () => server.restart()),
+    vscode.commands.registerCommand('exposure.showLog', () => log.show()),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration(PATH_SETTING)) void server.restart();
+    }),
+  );
+}
+
+export function deactivate(): Promise<void> | undefined {
+  return running?.stop();
+}

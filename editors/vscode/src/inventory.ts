@@ -1,0 +1,75 @@
+import * as vscode from 'vscode';
+import { messageOf } from './errors';
+import type { Artifact, Group, GroupBy } from './protocol';
+import * as protocol from './protocol';
+import type { Refresh } from './refresh';
+import type { Server } from './server';
+
+const ICONS: Record<string, string> = {
+  agent: 'hubot',
+  agents_md: 'book',
+  claude_md: 'book',
+  command: 'terminal',
+  import: 'references',
+  mcp_server: 'plug',
+  plugin: 'extensions',
+  rule: 'law',
+  settings: 'gear',
+  skill: 'lightbulb',
+};
+
+/** The Session Inventory view, and the commands that regroup it. */
+export function registerInventory(server: Server, refresh: Refresh, state: vscode.Memento): vscode.Disposable {
+  const groupBy = () => state.get<GroupBy>('groupBy', 'phase');
+  const view: vscode.TreeView<Group | Artifact> = vscode.window.createTreeView('exposure.inventory', {
+    treeDataProvider: {
+      onDidChangeTreeData: refresh.event,
+      getChildren: (parent?: Group | Artifact) => {
+        if (!parent) return fetchGroups();
+        return 'items' in parent ? parent.items : [];
+      },
+      getTreeItem: (node) => ('items' in node ? groupItem(node) : artifactItem(node)),
+    },
+  });
+
+  async function fetchGroups(): Promise<Group[]> {
+    try {
+      const client = await server.connection();
+      const { groups } = await client.sendRequest(protocol.tree, { ...refresh.target, groupBy: groupBy() });
+      view.message = groups.length ? undefined : 'A session loads nothing from this folder.';
+      return groups;
+    } catch (error) {
+      view.message = messageOf(error);
+      return [];
+    }
+  }
+
+  async function regroup(by: GroupBy): Promise<void> {
+    await state.update('groupBy', by);
+    await vscode.commands.executeCommand('setContext', 'exposure.groupBy', by);
+    refresh.schedule();
+  }
+
+  void regroup(groupBy());
+  void vscode.commands.executeCommand('setContext', 'exposure.active', true);
+  return vscode.Disposable.from(
+    view,
+    vscode.commands.registerCommand('exposure.groupByPhase', () => regroup('phase')),
+    vscode.commands.registerCommand('exposure.groupByArea', () => regroup('area')),
+  );
+}
+
+function groupItem({ label, description }: Group): vscode.TreeItem {
+  return { label, description, collapsibleState: vscode.TreeItemCollapsibleState.Expanded };
+}
+
+function artifactItem({ label, description, tooltip, kind, uri }: Artifact): vscode.TreeItem {
+  return {
+    label,
+    description,
+    tooltip,
+    iconPath: new vscode.ThemeIcon(ICONS[kind] ?? 'note'),
+    contextValue: 'artifact',
+    command: { title: 'Open', command: 'vscode.open', arguments: [vscode.Uri.parse(uri)] },
+  };
+}

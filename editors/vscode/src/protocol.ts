@@ -1,0 +1,43 @@
+// The server's own requests. docs/editors.md describes them.
+import { NotificationType, RequestType, type WorkspaceEdit } from 'vscode-languageclient/node';
+
+/** Any file or folder of a workspace folder. Without one, the server takes the first folder. */
+export interface Target {
+  uri?: string;
+}
+
+export interface Status {
+  harness: string;
+  overBudget: boolean;
+  text: string;
+  detail: string;
+}
+
+export type GroupBy = 'phase' | 'area';
+
+export interface Group {
+  label: string;
+  description: string;
+  items: Artifact[];
+}
+
+export interface Artifact {
+  label: string;
+  description: string;
+  tooltip: string;
+  kind: string;
+  uri: string;
+}
+
+export const changed = new NotificationType<object>('exposure/changed');
+export const status = new RequestType<Target, Status, void>('exposure/status');
+export const tree = new RequestType<Target & { groupBy: GroupBy }, { groups: Group[] }, void>('exposure/tree');
+export const accept = new RequestType<{ reason: string }, { edit: WorkspaceEdit; uri: string }, void>(
+  'exposure/accept',
+);
+
+export const texts = {
+  summary: new RequestType<Target, { text: string }, void>('exposure/summary'),
+  show: new RequestType<Target, { text: string }, void>('exposure/show'),
+  why: new RequestType<Target, { text: string }, void>('exposure/why'),
+};

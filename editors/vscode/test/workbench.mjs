@@ -1,0 +1,114 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+
+/** What a user can do and see in the editor. The editor draws spaces as U+00A0, so patterns use `\s`. */
+export class Workbench {
+  constructor(page, repo) {
+    this.page = page;
+    this.repo = repo;
+  }
+
+  /** A subtest that leaves a screenshot if it fails, and then ends the test: each step builds on the last. */
+  async step(t, name, body) {
+    let passed = false;
+    await t.test(name, async () => {
+      await body();
+      passed = true;
+    });
+    if (passed) return;
+    const screenshot = `test-results/${name.replace(/\W+/g, '-')}.png`;
+    await this.page.screenshot({ path: screenshot });
+    throw new Error(`"${name}" failed; see ${screenshot}`);
+  }
+
+  find(selector, hasText) {
+    return this.page.locator(selector, { hasText }).filter({ visible: true }).first();
+  }
+
+  see(selector, hasText) {
+    return this.find(selector, hasText).waitFor();
+  }
+
+  gone(selector, hasText) {
+    return this.find(selector, hasText).waitFor({ state: 'detached' });
+  }
+
+  status(hasText) {
+    return this.find('.statusbar-item[id="exposure.exposure.status"]', hasText);
+  }
+
+  treeRow(hasText) {
+    return this.find('.customview-tree .monaco-list-row', hasText);
+  }
+
+  async choose(typed, row = typed) {
+    await this.page.locator('.quick-input-box input').fill(typed);
+    await this.see('.quick-input-list .monaco-list-row.focused', row);
+    await this.page.keyboard.press('Enter');
+  }
+
+  async command(name) {
+    await this.page.keyboard.press('F1');
+    await this.choose(`>${name}`, name);
+  }
+
+  async open(file, line = 1) {
+    await this.page.keyboard.press('F1');
+    await this.choose(`${file}:${line}`, path.basename(file));
+    await this.see('.editor-group-container.active .tab.active', path.basename(file));
+    await this.see('.statusbar-item', `Ln ${line},`);
+  }
+
+  async append(file, line, text) {
+    await this.open(file, line);
+    await this.page.keyboard.press('End');
+    await this.page.keyboard.insertText(text);
+  }
+
+  async save() {
+    await this.page.keyboard.press('Control+S');
+    await this.gone('.tab.active.dirty');
+  }
+
+  /** Puts the cursor in the middle of the squiggle. */
+  async clickSquiggle(severity) {
+    const box = await this.find(`.squiggly-${severity}`).boundingBox();
+    await this.page.mouse.click(box.x + box.width / 2, box.y + box.height / 2);
+  }
+
+  async quickFix(severity, title) {
+    await this.clickSquiggle(severity);
+    await this.see('.lightBulbWidget, .codicon-gutter-lightbulb, .codicon-gutter-lightbulb-auto-fix');
+    // VS Code cancels the request when diagnostics arrive meanwhile, and then shows no actions: ask again.
+    const row = this.find('.action-widget .monaco-list-row.action', title);
+    for (let tries = 1; ; tries++) {
+      await this.page.keyboard.press('Control+.');
+      try {
+        await row.waitFor({ timeout: 5000 });
+        break;
+      } catch (error) {
+        if (tries === 6) throw error;
+      }
+    }
+    // The menu ignores the pointer until it has moved.
+    await row.hover({ force: true });
+    await row.click({ force: true });
+  }
+
+  async accept(severity, reason) {
+    await this.quickFix(severity, /Accept /);
+    await this.see('.quick-input-widget', 'Why is it acceptable?');
+    await this.page.locator('.quick-input-box input').fill(reason);
+    await this.page.keyboard.press('Enter');
+  }
+
+  read(file) {
+    return fs.readFileSync(path.join(this.repo, file), 'utf8');
+  }
+
+  /** The exit code of the command line, which sees only what is saved. */
+  validate() {
+    return spawnSync(path.resolve('server/exposure'), ['validate', '--fail-on', 'warning'], { cwd: this.repo }).status;
+  }
+}
