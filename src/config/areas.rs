@@ -1,0 +1,134 @@
+//! The area map, and how it places an artifact.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Placed;
+pub(crate) use super::claims::Claim;
+use super::terms::{Matcher, Role};
+use crate::files::Place;
+use crate::session::named;
+use crate::syntax::glob::PathGlob;
+
+pub(crate) const UNCLASSIFIED: &str = "unclassified";
+
+pub(crate) struct AreaMap {
+    pub(crate) areas: Vec<Area>,
+    pub(crate) skill_areas: BTreeMap<String, Assignment>,
+    pub(crate) accepts: Vec<TermAccept>,
+    pub(crate) matcher: Matcher,
+}
+
+pub(crate) struct Area {
+    pub(crate) name: Placed<String>,
+    /// From its header to its last value.
+    pub(crate) table: Place,
+    pub(crate) owner: String,
+    pub(crate) description: String,
+    pub(crate) declare: String,
+    pub(crate) shared: bool,
+    pub(crate) claims: Vec<Placed<Claim>>,
+    /// Trimmed, in lower case, sorted and unique, as are the next two.
+    pub(crate) terms: Vec<Placed<String>>,
+    pub(crate) ambiguous: Vec<Placed<String>>,
+    pub(crate) exclude: Vec<Placed<String>>,
+}
+
+/// An entry of `skill_areas`.
+pub(crate) struct Assignment {
+    pub(crate) key: Place,
+    pub(crate) value: Place,
+    pub(crate) area: usize,
+}
+
+/// An `[[accept]]` of the areas file.
+pub(crate) struct TermAccept {
+    pub(crate) header: Place,
+    pub(crate) term: Placed<String>,
+    pub(crate) path: PathGlob,
+    pub(crate) area: Option<Placed<String>>,
+    pub(crate) reason: Placed<String>,
+}
+
+named! {
+    /// What decided an artifact's area.
+    AreaSource { SkillAreas = "skill_areas", Path = "path", Terms = "terms", None = "none" }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Placement<'a> {
+    /// An index into [`AreaMap::areas`], and that area.
+    pub(crate) area: Option<(usize, &'a Area)>,
+    pub(crate) source: AreaSource,
+    /// The entry, claim or term that decided.
+    pub(crate) by: Option<&'a Place>,
+}
+
+impl<'a> Placement<'a> {
+    pub(crate) fn name(&self) -> &'a str {
+        self.area.map_or(UNCLASSIFIED, |(_, area)| &area.name.value)
+    }
+
+    pub(crate) fn owner(&self) -> Option<&'a str> {
+        self.area.map(|(_, area)| area.owner.as_str()).filter(|owner| !owner.is_empty())
+    }
+}
+
+impl AreaMap {
+    /// The first of these that applies: an entry for one of `skill_names`, a claim on `folder`, the terms in `text`.
+    pub(crate) fn place(&self, skill_names: &[&str], folder: &str, text: &str) -> Placement<'_> {
+        let assigned = skill_names.iter().find_map(|name| self.skill_areas.get(*name));
+        let decided = (assigned.map(|entry| (AreaSource::SkillAreas, (entry.area, &entry.key))))
+            .or_else(|| Some((AreaSource::Path, self.by_claim(folder)?)))
+            .or_else(|| Some((AreaSource::Terms, self.by_terms(text)?)));
+        match decided {
+            Some((source, (index, by))) => Placement { area: Some((index, &self.areas[index])), source, by: Some(by) },
+            None => Placement { area: None, source: AreaSource::None, by: None },
+        }
+    }
+
+    pub(crate) fn area(&self, name: &str) -> Option<&Area> {
+        self.areas.iter().find(|area| area.name.value == name)
+    }
+
+    fn by_claim(&self, folder: &str) -> Option<(usize, &Place)> {
+        if folder.is_empty() {
+            return None;
+        }
+        let strongest = self.areas.iter().enumerate().filter_map(|(index, area)| {
+            let covering = area.claims.iter().filter(|claim| claim.value.covers(folder));
+            let claim = covering.max_by_key(|claim| (claim.value.is_exception(), claim.value.stem().len()))?;
+            (!claim.value.is_exception()).then_some((index, claim))
+        });
+        let (index, claim) = strongest.rev().max_by_key(|(_, claim)| claim.value.stem().len())?;
+        Some((index, &claim.place))
+    }
+
+    fn by_terms(&self, text: &str) -> Option<(usize, &Place)> {
+        let hits = self.matcher.find(text).into_iter().filter(|hit| hit.word.role == Role::Term);
+        let mut terms: Vec<(usize, usize)> = hits.map(|hit| (hit.word.area, hit.word.index)).collect();
+        terms.sort_unstable();
+        terms.dedup();
+        let mut by_area: Vec<_> = terms.chunk_by(|a, b| a.0 == b.0).collect();
+        by_area.sort_by_key(|terms| terms.len());
+        let most = by_area.pop().filter(|most| by_area.last().is_none_or(|next| next.len() < most.len()))?;
+        let (area, term) = most[0];
+        Some((area, &self.areas[area].terms[term].place))
+    }
+}
+
+impl Area {
+    pub(crate) fn words(&self, role: Role) -> &[Placed<String>] {
+        match role {
+            Role::Term => &self.terms,
+            Role::Ambiguous => &self.ambiguous,
+        }
+    }
+
+    /// The claims that add folders, as opposed to exceptions.
+    pub(crate) fn own_claims(&self) -> impl Iterator<Item = &Claim> {
+        self.claims.iter().map(|claim| &claim.value).filter(|claim| !claim.is_exception() && !claim.stem().is_empty())
+    }
+}

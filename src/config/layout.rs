@@ -1,0 +1,117 @@
+//! Finds the repository, the project root and the configuration from a folder on the disk.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, anyhow};
+
+use super::OWN_FILE;
+use crate::files::{Document, File, Reader};
+use crate::text::RelPath;
+
+/// Where ai-rulez looks in each folder, in order.
+pub(crate) const AI_RULEZ_FILES: [&str; 4] =
+    [".agents/ai-rulez.toml", ".ai-rulez/config.toml", ".config/ai-rulez/config.toml", "ai-rulez.toml"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
+    /// Git's top folder, else the project root. Nothing outside it is read.
+    pub(crate) top: PathBuf,
+    /// The folder that holds the configuration.
+    pub(crate) root: RelPath,
+    /// The folder in which the session starts.
+    pub(crate) start: RelPath,
+    /// The configuration that the user named.
+    pub(crate) config: Option<PathBuf>,
+}
+
+/// What is the project root where there is no configuration.
+#[derive(Clone, Copy)]
+pub(crate) enum Fallback {
+    RepositoryTop,
+    Here,
+}
+
+impl Layout {
+    /// The project around `folder`, with the session at its root.
+    pub(crate) fn around(folder: &Path, fallback: Fallback) -> Layout {
+        let folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
+        let git = repository_top(&folder);
+        let root = search_upward(&folder, |at| holds_config(at).then(|| at.to_owned()));
+        let root = root.unwrap_or_else(|| match fallback {
+            Fallback::RepositoryTop => git.unwrap_or(&folder).to_owned(),
+            Fallback::Here => folder.clone(),
+        });
+        Layout::new(git.unwrap_or(&root), &root, &root, None)
+    }
+
+    /// The project around `folder`, with the session started in that folder.
+    pub(crate) fn started_in(folder: &Path) -> anyhow::Result<Layout> {
+        let folder = existing_folder(folder)?;
+        let around = Layout::around(&folder, Fallback::Here);
+        Ok(Layout { start: RelPath::from_native(&around.top, &folder).unwrap_or_default(), ..around })
+    }
+
+    /// The project of a named configuration file or folder, with the session in `start` or else at its root.
+    pub(crate) fn of_config(config: &Path, start: Option<&Path>) -> anyhow::Result<Layout> {
+        let named = dunce::canonicalize(config).with_context(|| format!("cannot read {}", config.display()))?;
+        let inside = ["config.toml"].iter().chain(&AI_RULEZ_FILES).chain(&[OWN_FILE]).map(|name| named.join(name));
+        let file = std::iter::once(named.clone()).chain(inside).find(|file| file.is_file());
+        let file = file.ok_or_else(|| anyhow!("{} holds no configuration", config.display()))?;
+        let known = AI_RULEZ_FILES.iter().find(|name| file.ends_with(name)).map(|name| name.split('/').count());
+        let depth = known.unwrap_or(if file.ends_with("config.toml") { 2 } else { 1 });
+        let root = file.ancestors().nth(depth).unwrap_or(&named).to_owned();
+        let start = start.map(existing_folder).transpose()?.unwrap_or_else(|| root.clone());
+        let root = if start.starts_with(&root) { &root } else { &start };
+        Ok(Layout::new(repository_top(root).unwrap_or(root), root, &start, Some(file)))
+    }
+
+    fn new(top: &Path, root: &Path, start: &Path, config: Option<PathBuf>) -> Layout {
+        let inside = |path| RelPath::from_native(top, path).unwrap_or_default();
+        Layout { top: top.to_owned(), root: inside(root), start: inside(start), config }
+    }
+
+    pub(crate) fn own_file(&self) -> RelPath {
+        let named = self.config.as_ref().filter(|file| file.ends_with(OWN_FILE));
+        named.map_or_else(|| self.root.join(OWN_FILE), |file| self.name_of(file))
+    }
+
+    /// What a path on the disk is called here, inside the repository or not.
+    pub(crate) fn name_of(&self, path: &Path) -> RelPath {
+        RelPath::from_native(&self.top, path).unwrap_or_else(|| RelPath::outside(path))
+    }
+
+    /// Opens a file that the user named, or one beside it. Only those may lie outside the repository.
+    pub(super) fn open(path: &RelPath, reader: &mut Reader<'_>) -> Option<File> {
+        let native = Path::new(path.as_str());
+        if !native.is_absolute() {
+            return reader.open(path);
+        }
+        let size = native.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
+        let mut bytes = Vec::new();
+        std::fs::File::open(native).ok()?.take(Document::MAX_BYTES as u64).read_to_end(&mut bytes).ok()?;
+        let doc = Arc::new(Document::from_bytes(bytes, size.try_into().unwrap_or(usize::MAX)));
+        Some(File { path: path.clone(), real: path.clone(), doc })
+    }
+}
+
+/// Asks each folder from `folder` up to the repository top or the home folder.
+pub(crate) fn search_upward<T>(folder: &Path, find: impl Fn(&Path) -> Option<T>) -> Option<T> {
+    let home = std::env::home_dir();
+    let last = folder.ancestors().position(|at| at.join(".git").exists() || Some(at) == home.as_deref());
+    folder.ancestors().take(last.map_or(usize::MAX, |last| last + 1)).find_map(find)
+}
+
+fn holds_config(folder: &Path) -> bool {
+    AI_RULEZ_FILES.iter().chain(&[OWN_FILE]).any(|name| folder.join(name).is_file())
+}
+
+fn repository_top(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|at| at.join(".git").exists())
+}
+
+fn existing_folder(path: &Path) -> anyhow::Result<PathBuf> {
+    let real = dunce::canonicalize(path).ok().filter(|real| real.is_dir());
+    real.ok_or_else(|| anyhow!("{} is not a folder", path.display()))
+}

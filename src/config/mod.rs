@@ -1,0 +1,240 @@
+//! The configuration: ai-rulez's layers, then `exposure.toml`, then the area map that they name.
+
+pub(crate) mod areas;
+pub(crate) mod baseline;
+mod claims;
+pub(crate) mod delivery;
+mod layers;
+pub(crate) mod layout;
+pub(crate) mod lint;
+mod read_areas;
+pub(crate) mod shape;
+pub(crate) mod terms;
+pub(crate) mod write;
+
+use std::collections::BTreeSet;
+
+use self::areas::AreaMap;
+use self::delivery::Delivery;
+use self::layers::Layers;
+use self::layout::Layout;
+use self::lint::{Lint, RuleNames};
+pub(crate) use self::read_areas::is_area_name;
+use crate::files::{File, Place, Reader};
+use crate::session::{Harness, Model, Named, PluginMode};
+use crate::syntax::Node;
+use crate::syntax::glob::PathGlob;
+use crate::text::RelPath;
+use crate::text::escape::quoted;
+
+pub(crate) const OWN_FILE: &str = "exposure.toml";
+
+/// What a command line or an editor sets over the configuration.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Overrides {
+    pub(crate) model: Option<Model>,
+    pub(crate) harness: Option<Harness>,
+    pub(crate) plugins: Option<PluginMode>,
+    pub(crate) context_window: Option<usize>,
+    pub(crate) mcp_server_tokens: Option<usize>,
+    pub(crate) analyzers: Vec<String>,
+    /// A map to use instead of the configured one.
+    pub(crate) areas: Option<std::path::PathBuf>,
+    pub(crate) baseline: Option<std::path::PathBuf>,
+    pub(crate) skip_local_layer: bool,
+}
+
+pub(crate) struct Config {
+    /// The first layer of the ai-rulez configuration.
+    pub(crate) ai_rulez: Option<File>,
+    pub(crate) own: Option<File>,
+    /// Every layer, in order.
+    pub(crate) layers: Vec<File>,
+    /// What makes the configuration unusable. Everything else here is then a best effort.
+    pub(crate) errors: Vec<Problem>,
+    pub(crate) model: Model,
+    pub(crate) exclude: Vec<PathGlob>,
+    /// Where the `claude` preset is on, or would be if it needed saying.
+    pub(crate) claude_preset: Option<Place>,
+    pub(crate) exposure: Exposure,
+    /// `None` if there is no map, or `map_problems` has any.
+    pub(crate) map: Option<AreaMap>,
+    pub(crate) areas_file: Option<File>,
+    pub(crate) map_problems: Vec<Problem>,
+    pub(crate) lint: Lint,
+    pub(crate) baseline: baseline::Baseline,
+    pub(crate) delivery: Delivery,
+    /// The files that the manifest of `ai-rulez generate` names.
+    pub(crate) generated: BTreeSet<RelPath>,
+}
+
+/// The scalars of `[exposure]`.
+pub(crate) struct Exposure {
+    /// The first header of the table, if there is one.
+    pub(crate) table: Option<Place>,
+    pub(crate) harness: Harness,
+    pub(crate) plugins: PluginMode,
+    pub(crate) context_window: Option<usize>,
+    pub(crate) mcp_server_tokens: usize,
+    /// The budget of `harness`.
+    pub(crate) budget: Option<Placed<usize>>,
+    pub(crate) collision_min_score: Option<Placed<f64>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Placed<T> {
+    pub(crate) value: T,
+    pub(crate) place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Problem {
+    pub(crate) place: Place,
+    pub(crate) message: String,
+    /// The line that the command line reports, where that is not the place's.
+    pub(crate) line: Option<usize>,
+}
+
+impl Problem {
+    fn new(place: Place, message: impl Into<String>) -> Problem {
+        Problem { place, message: message.into(), line: None }
+    }
+}
+
+impl Config {
+    pub(crate) fn load(layout: &Layout, overrides: &Overrides, rules: &RuleNames, reader: &mut Reader<'_>) -> Config {
+        let mut errors = Vec::new();
+        let layers = Layers::load(layout, overrides, reader, &mut errors);
+        let mut map_problems = Vec::new();
+        let exposure = Exposure::read(&layers, overrides, &mut map_problems);
+        let (map, areas_file) = read_areas::read(&layers, layout, overrides, reader, &mut map_problems);
+        let by_default = if layers.has_ai_rulez_exposure { Model::AiRulez } else { Model::Observed };
+        let own_model = layers.merged.get("model").and_then(|node| layers.choice(node, "model", &mut errors));
+        let presets = layers.presets();
+        let claude_preset = match &layers.ai_rulez {
+            Some(_) => presets.iter().find(|preset| preset.value.name == "claude").map(|preset| preset.place.clone()),
+            None => Some(exposure.table.clone().unwrap_or_else(|| File::absent(&layout.own_file()).first_line())),
+        };
+        Config {
+            model: overrides.model.or(own_model).unwrap_or(by_default),
+            exclude: layers.globs(layers.merged.items_of("exclude"), &mut errors),
+            claude_preset,
+            exposure,
+            map: map.filter(|_| map_problems.is_empty()),
+            areas_file,
+            map_problems,
+            lint: Lint::read(&layers, overrides, rules, &mut errors),
+            baseline: baseline::Baseline::read(&layers, layout, overrides, reader, &mut errors),
+            delivery: Delivery::read(&layers, presets),
+            generated: generated_files(layout, &layers, reader),
+            errors,
+            layers: layers.files.into_iter().map(|(_, file)| file).collect(),
+            ai_rulez: layers.ai_rulez,
+            own: layers.own,
+        }
+    }
+
+    /// Whether `ai-rulez generate` wrote the file, so that an edit to it would be lost.
+    pub(crate) fn is_generated(&self, file: &File) -> bool {
+        const MARKS: [&str; 3] = ["AI-RULEZ :: GENERATED FILE", "Generated by ai-rulez from ", "Content-Hash: blake3:"];
+        let text = file.text();
+        let header = match file.doc.body(crate::syntax::frontmatter::Dialect::Strict) {
+            0 if text.starts_with("<!--") => text.split("-->").next().unwrap_or_default(),
+            body => &text[..body],
+        };
+        self.generated.contains(&file.path) || MARKS.iter().any(|mark| header.contains(mark))
+    }
+
+    /// The layers and the areas file.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &File> {
+        self.layers.iter().chain(&self.areas_file)
+    }
+}
+
+impl Exposure {
+    fn read(layers: &Layers, overrides: &Overrides, problems: &mut Vec<Problem>) -> Exposure {
+        let absent = Node::default();
+        let table = layers.merged.get("exposure").unwrap_or(&absent);
+        let header = (!table.is_null()).then(|| layers.place(table.span));
+        let mut found = Vec::new();
+        let harness = table.get("harness").and_then(|node| layers.choice(node, "exposure.harness", &mut found));
+        let harness = overrides.harness.or(harness).unwrap_or(Harness::Claude);
+        let plugins = table.get("plugins").and_then(|node| layers.choice(node, "exposure.plugins", &mut found));
+        let mut count = |key: &str| {
+            let entry = table.entry(key)?;
+            let place = layers.place(entry.span());
+            if entry.node.as_integer()? < 0 {
+                found.push(Problem::new(place.clone(), format!("exposure.{key} must not be negative")));
+            }
+            entry.node.as_count().filter(|value| *value > 0).map(|value| Placed { value, place })
+        };
+        let context_window = count("context_window").map(|window| window.value);
+        let (claude_budget, codex_budget) = (count(budget_key(Harness::Claude)), count(budget_key(Harness::Codex)));
+        let mcp_server_tokens = count("mcp_server_tokens").map(|tokens| tokens.value);
+        let collision_min_score = table.entry("collision_min_score").and_then(|entry| {
+            let (value, place) = (entry.node.as_number()?, layers.place(entry.span()));
+            if !(0.0..=1.0).contains(&value) {
+                let message = format!("exposure.collision_min_score must be between 0 and 1, got {value}");
+                found.push(Problem::new(place, message));
+                return None;
+            }
+            (value > 0.0).then_some(Placed { value, place })
+        });
+        problems.extend(found.into_iter().map(|problem| {
+            let header = header.as_ref().filter(|header| header.path() == problem.place.path());
+            Problem { line: header.map(Place::line), ..problem }
+        }));
+        Exposure {
+            table: header,
+            harness,
+            plugins: overrides.plugins.or(plugins).unwrap_or(PluginMode::Enabled),
+            context_window: overrides.context_window.or(context_window),
+            mcp_server_tokens: overrides.mcp_server_tokens.or(mcp_server_tokens).unwrap_or(0),
+            budget: if harness == Harness::Claude { claude_budget } else { codex_budget },
+            collision_min_score,
+        }
+    }
+}
+
+pub(crate) fn budget_key(harness: Harness) -> &'static str {
+    match harness {
+        Harness::Claude => "start_budget",
+        Harness::Codex => "codex_start_budget",
+    }
+}
+
+/// `must be "a", "b" or "c"`.
+fn must_be(key: &str, value: &str, names: &[&str]) -> String {
+    let names: Vec<String> = names.iter().map(|name| quoted(name)).collect();
+    let (last, others) = names.split_last().map_or(("", &[][..]), |(last, others)| (last, others));
+    format!("{key} {} must be {} or {last}", quoted(value), others.join(", "))
+}
+
+impl Layers {
+    fn choice<T: Named>(&self, node: &Node, key: &str, problems: &mut Vec<Problem>) -> Option<T> {
+        let name = node.as_str()?;
+        let value = T::parse(name);
+        if value.is_none() && !name.is_empty() {
+            problems.push(Problem::new(self.place(node.span), must_be(key, name, T::NAMES)));
+        }
+        value
+    }
+
+    fn globs(&self, items: &[Node], problems: &mut Vec<Problem>) -> Vec<PathGlob> {
+        let read = |item: &Node| {
+            let written = item.as_str()?;
+            let glob = PathGlob::new(written);
+            if glob.is_none() {
+                problems.push(Problem::new(self.place(item.span), format!("glob {} is malformed", quoted(written))));
+            }
+            glob
+        };
+        items.iter().filter_map(read).collect()
+    }
+}
+
+fn generated_files(layout: &Layout, layers: &Layers, reader: &mut Reader<'_>) -> BTreeSet<RelPath> {
+    let manifest = layers.ai_rulez.as_ref().map(|config| config.path.parent().join(".generated-manifest.json"));
+    let manifest = manifest.and_then(|path| reader.open(&path)?.doc.json().ok()).unwrap_or_default();
+    manifest.items_of("files").iter().filter_map(|file| layout.root.resolve(file.as_str()?)).collect()
+}

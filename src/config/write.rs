@@ -1,0 +1,106 @@
+//! Text edits to a configuration. They touch nothing else, so comments, line ends and undo all survive.
+
+use crate::syntax::{Node, toml};
+use crate::text::{Span, escape, line_around, line_ending};
+
+/// What a new acceptance says until someone gives a reason.
+pub(crate) const NO_REASON: &str = "TODO";
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct NewAccept {
+    pub(crate) path: String,
+    pub(crate) code: &'static str,
+    pub(crate) matches: String,
+    pub(crate) reason: String,
+}
+
+impl NewAccept {
+    fn pairs(&self) -> [String; 4] {
+        let values = [("rule", self.code), ("path", &self.path), ("match", &self.matches), ("reason", &self.reason)];
+        values.map(|(key, value)| format!("{key} = {}", escape::toml(value)))
+    }
+}
+
+/// Where to insert what, so that `text` gains these entries. `None` if it is not TOML that can take them.
+pub(crate) fn insert_accepts(text: &str, entries: &[NewAccept]) -> Option<(usize, String)> {
+    let root = toml::parse(text).ok()?;
+    let lint = root.get("lint");
+    let newline = line_ending(text);
+    let tables: Vec<String> = entries.iter().map(|entry| format!("[[lint.accept]]\n{}\n", entry.pairs().join("\n"))).collect();
+    let gap = match text {
+        "" => "",
+        _ if text.ends_with("\n\n") || text.ends_with("\n\r\n") => "",
+        _ if text.ends_with('\n') => "\n",
+        _ => "\n\n",
+    };
+    let appended = (text.len(), format!("{gap}{}", tables.join("\n")).replace('\n', newline));
+
+    // A header cannot extend `accept = [...]` or `lint = {...}`.
+    let inline = entries.iter().map(|entry| format!("{{ {} }}", entry.pairs().join(", "))).collect::<Vec<_>>().join(", ");
+    let extend = |node: &Node, last: Option<Span>, addition: String| match last {
+        Some(last) => (last.end, format!(", {addition}")),
+        None => (node.span.start + 1, addition),
+    };
+    let in_list = lint.and_then(|lint| lint.get("accept")).map(|list| extend(list, list.items().last().map(|it| it.span), inline.clone()));
+    let in_table = lint.map(|lint| extend(lint, lint.entries().last().map(|it| it.node.span), format!("accept = [{inline}]")));
+
+    let wanted = count_accepts(&root) + entries.len();
+    [Some(appended), in_list, in_table].into_iter().flatten().find(|(at, addition)| {
+        let edited = text.split_at_checked(*at).map(|(before, after)| [before, addition, after].concat());
+        edited.and_then(|edited| toml::parse(&edited).ok()).is_some_and(|root| count_accepts(&root) == wanted)
+    })
+}
+
+/// What to delete to remove the acceptance that starts at `header`, from either kind of file.
+pub(crate) fn remove_accept(text: &str, header: Span) -> Option<Span> {
+    let root = toml::parse(text).ok()?;
+    let lists = [root.get("lint").map_or(&[][..], |lint| lint.items_of("accept")), root.items_of("accept")];
+    let (list, index) = lists.into_iter().find_map(|list| Some((list, list.iter().position(|it| it.span == header)?)))?;
+    if header.of(text).starts_with('{') {
+        let after = Span::new(header.end, text.len()).trimmed(text);
+        return Some(match (after.of(text).starts_with(','), index.checked_sub(1)) {
+            (true, _) => Span::new(header.start, after.start + 1),
+            (false, Some(before)) if !text[list[before].span.end..header.start].contains('#') => Span::new(list[before].span.end, header.end),
+            (false, _) => header,
+        });
+    }
+    let last = list[index].entries().iter().map(|entry| entry.node.span.end).max().unwrap_or(header.end);
+    let end = text[last..].find('\n').map_or(text.len(), |at| last + at + 1);
+    let start = line_around(text, header.start).start;
+    // The blank line that set the entry apart goes with it.
+    let blank = ["\n\r\n", "\n\n"].into_iter().find(|blank| text[..start].ends_with(blank));
+    Some(Span::new(start - blank.map_or(0, |blank| blank.len() - 1), end))
+}
+
+fn count_accepts(root: &Node) -> usize {
+    root.get("lint").map_or(0, |lint| lint.items_of("accept").len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn add(text: &str) -> String {
+        let entry = NewAccept { path: "a.md".into(), code: "AR9W0", matches: "term \"x\"".into(), reason: "why".into() };
+        let (at, addition) = insert_accepts(text, &[entry]).unwrap();
+        [&text[..at], &addition, &text[at..]].concat()
+    }
+
+    #[test]
+    fn an_entry_keeps_the_line_ends() {
+        let expected = "# é\r\n\r\n[[lint.accept]]\r\nrule = \"AR9W0\"\r\npath = \"a.md\"\r\nmatch = 'term \"x\"'\r\nreason = \"why\"\r\n";
+        assert_eq!(add("# é\r\n"), expected);
+    }
+
+    #[test]
+    fn adding_then_removing_leaves_the_other_entries() {
+        let texts = ["", "a = 1", "[lint]\naccept = []\n", "[lint]\naccept = [\n{ rule = \"x\" }, # c\n]\n", "lint = {}", "lint = { ignore = [] }", "lint.fail_on = \"none\"\n"];
+        for text in texts {
+            let added = add(text);
+            let root = toml::parse(&added).unwrap();
+            let cut = remove_accept(&added, root.get("lint").unwrap().items_of("accept").last().unwrap().span).unwrap();
+            let left = toml::parse(&[&added[..cut.start], &added[cut.end..]].concat()).unwrap();
+            assert_eq!(count_accepts(&left), count_accepts(&toml::parse(text).unwrap()), "{text}");
+        }
+    }
+}

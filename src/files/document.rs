@@ -1,0 +1,245 @@
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use crate::syntax::frontmatter::{Dialect, Frontmatter, Frontmatters};
+use crate::syntax::markdown::{self, Outline};
+use crate::syntax::{Node, SyntaxError, json, toml};
+use crate::text::{LineIndex, Position, RelPath, Span, line_around};
+
+
+
+/// What is kept of a file that is too large, since Codex sends the start of any file.
+pub(super) const OVERSIZE_PREFIX: usize = 64 * 1024;
+
+const BOM: &[u8] = b"\xEF\xBB\xBF";
+
+/// The text of one file, and what is parsed from that text alone, on first use.
+#[derive(Debug, Default)]
+pub(crate) struct Document {
+    /// Without a byte order mark. Spans point into it.
+    pub(crate) text: Box<str>,
+    /// The size of the file.
+    pub(crate) size: usize,
+    pub(crate) has_bom: bool,
+    pub(crate) fault: Option<Fault>,
+    /// Bytes cut from the end of `text`.
+    dropped: usize,
+    lines: OnceLock<LineIndex>,
+    frontmatters: Frontmatters,
+    outline: OnceLock<Outline>,
+}
+
+/// Why a file that exists has no usable text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Fault {
+    TooLarge { size: usize, limit: usize },
+    Utf16,
+    NotRegular,
+    Outside,
+    Io(String),
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Fault::TooLarge { size, limit } => write!(formatter, "{size} bytes, over the read limit of {limit}"),
+            Fault::Utf16 => formatter.write_str("the file is UTF-16; save it as UTF-8"),
+            Fault::NotRegular => formatter.write_str("not a regular file"),
+            Fault::Outside => formatter.write_str("a symlink to outside the repository root"),
+            Fault::Io(error) => formatter.write_str(error),
+        }
+    }
+}
+
+impl Document {
+    /// No file is read past this size.
+    pub(crate) const MAX_BYTES: usize = 4 * 1024 * 1024;
+
+    /// `bytes` may be only the start of a file of `size` bytes that is too large.
+    pub(crate) fn from_bytes(mut bytes: Vec<u8>, size: usize) -> Document {
+        // Without its mark, UTF-16 shows as a zero beside each of the first Latin letters.
+        if matches!(bytes[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..]) {
+            return Document { size, ..Document::unread(Fault::Utf16) };
+        }
+        let has_bom = bytes.starts_with(BOM);
+        if has_bom {
+            bytes.drain(..BOM.len());
+        }
+        let fault = (size > Document::MAX_BYTES).then_some(Fault::TooLarge { size, limit: Document::MAX_BYTES });
+        if fault.is_some() {
+            bytes.truncate(OVERSIZE_PREFIX);
+        }
+        let text = String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
+        Document { text: text.into(), size, has_bom, fault, ..Document::default() }
+    }
+
+    pub(crate) fn from_text(text: String) -> Document {
+        let size = text.len();
+        Document::from_bytes(text.into_bytes(), size)
+    }
+
+    pub(super) fn unread(fault: Fault) -> Document {
+        Document { fault: Some(fault), ..Document::default() }
+    }
+
+    /// The same text, read as if its frontmatter held `keys`.
+    pub(crate) fn with_keys(&self, keys: Node) -> Document {
+        let frontmatters = self.frontmatters.with_keys(&self.text, keys);
+        Document { text: self.text.clone(), size: self.size, frontmatters, ..Document::default() }
+    }
+
+    /// Drops the end of the text, past anything that a listing or a finding can point at.
+    pub(super) fn into_head(mut self) -> Document {
+        let bodies = [Dialect::Strict, Dialect::Claude, Dialect::Codex].map(|dialect| self.body(dialect));
+        let body = bodies.into_iter().max().unwrap_or(0);
+        let first_line = Span::new(body, self.text.len()).trimmed(&self.text).start;
+        let last_link = self.outline().links.iter().map(|link| link.span.end).max().unwrap_or(0);
+        let keep = (line_around(&self.text, first_line.max(last_link)).end + 1).min(self.text.len());
+        if self.frontmatter(Dialect::Strict).is_none_or(|frontmatter| frontmatter.body > 0) {
+            self.dropped = self.text.len() - keep;
+            self.text = self.text[..keep].into();
+        }
+        self
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        self.dropped == 0
+    }
+
+    /// The fault, if a reader that stops at `limit` bytes has one.
+    pub(crate) fn fault_within(&self, limit: usize) -> Option<Fault> {
+        (self.size > limit).then_some(Fault::TooLarge { size: self.size, limit }).or_else(|| self.fault.clone())
+    }
+
+    pub(crate) fn frontmatter(&self, dialect: Dialect) -> Option<&Frontmatter> {
+        self.frontmatters.get(&self.text, dialect)
+    }
+
+    /// The frontmatter's keys as one reader sees them; none if it loses them.
+    pub(crate) fn keys(&self, dialect: Dialect) -> &Node {
+        static NONE: Node = Node { value: crate::syntax::Value::Null, span: Span { start: 0, end: 0 } };
+        self.frontmatter(dialect).and_then(|frontmatter| frontmatter.keys.as_ref().ok()).unwrap_or(&NONE)
+    }
+
+    /// Where the text after the frontmatter starts.
+    pub(crate) fn body(&self, dialect: Dialect) -> usize {
+        self.frontmatter(dialect).map_or(0, |frontmatter| frontmatter.body)
+    }
+
+    pub(crate) fn body_bytes(&self) -> usize {
+        self.text.len() + self.dropped - self.body(Dialect::Claude)
+    }
+
+    pub(crate) fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| markdown::outline(&self.text, self.body(Dialect::Claude)))
+    }
+
+    pub(crate) fn json(&self) -> Result<Node, SyntaxError> {
+        self.readable().and_then(json::parse)
+    }
+
+    pub(crate) fn toml(&self) -> Result<Node, SyntaxError> {
+        self.readable().and_then(toml::parse)
+    }
+
+    pub(crate) fn position(&self, offset: usize) -> Position {
+        self.lines().position(&self.text, offset)
+    }
+
+    /// A one-based line, without its ending.
+    pub(crate) fn line(&self, number: usize) -> Option<Span> {
+        self.lines().line(&self.text, number.checked_sub(1)?)
+    }
+
+    fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(&self.text))
+    }
+
+    fn readable(&self) -> Result<&str, SyntaxError> {
+        match &self.fault {
+            Some(fault) => Err(SyntaxError { message: fault.to_string(), span: Span::default(), over_limit: true }),
+            None => Ok(&self.text),
+        }
+    }
+}
+
+/// A document under the name by which it was found.
+#[derive(Clone, Debug)]
+pub(crate) struct File {
+    pub(crate) path: RelPath,
+    /// The path with every link resolved.
+    pub(crate) real: RelPath,
+    pub(crate) doc: Arc<Document>,
+}
+
+impl File {
+    /// Stands for a path that has no text, so that a finding can still sit on it.
+    pub(crate) fn absent(path: &RelPath) -> File {
+        File { path: path.clone(), real: path.clone(), doc: Arc::default() }
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.doc.text
+    }
+
+    pub(crate) fn at(&self, span: Span) -> Place {
+        Place { file: self.clone(), span }
+    }
+
+    /// The line that holds `offset`.
+    pub(crate) fn line_at(&self, offset: usize) -> Place {
+        self.at(line_around(self.text(), offset).trimmed(self.text()))
+    }
+
+    pub(crate) fn first_line(&self) -> Place {
+        self.line_at(0)
+    }
+
+    /// Where a syntax error lies; its whole line if the parser gave only a point.
+    pub(crate) fn at_error(&self, error: &SyntaxError) -> Place {
+        if error.span.is_empty() { self.line_at(error.span.start) } else { self.at(error.span) }
+    }
+}
+
+/// A span of one version of a file.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    pub(crate) file: File,
+    pub(crate) span: Span,
+}
+
+impl Place {
+    pub(crate) fn path(&self) -> &RelPath {
+        &self.file.path
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        self.span.of(self.file.text())
+    }
+
+    /// One-based.
+    pub(crate) fn line(&self) -> usize {
+        self.start().line + 1
+    }
+
+    pub(crate) fn start(&self) -> Position {
+        self.file.doc.position(self.span.start)
+    }
+
+    pub(crate) fn end(&self) -> Position {
+        self.file.doc.position(self.span.end)
+    }
+
+    /// The same place without the quotes of a string literal.
+    pub(crate) fn unquoted(&self) -> Place {
+        self.file.at(crate::syntax::unquoted(self.span, self.file.text()))
+    }
+}
+
+/// Places are equal when a reader could not tell them apart, whichever version of the file they hold.
+impl PartialEq for Place {
+    fn eq(&self, other: &Place) -> bool {
+        (self.path(), &self.file.real, self.span) == (other.path(), &other.file.real, other.span)
+            && (Arc::ptr_eq(&self.file.doc, &other.file.doc) || self.file.text() == other.file.text())
+    }
+}

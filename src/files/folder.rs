@@ -1,0 +1,129 @@
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::{Fault, Files};
+use crate::text::RelPath;
+
+pub(super) const IGNORE_FILE: &str = ".gitignore";
+
+/// One folder's names in byte order, packed, since a large repository has hundreds of thousands.
+#[derive(Default)]
+pub(crate) struct Folder {
+    names: Box<str>,
+    /// Where each name ends.
+    ends: Box<[u32]>,
+    kinds: Box<[EntryKind]>,
+    pub(super) rare: Option<Box<Rare>>,
+}
+
+/// What most folders lack.
+#[derive(Default)]
+pub(super) struct Rare {
+    pub(super) links: BTreeMap<String, PathBuf>,
+    pub(super) ignore: Option<Arc<Gitignore>>,
+    /// The name at fault (empty for the folder itself), and why.
+    pub(super) fault: Option<(&'static str, Fault)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EntryKind {
+    File,
+    Folder,
+    Link,
+    /// A pipe, socket or device.
+    Other,
+}
+
+impl Folder {
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, EntryKind)> {
+        self.kinds.iter().enumerate().map(|(index, kind)| (self.name(index), *kind))
+    }
+
+    pub(crate) fn kind(&self, name: &str) -> Option<EntryKind> {
+        let (mut low, mut high) = (0, self.kinds.len());
+        while low < high {
+            let middle = low.midpoint(high);
+            match self.name(middle).cmp(name) {
+                std::cmp::Ordering::Less => low = middle + 1,
+                std::cmp::Ordering::Greater => high = middle,
+                std::cmp::Ordering::Equal => return Some(self.kinds[middle]),
+            }
+        }
+        None
+    }
+
+    pub(crate) fn holds(&self, name: &str) -> bool {
+        self.kind(name).is_some()
+    }
+
+    pub(crate) fn link(&self, name: &str) -> Option<&PathBuf> {
+        self.rare.as_ref()?.links.get(name)
+    }
+
+    pub(super) fn ignore(&self) -> Option<&Arc<Gitignore>> {
+        self.rare.as_ref()?.ignore.as_ref()
+    }
+
+    pub(super) fn fault(&self) -> Option<&(&'static str, Fault)> {
+        self.rare.as_ref()?.fault.as_ref()
+    }
+
+    fn name(&self, index: usize) -> &str {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.names[start as usize..self.ends[index] as usize]
+    }
+}
+
+impl Files {
+    /// Reads a folder anew, and adds the buffers that have no file yet.
+    pub(super) fn list(&self, path: &RelPath) -> Folder {
+        let mut folder = Folder::default();
+        let mut entries = self.source.list(&self.top, path).unwrap_or_else(|fault| {
+            folder.rare.get_or_insert_default().fault = Some(("", fault));
+            Vec::new()
+        });
+        for rest in self.overlay.keys().filter_map(|buffer| buffer.below(path)).filter(|rest| !rest.is_empty()) {
+            let (name, kind) = rest.split_once('/').map_or((rest, EntryKind::File), |(name, _)| (name, EntryKind::Folder));
+            entries.retain(|(other, _)| other != name);
+            entries.push((name.to_owned(), kind));
+        }
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+
+        let mut names = String::with_capacity(entries.iter().map(|(name, _)| name.len()).sum());
+        let mut ends = Vec::with_capacity(entries.len());
+        for (name, kind) in &entries {
+            names += name;
+            ends.push(u32::try_from(names.len()).unwrap_or(u32::MAX));
+            if *kind == EntryKind::Link {
+                let target = self.source.read_link(&self.top, &path.join(name));
+                folder.rare.get_or_insert_default().links.insert(name.clone(), target);
+            } else if name == IGNORE_FILE && *kind == EntryKind::File {
+                match self.ignore_file(&path.join(name)) {
+                    Ok(rules) => folder.rare.get_or_insert_default().ignore = Some(rules),
+                    Err(fault) => folder.rare.get_or_insert_default().fault = Some((IGNORE_FILE, fault)),
+                }
+            }
+        }
+        Folder { names: names.into(), ends: ends.into(), kinds: entries.iter().map(|entry| entry.1).collect(), ..folder }
+    }
+
+    fn ignore_file(&self, path: &RelPath) -> Result<Arc<Gitignore>, Fault> {
+        let document = self.overlay.get(path).cloned().unwrap_or_else(|| Arc::new(self.read(path)));
+        if let Some(fault) = &document.fault {
+            return Err(fault.clone());
+        }
+        let rules = self.ignore_rules.entry(document.text.clone()).or_try_insert_with(|| {
+            // The root `.` keeps the matcher from stripping anything: callers pass paths from the file's folder.
+            let mut builder = GitignoreBuilder::new(".");
+            for line in document.text.lines() {
+                // Git passes over a line that it cannot read, too.
+                _ = builder.add_line(None, line);
+            }
+            builder.build().map(Arc::new).map_err(|_| Fault::Io("its patterns are too many to compile".into()))
+        });
+        rules.map(|rules| rules.clone())
+    }
+}

@@ -1,0 +1,145 @@
+//! Every read of a repository: editor buffers over the disk, or over a Git tree.
+//!
+//! Listings and documents are cached under their real paths, and stay as they were read until
+//! [`Files::refresh`] hears of a change. Names resolve through the listings, so letter case counts on every system.
+
+mod document;
+mod folder;
+mod reader;
+mod refresh;
+mod source;
+mod walk;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use dashmap::DashMap;
+use ignore::gitignore::Gitignore;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+pub(crate) use document::{Document, Fault, File, Place};
+pub(crate) use folder::{EntryKind, Folder};
+pub(crate) use reader::{Dependents, Reader, Reads, Target};
+pub(crate) use refresh::{Changes, Dirty, Journal};
+pub(crate) use source::{Source, Stamp};
+
+use crate::git;
+use crate::text::RelPath;
+
+/// The file whose change can alter which ignored files Git tracks.
+pub(crate) const GIT_INDEX: &str = ".git/index";
+
+pub(crate) struct Files {
+    top: PathBuf,
+    /// The folder that the walk covers.
+    root: RelPath,
+    source: Source,
+    folders: DashMap<RelPath, Arc<Folder>, FxBuildHasher>,
+    documents: DashMap<RelPath, Arc<Document>, FxBuildHasher>,
+    /// A monorepo repeats one ignore file many times.
+    ignore_rules: DashMap<Box<str>, Arc<Gitignore>, FxBuildHasher>,
+    /// By the name that is open, in the order of the last edit: of two names for one file, the later wins.
+    buffers: Vec<(RelPath, Arc<Document>)>,
+    /// The buffers by real path.
+    overlay: BTreeMap<RelPath, Arc<Document>>,
+    walk: OnceLock<walk::Walk>,
+    tracked: OnceLock<FxHashSet<RelPath>>,
+    journal: Mutex<Journal>,
+    disk_reads: AtomicUsize,
+}
+
+impl Files {
+    pub(crate) fn new(top: PathBuf, root: RelPath, source: Source) -> Files {
+        Files {
+            top,
+            root,
+            source,
+            folders: DashMap::default(),
+            documents: DashMap::default(),
+            ignore_rules: DashMap::default(),
+            buffers: Vec::new(),
+            overlay: BTreeMap::new(),
+            walk: OnceLock::new(),
+            tracked: OnceLock::new(),
+            journal: Mutex::default(),
+            disk_reads: AtomicUsize::new(0),
+        }
+    }
+
+    pub(crate) fn top(&self) -> &Path {
+        &self.top
+    }
+
+    pub(crate) fn reader(&self) -> Reader<'_> {
+        Reader::new(self)
+    }
+
+    /// The absolute path with forward slashes, as settings patterns and reports have it.
+    pub(crate) fn absolute(&self, path: &RelPath) -> String {
+        path.to_native(&self.top).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    /// The listing of a real folder.
+    pub(crate) fn folder(&self, path: &RelPath) -> Arc<Folder> {
+        if let Some(folder) = self.folders.get(path) {
+            return folder.clone();
+        }
+        self.journal().note_listing(path);
+        let folder = Arc::new(self.list(path));
+        self.folders.entry(path.clone()).or_insert(folder).clone()
+    }
+
+    /// Whether an ignore file covers `path` and Git does not track it all the same.
+    pub(crate) fn is_ignored_and_untracked(&self, path: &RelPath) -> bool {
+        let ask_git = || git::tracked_but_ignored(&self.top).unwrap_or_default().into_iter().collect();
+        matches!(self.source, Source::Disk)
+            && self.is_ignored(path, EntryKind::File)
+            && !self.tracked.get_or_init(ask_git).contains(path)
+    }
+
+    /// How many files were read from the source so far.
+    #[cfg(test)]
+    pub(crate) fn disk_reads(&self) -> usize {
+        self.disk_reads.load(Ordering::Relaxed)
+    }
+
+    fn document(&self, real: &RelPath, extent: Extent) -> Arc<Document> {
+        if let Some(buffer) = self.overlay.get(real) {
+            return buffer.clone();
+        }
+        if let Some(cached) = self.documents.get(real).filter(|cached| cached.is_whole() || extent == Extent::Head) {
+            return cached.clone();
+        }
+        let document = self.read(real);
+        let document = Arc::new(if extent == Extent::Head { document.into_head() } else { document });
+        match self.documents.entry(real.clone()) {
+            dashmap::Entry::Occupied(raced) if raced.get().is_whole() || extent == Extent::Head => raced.get().clone(),
+            slot => slot.insert(document).clone(),
+        }
+    }
+
+    fn read(&self, real: &RelPath) -> Document {
+        self.disk_reads.fetch_add(1, Ordering::Relaxed);
+        match self.source.read(&self.top, real) {
+            Ok(content) => {
+                self.journal().read.push((real.clone(), content.stamp));
+                Document::from_bytes(content.bytes, content.stamp.size())
+            }
+            Err(fault) => Document::unread(fault),
+        }
+    }
+
+    fn journal(&self) -> MutexGuard<'_, Journal> {
+        self.journal.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// How much of a document a reader needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    Whole,
+    /// Skill bodies are most of a repository's text, and no session starts with them.
+    Head,
+}

@@ -1,0 +1,244 @@
+//! Reads that remember what they looked at, so that a change redoes exactly the work that it touches.
+
+use std::collections::BTreeSet;
+use std::ops::Bound;
+use std::path::{Component, PathBuf};
+use std::sync::Arc;
+
+use super::{Changes, Document, EntryKind, Extent, Fault, File, Files};
+use crate::text::RelPath;
+
+const MAX_LINK_HOPS: usize = 40;
+
+pub(crate) struct Reader<'a> {
+    pub(crate) files: &'a Files,
+    reads: Reads,
+    stand_in: Option<File>,
+}
+
+/// What a result depends on.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reads {
+    /// Paths read or looked for. A change to a folder above one counts too.
+    paths: Vec<RelPath>,
+    /// Whether a file that appears or goes anywhere can change the result.
+    tree: bool,
+}
+
+/// What a path leads to, by real path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    File(RelPath),
+    Folder(RelPath),
+    Special(RelPath),
+    Missing,
+    /// A link on the way leads nowhere, or in a circle.
+    Dangling,
+    Outside,
+}
+
+impl Target {
+    pub(crate) fn exists(&self) -> bool {
+        !matches!(self, Target::Missing | Target::Dangling)
+    }
+
+    pub(crate) fn real(self) -> Option<RelPath> {
+        match self {
+            Target::File(real) | Target::Folder(real) | Target::Special(real) => Some(real),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(files: &'a Files) -> Reader<'a> {
+        Reader { files, reads: Reads::default(), stand_in: None }
+    }
+
+    /// Reads as if `file` were in the repository.
+    pub(crate) fn pretending(self, file: File) -> Reader<'a> {
+        Reader { stand_in: Some(file), ..self }
+    }
+
+    pub(crate) fn finish(mut self) -> Reads {
+        self.reads.paths.sort_unstable();
+        self.reads.paths.dedup();
+        self.reads.paths.shrink_to_fit();
+        self.reads
+    }
+
+    pub(crate) fn depend_on(&mut self, path: &RelPath) {
+        self.reads.paths.push(path.clone());
+    }
+
+    pub(crate) fn depend_on_tree(&mut self) {
+        self.reads.tree = true;
+    }
+
+    /// `None` if no file is there. One that cannot be read has a document with a fault.
+    pub(crate) fn open(&mut self, path: &RelPath) -> Option<File> {
+        self.open_to(path, Extent::Whole)
+    }
+
+    /// Like [`Reader::open`], but the text may end after the frontmatter, the first body line and the last link.
+    pub(crate) fn open_head(&mut self, path: &RelPath) -> Option<File> {
+        self.open_to(path, Extent::Head)
+    }
+
+    pub(crate) fn exists(&mut self, path: &RelPath) -> bool {
+        self.resolve(path).exists()
+    }
+
+    pub(crate) fn is_file(&mut self, path: &RelPath) -> bool {
+        matches!(self.resolve(path), Target::File(_))
+    }
+
+    /// Where `path` points, if its last name is a link.
+    pub(crate) fn link_target(&mut self, path: &RelPath) -> Option<PathBuf> {
+        self.depend_on(path);
+        let Target::Folder(parent) = self.trace(&path.parent()) else { return None };
+        self.depend_on(&parent.join(path.name()));
+        self.files.folder(&parent).link(path.name()).cloned()
+    }
+
+    pub(crate) fn resolve(&mut self, path: &RelPath) -> Target {
+        if let Some(file) = self.stand_in.as_ref().filter(|file| file.path == *path) {
+            return Target::File(file.real.clone());
+        }
+        self.depend_on(path);
+        let target = self.trace(path);
+        if let Some(real) = target.clone().real().filter(|real| real != path) {
+            self.reads.paths.push(real);
+        }
+        target
+    }
+
+    fn open_to(&mut self, path: &RelPath, extent: Extent) -> Option<File> {
+        if let Some(file) = self.stand_in.as_ref().filter(|file| file.path == *path) {
+            return Some(file.clone());
+        }
+        let (real, doc) = match self.resolve(path) {
+            Target::File(real) => (real.clone(), self.files.document(&real, extent)),
+            Target::Special(real) => (real, Arc::new(Document::unread(Fault::NotRegular))),
+            Target::Outside => (path.clone(), Arc::new(Document::unread(Fault::Outside))),
+            Target::Folder(_) | Target::Missing | Target::Dangling => return None,
+        };
+        Some(File { path: path.clone(), real, doc })
+    }
+
+    /// Resolves name by name, and records the links and the missing name that it meets.
+    fn trace(&mut self, path: &RelPath) -> Target {
+        // Only real folders are cached, so a cached parent has no link above it.
+        let (parent, name) = path.split();
+        match self.files.folders.get(parent).map(|folder| folder.kind(name)) {
+            _ if path.is_top() => return Target::Folder(path.clone()),
+            Some(Some(EntryKind::File)) => return Target::File(path.clone()),
+            Some(Some(EntryKind::Folder)) => return Target::Folder(path.clone()),
+            Some(None) => return Target::Missing,
+            _ => {}
+        }
+        // Each name still to follow, and whether it comes from a link.
+        let mut pending: Vec<(String, bool)> = path.segments().rev().map(|name| (name.to_owned(), false)).collect();
+        let mut folder = RelPath::default();
+        let mut hops = 0;
+        while let Some((name, linked)) = pending.pop() {
+            if name == ".." {
+                if folder.is_top() {
+                    return Target::Outside;
+                }
+                folder = folder.parent();
+                continue;
+            }
+            let (listing, next) = (self.files.folder(&folder), folder.join(&name));
+            match (listing.kind(&name), listing.link(&name)) {
+                (Some(EntryKind::Folder), _) if pending.last().is_some_and(|(name, _)| name == "..") => {
+                    self.depend_on(&next);
+                    folder = next;
+                }
+                (Some(EntryKind::Folder), _) => folder = next,
+                (Some(EntryKind::File), _) if pending.is_empty() => return Target::File(next),
+                (Some(EntryKind::Other), _) if pending.is_empty() => return Target::Special(next),
+                (_, Some(target)) => {
+                    self.depend_on(&next);
+                    hops += 1;
+                    if hops > MAX_LINK_HOPS {
+                        return Target::Dangling;
+                    }
+                    let mut target = target.as_path();
+                    if target.has_root() {
+                        let Ok(inside) = target.strip_prefix(&self.files.top) else { return Target::Outside };
+                        (target, folder) = (inside, RelPath::default());
+                    }
+                    let names = target.components().rev().filter(|part| *part != Component::CurDir);
+                    pending.extend(names.map(|part| (part.as_os_str().to_string_lossy().into_owned(), true)));
+                }
+                _ => {
+                    self.depend_on(&next);
+                    return if linked { Target::Dangling } else { Target::Missing };
+                }
+            }
+        }
+        Target::Folder(folder)
+    }
+}
+
+impl Reads {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.paths.is_empty() && !self.tree
+    }
+
+    pub(crate) fn are_touched_by(&self, changes: &Changes) -> bool {
+        changes.everything
+            || (self.tree && changes.structure)
+            || self.paths.iter().any(|path| path.lineage().any(|step| changes.paths.contains(step)))
+    }
+}
+
+/// The reverse of many [`Reads`]: which results a change touches.
+pub(crate) struct Dependents<K> {
+    /// `None` sorts first, which lets a range start at a path.
+    by_path: BTreeSet<(RelPath, Option<K>)>,
+    on_tree: BTreeSet<K>,
+}
+
+impl<K> Default for Dependents<K> {
+    fn default() -> Self {
+        Dependents { by_path: BTreeSet::new(), on_tree: BTreeSet::new() }
+    }
+}
+
+impl<K: Ord + Clone> Dependents<K> {
+    pub(crate) fn replace(&mut self, key: &K, old: &Reads, new: &Reads) {
+        if old.paths != new.paths {
+            for path in &old.paths {
+                self.by_path.remove(&(path.clone(), Some(key.clone())));
+            }
+            self.by_path.extend(new.paths.iter().map(|path| (path.clone(), Some(key.clone()))));
+        }
+        if new.tree {
+            self.on_tree.insert(key.clone());
+        } else if old.tree {
+            self.on_tree.remove(key);
+        }
+    }
+
+    /// Those that read exactly this path.
+    pub(crate) fn of(&self, path: &RelPath) -> impl Iterator<Item = &K> {
+        self.starting_at(path.clone()).take_while(move |(read, _)| *read == path).map(|(_, key)| key)
+    }
+
+    pub(crate) fn touched_by(&self, changes: &Changes) -> BTreeSet<K> {
+        let mut touched = if changes.structure { self.on_tree.clone() } else { BTreeSet::new() };
+        for path in &changes.paths {
+            touched.extend(self.of(path).cloned());
+            let below = self.starting_at(RelPath::new(&format!("{path}/")));
+            touched.extend(below.take_while(|(read, _)| read.is_within(path)).map(|(_, key)| key.clone()));
+        }
+        touched
+    }
+
+    fn starting_at(&self, path: RelPath) -> impl Iterator<Item = (&RelPath, &K)> {
+        let range = self.by_path.range((Bound::Included((path, None)), Bound::Unbounded));
+        range.filter_map(|(path, key)| Some((path, key.as_ref()?)))
+    }
+}

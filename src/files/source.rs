@@ -1,0 +1,121 @@
+//! Where bytes come from: the disk, or a commit.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
+
+use rustc_hash::FxHashMap;
+
+use super::document::{Document, OVERSIZE_PREFIX};
+use super::{EntryKind, Fault};
+use crate::git;
+use crate::text::RelPath;
+
+pub(crate) enum Source {
+    Disk,
+    Commit(Box<Snapshot>),
+}
+
+pub(crate) struct Snapshot {
+    folders: FxHashMap<RelPath, Vec<(String, EntryKind)>>,
+    objects: FxHashMap<RelPath, String>,
+    blobs: Mutex<git::Blobs>,
+}
+
+pub(super) struct Content {
+    pub(super) bytes: Vec<u8>,
+    pub(super) stamp: Stamp,
+}
+
+/// Enough of a file's metadata to notice that it was written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Stamp {
+    size: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Stamp {
+    pub(crate) fn of(metadata: &fs::Metadata) -> Stamp {
+        Stamp { size: metadata.len(), modified: metadata.modified().ok() }
+    }
+
+    pub(super) fn size(self) -> usize {
+        self.size.try_into().unwrap_or(usize::MAX)
+    }
+}
+
+impl Source {
+    pub(crate) fn of_commit(top: &Path, commit: &git::Commit) -> anyhow::Result<Source> {
+        let mut folders: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let mut objects = FxHashMap::default();
+        for entry in git::tree(top, commit)? {
+            let kind = match entry.mode.as_str() {
+                "040000" | "160000" => EntryKind::Folder,
+                "120000" => EntryKind::Link,
+                _ => EntryKind::File,
+            };
+            folders.entry(entry.path.parent()).or_default().push((entry.path.name().to_owned(), kind));
+            objects.insert(entry.path, entry.object);
+        }
+        Ok(Source::Commit(Box::new(Snapshot { folders, objects, blobs: Mutex::new(git::Blobs::start(top)?) })))
+    }
+
+    /// A folder that is gone is empty. Names that are not UTF-8 are left out, as no instruction can name them.
+    pub(super) fn list(&self, top: &Path, folder: &RelPath) -> Result<Vec<(String, EntryKind)>, Fault> {
+        if let Source::Commit(snapshot) = self {
+            return Ok(snapshot.folders.get(folder).cloned().unwrap_or_default());
+        }
+        let entries = match fs::read_dir(folder.to_native(top)) {
+            Ok(entries) => entries,
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                return Ok(Vec::new());
+            }
+            Err(error) => return Err(error.into()),
+        };
+        let named = entries.map_while(Result::ok).filter_map(|entry| {
+            let kind = match entry.file_type().ok()? {
+                kind if kind.is_file() => EntryKind::File,
+                kind if kind.is_dir() => EntryKind::Folder,
+                kind if kind.is_symlink() => EntryKind::Link,
+                _ => EntryKind::Other,
+            };
+            Some((entry.file_name().into_string().ok()?, kind))
+        });
+        Ok(named.collect())
+    }
+
+    pub(super) fn read_link(&self, top: &Path, link: &RelPath) -> PathBuf {
+        match self {
+            Source::Disk => fs::read_link(link.to_native(top)).ok(),
+            Source::Commit(_) => self.read(top, link).ok().map(|blob| (*String::from_utf8_lossy(&blob.bytes)).into()),
+        }
+        // A link to itself is a loop, which reads as dangling.
+        .unwrap_or_else(|| link.name().into())
+    }
+
+    pub(super) fn read(&self, top: &Path, file: &RelPath) -> Result<Content, Fault> {
+        let wanted = |size: u64| if size > Document::MAX_BYTES as u64 { OVERSIZE_PREFIX as u64 } else { size };
+        if let Source::Commit(snapshot) = self {
+            let object = snapshot.objects.get(file).ok_or(Fault::NotRegular)?;
+            let (size, bytes) = snapshot.blobs.lock().unwrap_or_else(PoisonError::into_inner).read(object, wanted)?;
+            return Ok(Content { bytes, stamp: Stamp { size, modified: None } });
+        }
+        // The listing may be older than the file: opening a pipe would block, and a link could lead anywhere.
+        let path = file.to_native(top);
+        let metadata = fs::symlink_metadata(&path)?;
+        if !metadata.is_file() {
+            return Err(Fault::NotRegular);
+        }
+        let mut bytes = Vec::with_capacity(usize::try_from(wanted(metadata.len())).unwrap_or(0));
+        fs::File::open(path)?.take(wanted(metadata.len())).read_to_end(&mut bytes)?;
+        Ok(Content { bytes, stamp: Stamp::of(&metadata) })
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Fault {
+        Fault::Io(error.kind().to_string())
+    }
+}

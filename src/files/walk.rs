@@ -1,0 +1,165 @@
+//! Which folders belong to the repository, and what lies behind the links in a client's folders.
+
+use std::sync::Arc;
+
+use ignore::gitignore::Gitignore;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{EntryKind, Files, Folder, Target};
+use crate::text::RelPath;
+
+/// Entered even when ignored: generators ignore their own output.
+const CLIENT_FOLDERS: [&str; 3] = [".claude", ".agents", ".codex"];
+const NEVER_ENTERED: [&str; 4] = [".git", "node_modules", ".venv", "__pycache__"];
+const MAX_DEPTH: usize = 128;
+/// Two names for one folder are common. Without a bound, links to links multiply.
+const MAX_LINKS_TO_ONE_FOLDER: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Walk {
+    folders: Vec<(RelPath, Arc<Folder>)>,
+    faults: Vec<(RelPath, String)>,
+}
+
+/// The ignore files above a folder, the nearest last.
+type Rules = Vec<(RelPath, Arc<Gitignore>)>;
+
+impl Files {
+    /// The folders of the repository, each before those inside it, names in byte order. Links are not followed.
+    pub(crate) fn walk(&self) -> &[(RelPath, Arc<Folder>)] {
+        &self.walked().folders
+    }
+
+    /// The folders and ignore files that the walk could not read, each with the cause.
+    pub(crate) fn walk_faults(&self) -> &[(RelPath, String)] {
+        &self.walked().faults
+    }
+
+    /// Whether an ignore file covers the path, which need not exist, or a folder above it.
+    pub(crate) fn is_ignored(&self, path: &RelPath, kind: EntryKind) -> bool {
+        let mut rules = Rules::new();
+        let mut folder = Some(self.folder(&RelPath::default()));
+        let mut above = RelPath::default();
+        for step in path.lineage().skip(1).map(RelPath::new) {
+            rules.extend(folder.as_ref().and_then(|folder| folder.ignore()).map(|ignore| (above, ignore.clone())));
+            let is_last = step == *path;
+            if covers(&rules, &step, !is_last || kind == EntryKind::Folder) {
+                return true;
+            }
+            let is_real = !is_last && folder.is_some_and(|folder| folder.kind(step.name()) == Some(EntryKind::Folder));
+            folder = is_real.then(|| self.folder(&step));
+            above = step;
+        }
+        false
+    }
+
+    /// Whether the walk would go into this real folder, given that it is in the parent.
+    pub(crate) fn is_entered(&self, folder: &RelPath) -> bool {
+        is_enterable(folder) && (in_client_folder(folder) || !self.is_ignored(folder, EntryKind::Folder))
+    }
+
+    /// What lies at or below `path`, through links, at most `depth` names down. Folders are left out.
+    pub(crate) fn expand(&self, path: &RelPath, depth: usize) -> Vec<RelPath> {
+        let mut expansion = Expansion { files: self, found: Vec::new(), open: Vec::new(), links: FxHashMap::default() };
+        match self.reader().resolve(path) {
+            Target::Folder(real) => expansion.enter(path, real, depth.min(MAX_DEPTH)),
+            Target::Missing => {}
+            _ => expansion.found.push(path.clone()),
+        }
+        expansion.found
+    }
+
+    fn walked(&self) -> &Walk {
+        if let Some(walk) = self.walk.get() {
+            return walk;
+        }
+        // Not inside `get_or_init`: a waiting thread of the pool could steal a job that asks for the walk again.
+        let mut walk = Walk::default();
+        if self.reader().resolve(&self.root) == Target::Folder(self.root.clone()) {
+            let above = self.root.lineage().map(RelPath::new).filter(|folder| *folder != self.root);
+            let rules = above.filter_map(|path| Some((path.clone(), self.folder(&path).ignore()?.clone()))).collect();
+            walk = self.walk_from(self.root.clone(), &rules, 0);
+        }
+        self.walk.get_or_init(|| walk)
+    }
+
+    fn walk_from(&self, path: RelPath, rules: &Rules, depth: usize) -> Walk {
+        if depth > MAX_DEPTH {
+            let fault = format!("the folder lies deeper than the limit of {MAX_DEPTH} levels");
+            return Walk { folders: Vec::new(), faults: vec![(path, fault)] };
+        }
+        let folder = self.folder(&path);
+        let extended = folder.ignore().map(|own| [&rules[..], &[(path.clone(), own.clone())]].concat());
+        let rules = extended.as_ref().unwrap_or(rules);
+        let inner: Vec<RelPath> = (folder.entries())
+            .filter(|(_, kind)| *kind == EntryKind::Folder)
+            .map(|(name, _)| path.join(name))
+            .filter(|inner| is_enterable(inner) && (in_client_folder(inner) || !covers(rules, inner, true)))
+            .collect();
+        let faults = folder.fault().iter().map(|(name, fault)| (path.join(name), fault.to_string())).collect();
+        let mut walk = Walk { folders: vec![(path, folder)], faults };
+        for below in inner.into_par_iter().map(|inner| self.walk_from(inner, rules, depth + 1)).collect::<Vec<_>>() {
+            walk.folders.extend(below.folders);
+            walk.faults.extend(below.faults);
+        }
+        walk
+    }
+}
+
+struct Expansion<'a> {
+    files: &'a Files,
+    found: Vec<RelPath>,
+    /// The real folders on the way here, to which a link would be a loop.
+    open: Vec<RelPath>,
+    links: FxHashMap<RelPath, usize>,
+}
+
+impl Expansion<'_> {
+    fn enter(&mut self, path: &RelPath, real: RelPath, depth: usize) {
+        if depth == 0 || self.open.contains(&real) {
+            return;
+        }
+        let folder = self.files.folder(&real);
+        self.open.push(real.clone());
+        for (name, kind) in folder.entries() {
+            let inner = path.join(name);
+            match kind {
+                EntryKind::Folder => {
+                    let real = if real == *path { inner.clone() } else { real.join(name) };
+                    // Behind a link, a build folder is no more worth a visit than anywhere else.
+                    if self.files.is_entered(&real) || self.open.len() == 1 {
+                        self.enter(&inner, real, depth - 1);
+                    }
+                }
+                EntryKind::Link => match self.files.reader().resolve(&real.join(name)) {
+                    Target::Folder(target) => {
+                        let visits = self.links.entry(target.clone()).or_default();
+                        *visits += 1;
+                        if *visits <= MAX_LINKS_TO_ONE_FOLDER {
+                            self.enter(&inner, target, depth - 1);
+                        }
+                    }
+                    _ => self.found.push(inner),
+                },
+                EntryKind::File | EntryKind::Other => self.found.push(inner),
+            }
+        }
+        self.open.pop();
+    }
+}
+
+fn is_enterable(folder: &RelPath) -> bool {
+    let (parent, name) = folder.split();
+    // Claude Code keeps whole checkouts in `.claude/worktrees`.
+    !(NEVER_ENTERED.contains(&name) || (name == "worktrees" && parent.rsplit('/').next() == Some(".claude")))
+}
+
+fn in_client_folder(path: &RelPath) -> bool {
+    path.as_str().contains('.') && path.segments().any(|segment| CLIENT_FOLDERS.contains(&segment))
+}
+
+fn covers(rules: &Rules, path: &RelPath, is_folder: bool) -> bool {
+    let mut verdicts = rules.iter().rev().filter_map(|(base, rules)| Some(rules.matched(path.below(base)?, is_folder)));
+    verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+}

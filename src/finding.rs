@@ -1,0 +1,105 @@
+//! What a rule reports, and the edits that would mend it.
+
+use crate::artifact::Kind;
+use crate::config::terms::Word;
+use crate::files::Place;
+use crate::rules::Rule;
+use crate::session::Severity;
+use crate::text::RelPath;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Finding {
+    pub(crate) rule: &'static Rule,
+    /// The word, key or entry at fault.
+    pub(crate) place: Place,
+    /// The line that the command line reports, which for ai-rulez's sake is not always the place's.
+    pub(crate) line: usize,
+    pub(crate) message: String,
+    /// The part of the message that says what it is about. It has no figure, so an acceptance of it outlives edits.
+    pub(crate) subject: String,
+    /// Replaces the rule's default.
+    pub(crate) severity: Option<Severity>,
+    pub(crate) related: Vec<Related>,
+    pub(crate) fixes: Vec<Fix>,
+    pub(crate) leak: Option<Box<Leak>>,
+    /// Other files whose change makes it news to a changed-only run.
+    pub(crate) depends_on: Vec<RelPath>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Related {
+    pub(crate) place: Place,
+    pub(crate) message: String,
+}
+
+/// The facts of an AR9W0 or AR9W1 finding.
+#[derive(Clone, Debug)]
+pub(crate) struct Leak {
+    pub(crate) term: String,
+    /// For an ambiguous word, every area that uses it, joined by `/`.
+    pub(crate) area: String,
+    pub(crate) word: Word,
+    pub(crate) kind: Kind,
+    pub(crate) name: String,
+    /// The entry whose artifact leaks, which for an imported file is its importer.
+    pub(crate) entry: RelPath,
+    pub(crate) scope: RelPath,
+    pub(crate) is_imported: bool,
+    pub(crate) excerpt: String,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Fix {
+    pub(crate) title: String,
+    pub(crate) edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Edit {
+    Replace(Place, String),
+    /// A file that does not exist yet.
+    Create(RelPath, String),
+    /// A file, or a folder with all in it.
+    Move { from: RelPath, to: RelPath },
+}
+
+impl Finding {
+    /// `rest` follows `subject` in the message.
+    pub(crate) fn new(rule: &'static Rule, place: Place, subject: impl Into<String>, rest: &str) -> Finding {
+        let subject = subject.into();
+        let (line, message) = (place.line(), format!("{subject}{rest}"));
+        let (related, fixes, depends_on) = Default::default();
+        Finding { rule, place, line, message, subject, severity: None, related, fixes, leak: None, depends_on }
+    }
+
+    pub(crate) fn path(&self) -> &RelPath {
+        self.place.path()
+    }
+
+    /// Puts text before the subject in the message.
+    pub(crate) fn after(&mut self, opening: &str) -> &mut Finding {
+        self.message.insert_str(0, opening);
+        self
+    }
+
+    pub(crate) fn on_line(&mut self, line: usize) -> &mut Finding {
+        self.line = line;
+        self
+    }
+
+    pub(crate) fn relate(&mut self, place: Place, message: impl Into<String>) -> &mut Finding {
+        self.related.push(Related { place, message: message.into() });
+        self
+    }
+
+    pub(crate) fn offer(&mut self, fix: Option<Fix>) -> &mut Finding {
+        self.fixes.extend(fix);
+        self
+    }
+}
+
+impl Fix {
+    pub(crate) fn replace(title: impl Into<String>, place: Place, text: impl Into<String>) -> Fix {
+        Fix { title: title.into(), edits: vec![Edit::Replace(place, text.into())] }
+    }
+}

@@ -1,0 +1,89 @@
+//! The two ways to take an area's text out of the start of every session: gate it, or move it.
+
+use super::yaml::set_paths;
+use crate::analysis::Analysis;
+use crate::artifact::Kind;
+use crate::config::areas::Area;
+use crate::config::terms;
+use crate::files::{File, Target};
+use crate::finding::{Edit, Finding, Fix};
+use crate::harness::{Entry, Role};
+use crate::session::Harness;
+use crate::syntax::frontmatter::Dialect;
+use crate::syntax::markdown::sections;
+use crate::text::{RelPath, Span, line_ending};
+
+pub(super) fn fixes(analysis: &Analysis, finding: &Finding) -> Vec<Fix> {
+    let fixes = || {
+        let leak = finding.leak.as_ref().filter(|leak| leak.word.role == terms::Role::Term)?;
+        let area = &analysis.config.map.as_ref()?.areas[leak.word.area];
+        let entry = &analysis.session().slot(&leak.entry)?.entry;
+        let file = analysis.files.reader().open(finding.path()).filter(|_| entry.plugin.is_none())?;
+        if matches!(leak.kind, Kind::ClaudeMd | Kind::AgentsMd) {
+            return Some([None, move_section(analysis, area, entry, &file, finding.place.span)]);
+        }
+        (file.path == entry.path).then(|| [gate(analysis, area, entry, &file), move_artifact(analysis, area, entry, &file)])
+    };
+    fixes().into_iter().flatten().flatten().collect()
+}
+
+fn gate(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -> Option<Fix> {
+    let is_gateable = matches!(entry.role, Role::Rule | Role::Skill) && analysis.config.exposure.harness == Harness::Claude;
+    // What a gated rule imports would still load at start.
+    let imports = entry.role == Role::Rule && !file.doc.outline().imports.is_empty();
+    let base = analysis.layout.root.below(&entry.scope).filter(|_| is_gateable && !imports)?;
+    let patterns = area.own_claims().map(|claim| {
+        let stem = claim.stem().replace('[', "\\[").replace('?', "\\?");
+        let tail = match (claim.is_prefix(), stem.ends_with('/')) {
+            (true, false) => "*/**",
+            (true, true) => "**",
+            (false, _) => "/**",
+        };
+        format!("{}{tail}", RelPath::new(base).join(&stem))
+    });
+    let patterns: Vec<String> = patterns.collect();
+    set_paths(file, &patterns, &format!("Gate it with the paths of {}", area.name.value)).filter(|_| !patterns.is_empty())
+}
+
+fn move_artifact(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -> Option<Fix> {
+    let from = match entry.role {
+        Role::Skill => entry.path.parent(),
+        Role::Rule | Role::Command | Role::Agent => entry.path.clone(),
+        _ => return None,
+    };
+    let to = home(analysis, area)?.join(from.below(&entry.scope).filter(|_| file.real == file.path)?);
+    Some(Fix { title: format!("Move it to {}", analysis.show(&to)), edits: vec![Edit::Move { from, to }] })
+}
+
+/// Moves the section around a term to the instruction file of the area's folder.
+fn move_section(analysis: &Analysis, area: &Area, entry: &Entry, file: &File, term: Span) -> Option<Fix> {
+    let text = file.text();
+    let section = sections(text, file.doc.body(Dialect::Claude)).into_iter().rfind(|it| it.level > 1 && it.span.touches(term.end - 1))?;
+    // Its relative paths would count from another folder.
+    let outline = file.doc.outline();
+    let mut paths = outline.links.iter().filter(|link| link.local_path().is_some()).chain(&outline.imports);
+    if paths.any(|path| section.span.touches(path.span.start)) {
+        return None;
+    }
+    let to = home(analysis, area)?.join(entry.path.name());
+    let moved = section.span.of(text).trim_end();
+    let addition = match analysis.files.reader().open(&to) {
+        None => Edit::Create(to.clone(), format!("{moved}{}", line_ending(text))),
+        Some(target) if target.real == file.real => return None,
+        Some(target) => {
+            let gap = if target.text().ends_with('\n') { "\n" } else { "\n\n" };
+            let added = format!("{gap}{}\n", moved.replace("\r\n", "\n")).replace('\n', line_ending(target.text()));
+            Edit::Replace(target.at(Span::at(target.text().len())), added)
+        }
+    };
+    let edits = vec![Edit::Replace(file.at(section.span), String::new()), addition];
+    Some(Fix { title: format!("Move the section \"{}\" to {}", section.title, analysis.show(&to)), edits })
+}
+
+/// The folder for an area's own files.
+fn home(analysis: &Analysis, area: &Area) -> Option<RelPath> {
+    let claims = area.own_claims().filter(|claim| !claim.is_prefix()).map(crate::config::areas::Claim::stem);
+    let mut folders = claims.chain([area.declare.as_str()]).filter_map(|written| analysis.layout.root.resolve(written));
+    let layout = &analysis.layout;
+    folders.find(|folder| !layout.start.is_within(folder) && analysis.files.reader().resolve(folder) == Target::Folder(folder.clone()))
+}

@@ -1,0 +1,95 @@
+//! Edits to frontmatter.
+
+use crate::files::File;
+use crate::finding::{Edit, Fix};
+use crate::harness::ai_rulez::header::PATHS;
+use crate::harness::keys::Key;
+use crate::syntax::frontmatter::{Dialect, KeyLine, key_lines};
+use crate::syntax::{unquoted, yaml};
+use crate::text::escape::double_quoted;
+use crate::text::{Span, line_ending, squash, wide_lines};
+
+/// Quotes what keeps the frontmatter from parsing, if that is enough to mend it.
+pub(crate) fn quote_values(file: &File) -> Option<Fix> {
+    let text = file.text();
+    let block = file.doc.frontmatter(Dialect::Strict).filter(|it| it.body > 0 && it.keys.is_err())?.block;
+    let is_key = |line: &KeyLine| {
+        let is_name = line.key.of(text).bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
+        is_name && line.key.start == line.line.start && (line.value.is_empty() || line.value.start > line.key.end + 1)
+    };
+    let keys: Vec<KeyLine> = key_lines(text, block).filter(is_key).collect();
+    // A value that runs on over unindented lines holds what looks like keys. Then only known ones end it.
+    let known: Vec<&KeyLine> = keys.iter().filter(|line| Key::named(line.key.of(text)).is_some()).collect();
+    let runs_on = wide_lines(block.of(text)).any(|line| line.of(block.of(text)).starts_with('<'));
+    let attempts = if runs_on { [known, keys.iter().collect()] } else { [keys.iter().collect(), known] };
+    attempts.into_iter().find_map(|starts| {
+        let ends = starts.iter().skip(1).map(|next| next.line.start).chain([block.end]);
+        let edits: Vec<_> = starts.iter().zip(ends).flat_map(|(start, end)| mend(text, start, end)).collect();
+        let mut mended = block.of(text).to_owned();
+        for (span, replacement) in edits.iter().rev() {
+            mended.replace_range(span.start - block.start..span.end - block.start, replacement);
+        }
+        let edits = edits.into_iter().map(|(span, replacement)| Edit::Replace(file.at(span), replacement)).collect();
+        parses(&mended).then(|| Fix { title: "Quote the value".into(), edits })
+    })
+}
+
+/// Gives a rule or skill a gate, in new frontmatter if it has none.
+pub(crate) fn set_paths(file: &File, patterns: &[String], title: &str) -> Option<Fix> {
+    let line = format!("{PATHS}: {}", flow_list(patterns.iter().map(String::as_str)));
+    let newline = line_ending(file.text());
+    let (span, text) = match file.doc.frontmatter(Dialect::Strict) {
+        None => (Span::at(0), ["---", &line, "---", ""].join(newline)),
+        Some(frontmatter) => match frontmatter.keys.as_ref().ok()?.entry(PATHS) {
+            Some(old) if old.node.is_null() => (Span::new(old.key_span.start, old.key_span.end + 1), line),
+            Some(old) => (old.span(), line),
+            None if parses(&format!("{}{line}", frontmatter.block.of(file.text()))) => (Span::at(frontmatter.block.end), line + newline),
+            None => return None,
+        },
+    };
+    Some(Fix::replace(title, file.at(span), text))
+}
+
+/// The edits for one key and all up to `end`; none if that parses by itself.
+fn mend(text: &str, start: &KeyLine, end: usize) -> Vec<(Span, String)> {
+    let entry = Span::new(start.line.start, end);
+    if parses(entry.of(text)) {
+        return Vec::new();
+    }
+    let value = Span::new(start.key.end + 1, end).trimmed(text);
+    let written = value.of(text);
+    if start.value.is_empty() && written.starts_with("- ") {
+        return wide_lines(entry.of(text)).skip(1).filter_map(|line| mend_item(text, line.shifted(entry.start))).collect();
+    }
+    // Quoting an indented key into the value above it would lose that key.
+    if key_lines(text, Span::new(start.line.end, end)).any(|line| line.key.of(text) == PATHS || line.line.of(text).starts_with('\t')) {
+        return Vec::new();
+    }
+    let replacement = match written.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')) {
+        Some(inner) if start.key.of(text) == PATHS => {
+            let patterns = crate::syntax::gate::split_outside_braces(inner);
+            flow_list(patterns.into_iter().map(|pattern| pattern.trim().trim_matches(['"', '\''])))
+        }
+        _ => {
+            let inner = unquoted(value, text).of(text);
+            let is_unclosed = written.starts_with(['"', '\'']) && written.matches(&written[..1]).count() == 1;
+            double_quoted(&squash(if is_unclosed { &written[1..] } else { inner }))
+        }
+    };
+    vec![(value, replacement)]
+}
+
+fn mend_item(text: &str, line: Span) -> Option<(Span, String)> {
+    let (indent, item) = line.of(text).split_once("- ")?;
+    let is_sound = parses(&format!("a:\n - {item}"));
+    let item = if is_sound { item.to_owned() } else { double_quoted(item.trim()) };
+    (!is_sound || indent.contains('\t')).then(|| (line, format!("{}- {item}", indent.replace('\t', "  "))))
+}
+
+fn flow_list<'a>(items: impl Iterator<Item = &'a str>) -> String {
+    format!("[{}]", items.map(double_quoted).collect::<Vec<_>>().join(", "))
+}
+
+fn parses(source: &str) -> bool {
+    yaml::parse(source).is_ok_and(|parsed| parsed.root.is_map() && parsed.duplicate.is_none())
+}

@@ -1,0 +1,144 @@
+//! Which files each client loads, and when: one small loader for each model and client.
+//!
+//! A loader lists its entry files and turns each, by itself, into a [`Unit`]. What units decide among themselves
+//! (who keeps a name, whose description fits the listing) comes back to it as a [`Ruling`].
+
+pub(crate) mod ai_rulez;
+pub(crate) mod claude;
+pub(crate) mod codex;
+pub(crate) mod keys;
+mod servers;
+pub(crate) mod settings;
+pub(crate) mod sources;
+mod unit;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub(crate) use unit::{
+    Claim, Cost, Job, Loaded, Loss, LostImport, Room, Ruling, Skip, SkipKind, Space, Stage, Unit,
+};
+
+use crate::artifact::Plugin;
+use crate::files::{Files, Folder, Reader};
+use crate::session::{Harness, Model, Session};
+use crate::text::RelPath;
+
+/// How many imports of one file are followed.
+pub(crate) const MAX_IMPORTS: usize = 1000;
+
+pub(crate) trait Loader: Send + Sync {
+    /// The files to load, in inventory order. Of two with one path, the first counts.
+    fn entries(&self, session: &Session, reader: &mut Reader<'_>) -> Vec<Entry>;
+
+    fn load(&self, job: &mut Job<'_>) -> Loaded;
+
+    fn overview(&self) -> &Overview;
+
+    /// Shares the listing budget among the skills listed at start, given in inventory order.
+    fn fit(&self, costs: &[&Cost]) -> Fit {
+        Fit { rooms: vec![Room::Whole; costs.len()], budget: self.overview().listing_budget, over: None }
+    }
+
+    /// A file whose presence changes how many others load. It is asked apart from the settings because people
+    /// type in it, and only a different answer redoes the inventory.
+    fn switch(&self, _: &Session, _: &mut Reader<'_>) -> Option<RelPath> {
+        None
+    }
+}
+
+/// Reads what a client reads once for the whole session: its settings, its plugins.
+pub(crate) fn loader(session: &Session, reader: &mut Reader<'_>) -> Box<dyn Loader> {
+    match (session.model, session.harness) {
+        (Model::AiRulez, Harness::Claude) => Box::new(ai_rulez::Claude::new(session, reader)),
+        (Model::AiRulez, Harness::Codex) => Box::new(ai_rulez::Codex::new(session)),
+        (Model::Observed, Harness::Claude) => Box::new(claude::Claude::new(session, reader)),
+        (Model::Observed, Harness::Codex) => Box::new(codex::Codex::new(session, reader)),
+    }
+}
+
+/// The client release on which the `observed` model was measured.
+pub(crate) fn measured_version(harness: Harness) -> &'static str {
+    match harness {
+        Harness::Claude => claude::facts::VERSION,
+        Harness::Codex => codex::facts::VERSION,
+    }
+}
+
+/// A file that a loader will look at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Entry {
+    pub(crate) path: RelPath,
+    pub(crate) role: Role,
+    /// The folder that owns it.
+    pub(crate) scope: RelPath,
+    /// What its place alone makes it called.
+    pub(crate) name: Box<str>,
+    pub(crate) plugin: Option<Arc<Plugin>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Instructions,
+    Rule,
+    Skill,
+    Command,
+    Agent,
+    Servers,
+    Settings,
+    Style,
+    /// It lies where artifacts belong, and is none.
+    Stray,
+}
+
+impl Entry {
+    pub(crate) fn new(path: RelPath, role: Role, scope: &RelPath, name: &str) -> Entry {
+        Entry { path, role, scope: scope.clone(), name: name.into(), plugin: None }
+    }
+}
+
+/// What a loader knows of the session as a whole.
+#[derive(Debug, Default)]
+pub(crate) struct Overview {
+    pub(crate) skill_overrides: BTreeMap<String, String>,
+    pub(crate) excludes: Vec<String>,
+    /// The `enabledPlugins` keys that are on, sorted.
+    pub(crate) enabled_keys: Vec<String>,
+    pub(crate) marketplace: String,
+    pub(crate) available: Vec<Arc<Plugin>>,
+    pub(crate) enabled: Vec<String>,
+    pub(crate) loaded: Vec<String>,
+    pub(crate) context_window: usize,
+    /// The characters that the repository's skills may take.
+    pub(crate) listing_budget: usize,
+    pub(crate) problems: Vec<(RelPath, String)>,
+}
+
+pub(crate) struct Fit {
+    pub(crate) rooms: Vec<Room>,
+    /// In characters.
+    pub(crate) budget: usize,
+    /// By how much the whole lines would pass it, where the client counts otherwise than by adding them up.
+    pub(crate) over: Option<usize>,
+}
+
+/// The start folder and those above it, outermost first.
+fn start_scopes(session: &Session) -> Vec<RelPath> {
+    session.start.lineage().map(RelPath::new).collect()
+}
+
+/// The walked folders at or below the start folder.
+fn folders<'a>(session: &'a Session, files: &'a Files) -> impl Iterator<Item = &'a (RelPath, Arc<Folder>)> {
+    files.walk().iter().filter(|(path, _)| path.is_within(&session.start))
+}
+
+/// The folders below the start folder that hold one of `names`.
+fn nested_scopes<'a>(session: &'a Session, files: &'a Files, names: &'a [&str]) -> impl Iterator<Item = &'a RelPath> {
+    let holding = folders(session, files).filter(|(_, folder)| names.iter().any(|name| folder.holds(name)));
+    holding.map(|(path, _)| path).filter(|path| **path != session.start)
+}
+
+/// A path below `folder`, without `.md`.
+fn markdown_below<'a>(path: &'a RelPath, folder: &RelPath) -> Option<&'a str> {
+    path.below(folder)?.strip_suffix(".md")
+}

@@ -1,0 +1,162 @@
+//! What becomes of a raw finding: it is merged with its twins, given a severity, and then ignored, accepted or left open.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+
+use crate::analysis::Analysis;
+use crate::finding::Finding;
+use crate::session::{Model, Severity};
+use crate::syntax::glob::PathGlob;
+use crate::text::{RelPath, squash};
+
+const INLINE_MARK: &str = "ai-rulez-lint-ignore";
+
+#[derive(Clone)]
+pub(crate) struct Judged {
+    pub(crate) finding: Arc<Finding>,
+    pub(crate) severity: Severity,
+    pub(crate) accepted: Option<Acceptance>,
+    /// The acceptances that it keeps from going stale.
+    pub(super) uses: Vec<usize>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Acceptance {
+    Entry { reason: String },
+    Baseline { reason: String },
+}
+
+impl Judged {
+    pub(crate) fn is_open(&self) -> bool {
+        self.accepted.is_none()
+    }
+
+    pub(crate) fn reason(&self) -> Option<&str> {
+        self.accepted.as_ref().map(|(Acceptance::Entry { reason } | Acceptance::Baseline { reason })| reason.as_str())
+    }
+}
+
+/// The findings of one file, in the order in which they are reported.
+pub(super) fn judge(analysis: &Analysis, raw: Vec<Arc<Finding>>) -> Vec<Judged> {
+    let config = &analysis.config;
+    let mut judged: Vec<Judged> = without_twins(analysis, raw).into_iter().filter_map(|finding| judge_one(analysis, finding)).collect();
+    judged.sort_by_key(|judged| (judged.finding.line, judged.finding.rule.code));
+    if !config.baseline.is_empty() {
+        let prints = fingerprints(judged.iter());
+        for (judged, print) in judged.iter_mut().zip(prints).filter(|(judged, _)| judged.is_open() && config.errors.is_empty()) {
+            judged.accepted = config.baseline.reason(&print).map(|reason| Acceptance::Baseline { reason: reason.to_owned() });
+        }
+    }
+    judged
+}
+
+/// ai-rulez's identity for each finding, which a change to other lines leaves alone.
+pub(crate) fn fingerprints<'a>(findings: impl Iterator<Item = &'a Judged>) -> Vec<String> {
+    let mut earlier: BTreeMap<[u8; 32], usize> = BTreeMap::new();
+    let prints = findings.map(|Judged { finding, .. }| {
+        let doc = &finding.place.file.doc;
+        let line = doc.line(finding.line).filter(|_| !doc.text.is_empty());
+        let text = line.map_or_else(|| finding.message.clone(), |line| squash(line.of(&doc.text)));
+        let hash = Sha256::new_with_prefix(format!("ar1\0{}\0{}\0{text}\0", finding.rule.code, finding.path()));
+        let count = earlier.entry(hash.clone().finalize().into()).and_modify(|count| *count += 1).or_default();
+        hash.chain_update(count.to_string()).finalize()[..12].iter().fold("ar1:".to_owned(), |mut print, byte| {
+            _ = write!(print, "{byte:02x}");
+            print
+        })
+    });
+    prints.collect()
+}
+
+/// Two clients, two importers or two names can lead to one fault. The gravest report stands, else the first.
+fn without_twins(analysis: &Analysis, raw: Vec<Arc<Finding>>) -> Vec<Arc<Finding>> {
+    let mut kept: Vec<Arc<Finding>> = Vec::new();
+    let mut places = BTreeMap::new();
+    for finding in &raw {
+        // ai-rulez reports a linked file under each of its names.
+        let name = (finding.rule.is_ai_rulez() && analysis.config.model == Model::AiRulez).then(|| finding.path());
+        let about = match &finding.leak {
+            Some(leak) if leak.is_imported => (leak.term.as_str(), leak.area.as_str(), finding.line),
+            Some(leak) => (finding.subject.as_str(), leak.area.as_str(), finding.line),
+            None => (finding.subject.as_str(), "", 0),
+        };
+        let index = *places.entry((finding.rule.code, finding.place.span, name, about)).or_insert(kept.len());
+        match kept.get_mut(index) {
+            None => kept.push(finding.clone()),
+            Some(twin) if precedence(analysis, finding, twin).is_lt() => *twin = finding.clone(),
+            Some(_) => {}
+        }
+    }
+    kept
+}
+
+fn precedence(analysis: &Analysis, one: &Finding, other: &Finding) -> Ordering {
+    let key = |finding: &Finding| {
+        let importer = finding.leak.as_ref().and_then(|leak| analysis.session().position(&leak.entry));
+        (finding.severity.map(Reverse), importer, finding.path() != &finding.place.file.real)
+    };
+    key(one).cmp(&key(other))
+}
+
+fn judge_one(analysis: &Analysis, finding: Arc<Finding>) -> Option<Judged> {
+    let (config, rule) = (&analysis.config, finding.rule);
+    let lint = &config.lint;
+    let mut judged = Judged { severity: rule.severity(config)?, finding, accepted: None, uses: Vec::new() };
+    let finding = &*judged.finding;
+    if !config.errors.is_empty() {
+        return (rule.code == "EX001").then_some(judged);
+    }
+    if !lint.severities.contains_key(rule.code) {
+        judged.severity = finding.severity.unwrap_or(judged.severity);
+    }
+    let covers = |glob: &PathGlob| covers(analysis, glob, finding.path());
+    let is_ignored = config.exclude.iter().chain(&lint.ignore_paths).any(covers)
+        || lint.ignore_rules.iter().any(|entry| entry.rules.iter().any(|it| rule.fits(it)) && entry.paths.iter().any(covers));
+    if is_ignored || is_ignored_inline(analysis, finding) {
+        return None;
+    }
+    for (index, accept) in lint.accepts.iter().enumerate().filter(|(_, accept)| accept.code == rule.code && covers(&accept.path)) {
+        let fits = accept.matches.as_ref().is_none_or(|text| finding.message.contains(&text.value));
+        if fits && accept.line.is_none_or(|line| line == finding.line) {
+            judged.accepted.get_or_insert_with(|| Acceptance::Entry { reason: accept.reason.value.clone() });
+            judged.uses.push(index);
+        }
+    }
+    if let Some((leak, map)) = finding.leak.as_ref().zip(config.map.as_ref()) {
+        let first = map.accepts.iter().enumerate().find(|(_, accept)| {
+            let in_area = accept.area.as_ref().is_none_or(|area| leak.area.split('/').any(|name| name == area.value));
+            accept.term.value == leak.term && in_area && covers(&accept.path)
+        });
+        if let Some((index, accept)) = first {
+            judged.accepted.get_or_insert_with(|| Acceptance::Entry { reason: accept.reason.value.clone() });
+            judged.uses.push(lint.accepts.len() + index);
+        }
+    }
+    Some(judged)
+}
+
+/// A file is tried from the project root and from the repository top.
+fn covers(analysis: &Analysis, glob: &PathGlob, path: &RelPath) -> bool {
+    let root = &analysis.layout.root;
+    glob.matches(path.below(root).unwrap_or(path.as_str())) || (glob.as_str().contains('/') && !root.is_top() && glob.matches(path.as_str()))
+}
+
+/// A comment on the finding's line or the one above. ai-rulez reads it only in Markdown that it lints as a source.
+fn is_ignored_inline(analysis: &Analysis, finding: &Finding) -> bool {
+    let (file, rule) = (&finding.place.file, finding.rule);
+    let lines = [finding.line, finding.line - 1].map(|number| file.doc.line(number).map(|line| line.of(file.text())));
+    let is_named = lines.into_iter().flatten().any(|line| {
+        let Some(at) = memchr::memmem::find(line.as_bytes(), INLINE_MARK.as_bytes()) else { return false };
+        let list = line[at + INLINE_MARK.len()..].split("-->").next().unwrap_or_default().trim_start().trim_start_matches(':');
+        let mut names = list.split([',', ' ', '\t']).filter(|name| !name.is_empty()).peekable();
+        names.peek().is_none() || names.any(|name| name.eq_ignore_ascii_case(rule.code) || name == rule.name)
+    });
+    let is_source = || {
+        let is_plain_import = finding.leak.as_ref().is_some_and(|leak| leak.is_imported) && file.path.name() != "AGENTS.md";
+        file.path.extension() == Some("md") && !is_plain_import && !analysis.config.is_generated(file)
+    };
+    is_named && (!rule.is_ai_rulez() || analysis.config.model == Model::Observed || is_source())
+}

@@ -1,0 +1,138 @@
+//! A repository with its findings, kept current. The command line opens one and prints it; the server keeps it.
+
+pub(crate) mod changed;
+mod checks;
+mod judge;
+pub(crate) mod preview;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use self::checks::Checks;
+pub(crate) use self::judge::{Acceptance, Judged, fingerprints};
+use crate::analysis::{Analysis, DEFAULT_MIN_SCORE, Update, View};
+use crate::collisions::Collisions;
+use crate::config::Overrides;
+use crate::config::layout::Layout;
+use crate::files::{Changes, Dirty, Source};
+use crate::rules::{RULES, Rule, SHOWN_COLLISIONS};
+use crate::session::Harness;
+use crate::text::RelPath;
+
+/// How many of the best collisions are kept, so that an edit seldom needs a new ranking.
+const KEPT_COLLISIONS: usize = 256;
+
+pub(crate) struct Project {
+    pub(crate) analysis: Analysis,
+    checks: Checks,
+    /// By the real path of the file that they sit on.
+    judged: BTreeMap<RelPath, Vec<Judged>>,
+    /// How many findings each acceptance covers: those of `[lint]`, then those of the areas file.
+    uses: Vec<usize>,
+    unused: Vec<usize>,
+}
+
+/// Reads the configuration, and nothing else until it is asked for.
+pub(crate) fn analyse(layout: Layout, overrides: Overrides, source: Source) -> Analysis {
+    Analysis::new(layout, overrides, source, RULES.iter().map(|rule| (rule.code, rule.name)).collect())
+}
+
+impl Project {
+    /// Runs every rule.
+    pub(crate) fn new(analysis: Analysis) -> Project {
+        let mut project = Project { analysis, checks: Checks::default(), judged: BTreeMap::new(), uses: Vec::new(), unused: Vec::new() };
+        project.check(&Changes { everything: true, ..Changes::default() }, &Update { config: true, ..Update::default() });
+        project
+    }
+
+    /// Looks at the disk again. Like [`Project::set_buffer`], it gives the real paths whose findings may have
+    /// changed, or `None` if nothing at all did.
+    pub(crate) fn refresh(&mut self, dirty: impl IntoIterator<Item = Dirty>) -> Option<BTreeSet<RelPath>> {
+        let changes = self.analysis.files.refresh(dirty);
+        self.apply(&changes)
+    }
+
+    /// Replaces a file with an editor's text, or with `None` goes back to the disk.
+    pub(crate) fn set_buffer(&mut self, path: &RelPath, text: Option<String>) -> Option<BTreeSet<RelPath>> {
+        let changes = self.analysis.files.set_buffer(path, text);
+        self.apply(&changes)
+    }
+
+    /// Every finding that is not ignored, by file, line and code.
+    pub(crate) fn findings(&self) -> Vec<&Judged> {
+        let mut findings: Vec<&Judged> = self.judged.values().flatten().collect();
+        findings.sort_by_cached_key(|judged| (self.analysis.show(judged.finding.path()), judged.finding.line, judged.finding.rule.code));
+        findings
+    }
+
+    /// The findings on a file, under any of its names.
+    pub(crate) fn findings_on(&self, real: &RelPath) -> &[Judged] {
+        self.judged.get(real).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn files_with_findings(&self) -> impl Iterator<Item = &RelPath> {
+        self.judged.keys()
+    }
+
+    fn apply(&mut self, changes: &Changes) -> Option<BTreeSet<RelPath>> {
+        if changes.paths.is_empty() && !changes.structure {
+            return None;
+        }
+        let update = self.analysis.update(changes);
+        Some(self.check(changes, &update))
+    }
+
+    fn check(&mut self, changes: &Changes, update: &Update) -> BTreeSet<RelPath> {
+        self.rank_collisions(update);
+        let mut touched = self.checks.run(&self.analysis, changes, update);
+        if update.config {
+            let config = &self.analysis.config;
+            touched.extend(std::mem::take(&mut self.judged).into_keys().chain(self.checks.files().cloned()));
+            self.uses = vec![0; config.lint.accepts.len() + config.map.as_ref().map_or(0, |map| map.accepts.len())];
+        }
+        self.judge(&touched);
+
+        let unused: Vec<usize> = (0..self.uses.len()).filter(|index| self.uses[*index] == 0).collect();
+        if update.config || unused != self.unused {
+            let stale = self.checks.run_last(&self.analysis, &unused);
+            self.judge(&stale);
+            self.unused = unused;
+            touched.extend(stale);
+        }
+        touched
+    }
+
+    fn judge(&mut self, files: &BTreeSet<RelPath>) {
+        for real in files {
+            for index in self.judged.remove(real).iter().flatten().flat_map(|old| &old.uses) {
+                self.uses[*index] -= 1;
+            }
+            let judged = judge::judge(&self.analysis, self.checks.findings_on(real));
+            for index in judged.iter().flat_map(|new| &new.uses) {
+                self.uses[*index] += 1;
+            }
+            if !judged.is_empty() {
+                self.judged.insert(real.clone(), judged);
+            }
+        }
+    }
+
+    fn rank_collisions(&mut self, update: &Update) {
+        let analysis = &mut self.analysis;
+        let old = analysis.collisions.take();
+        let config = &analysis.config;
+        if config.map.is_none() || Rule::named("AR9W2").and_then(|rule| rule.severity(config)).is_none() {
+            return;
+        }
+        let min_score = config.exposure.collision_min_score.as_ref().map_or(DEFAULT_MIN_SCORE, |score| score.value);
+        let (inventory, delta) = (analysis.claude(), &update.deltas[View::Load(config.model, Harness::Claude).index()]);
+        let is_same = |old: &Collisions| old.min_score.total_cmp(&min_score).is_eq() && !delta.reordered && self.checks.model() == Some(config.model);
+        let kept = old.filter(is_same);
+        let positions: Vec<usize> = match kept {
+            Some(_) if !update.config => delta.entries.iter().filter_map(|path| inventory.position(path)).collect(),
+            _ => (0..inventory.slots().len()).collect(),
+        };
+        let mut collisions = kept.unwrap_or_else(|| Collisions::new(min_score, SHOWN_COLLISIONS, KEPT_COLLISIONS));
+        analysis.rank(&mut collisions, inventory, &positions);
+        analysis.collisions = Some(collisions);
+    }
+}

@@ -1,0 +1,46 @@
+use super::{Check, Context, Level, Rule, Trigger};
+use super::shared::{description_line, named};
+use crate::analysis::listing_at;
+use crate::config::areas::UNCLASSIFIED;
+use crate::session::Severity;
+use crate::text::escape::quoted;
+
+pub(super) static RULE: Rule = Rule {
+    code: "AR9W2",
+    name: "exposure-area-collision",
+    analyzer: "exposure",
+    level: Level::When(Severity::Warning, |config| config.exposure.collision_min_score.is_some(), "with `collision_min_score`"),
+    summary: "Two listings of different areas that share most of their words.",
+    why: "The model picks a skill or agent by its listing. Two that read alike compete for the same requests.",
+    example: "description: Look up a customer by email.   # billing\ndescription: Look up a document by email.   # search",
+    remedy: "Open each description with the nouns of its own area. `exposure collisions` ranks all pairs.",
+    checks: &[Check::Project(Trigger::Totals, check)],
+};
+
+/// How many pairs get a finding of their own.
+pub(crate) const SHOWN: usize = 20;
+
+fn check(cx: &mut Context<'_>) {
+    let analysis = cx.analysis;
+    let Some((collisions, map)) = analysis.collisions.as_ref().zip(cx.config.map.as_ref()) else { return };
+    let least = format!("{:.2}", collisions.min_score);
+    for pair in collisions.ranking() {
+        let [first, second] = [pair.first, pair.second].map(|key| listing_at(analysis.claude(), key));
+        let [first_area, second_area] = pair.areas.map(|index| quoted(map.areas.get(index).map_or(UNCLASSIFIED, |it| &it.name.value)));
+        let subject = format!("{} of area {first_area} and {} of area {second_area}", named(first), named(second));
+        let rest = format!(
+            " list overlapping words at session start (score {:.2}, at least {least}): {}",
+            pair.score,
+            pair.shared.join(", ")
+        );
+        let finding = cx.report(description_line(first.file()), subject, rest);
+        finding.relate(description_line(second.file()), "The other listing").depends_on.push(second.path().clone());
+    }
+    let more = collisions.total.saturating_sub(SHOWN);
+    let key = cx.config.exposure.collision_min_score.as_ref().map(|score| &score.place);
+    if let Some(place) = key.or(cx.config.exposure.table.as_ref()).filter(|_| more > 0) {
+        let rest = format!(" at or over {least}, past the {SHOWN} reported one by one; see `ai-rulez exposure collisions`");
+        let opening = format!("and {more} more {} ", if more == 1 { "pair" } else { "pairs" });
+        cx.report(place.clone(), "of start-of-session listings of different areas overlap", rest).after(&opening);
+    }
+}

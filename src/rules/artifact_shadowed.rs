@@ -1,0 +1,31 @@
+use super::{Check, Context, Level, Rule, Trigger};
+use super::shared::{FLOOD, Group, Passed};
+use crate::files::File;
+use crate::harness::SkipKind;
+use crate::session::Severity;
+
+pub(super) static RULE: Rule = Rule {
+    code: "EX104",
+    name: "artifact-shadowed",
+    analyzer: "exposure",
+    level: Level::On(Severity::Warning),
+    summary: "A file that another one keeps from loading.",
+    why: "A blank `AGENTS.override.md` still hides the `AGENTS.md` beside it. Of two agents with one name, or \
+        a skill and a command, only one is listed.",
+    example: ".claude/skills/deploy/SKILL.md\n.claude/commands/deploy.md      # never listed",
+    remedy: "Delete the blank override, or rename or remove one of the two.",
+    checks: &[Check::Project(Trigger::Verdicts, check)],
+};
+
+fn check(cx: &mut Context<'_>) {
+    let shadowed = Passed::all(cx).filter(|passed| passed.skip().is_some_and(|skip| matches!(skip.kind, SkipKind::Shadowed(_))));
+    for group in Group::form(shadowed, FLOOD, |_| String::new()) {
+        let first = &group.members[0];
+        let Some((skip, SkipKind::Shadowed(winner))) = first.skip().map(|skip| (skip, &skip.kind)) else { continue };
+        let subject = format!("{} never loads {}", first.harness.title(), cx.show(first.path()));
+        let (other, role) = if skip.place.path() == winner { (first.path(), "The hidden file") } else { (winner, "The one that loads") };
+        let finding = cx.report(skip.place.clone(), subject, format!(": {}", skip.why));
+        finding.relate(File::absent(other).first_line(), role).depends_on.push(other.clone());
+        group.count_others(cx, "file");
+    }
+}

@@ -1,0 +1,21 @@
+use super::{Check, Context, Level, Rule, Trigger};
+use crate::session::Severity;
+
+pub(super) static RULE: Rule = Rule {
+    code: "EX001",
+    name: "config-invalid",
+    analyzer: "config",
+    level: Level::On(Severity::Error),
+    summary: "A configuration that cannot be used.",
+    why: "Without its ignores and acceptances every other finding would be a guess, so the editor shows this \
+        one alone, and the command line exits 1.",
+    example: "[exposure]\nstart_buget = 6000",
+    remedy: "Mend the line that the message names.",
+    checks: &[Check::Project(Trigger::Never, check)],
+};
+
+fn check(cx: &mut Context<'_>) {
+    for problem in &cx.config.errors {
+        cx.report(problem.place.clone(), &problem.message, "");
+    }
+}

@@ -1,0 +1,32 @@
+use super::{Check, Context, Level, Rule, Trigger};
+use super::shared::{description_line, named};
+use crate::session::{Harness, Severity};
+use crate::text::{counted, grouped};
+
+pub(super) static RULE: Rule = Rule {
+    code: "EX402",
+    name: "description-dropped",
+    analyzer: "exposure",
+    level: Level::On(Severity::Warning),
+    summary: "Descriptions that Claude Code leaves out because the skill listing is over its budget.",
+    why: "The listing gets 1% of the context window, and the client's own skills take about 6,300 characters \
+        of that. A skill listed by name alone is rarely chosen.",
+    example: "{ \"model\": \"claude-sonnet-4-5\" }   // leaves about 1,700 characters for the repository",
+    remedy: "Shorten descriptions, gate or move skills, or raise `skillListingBudgetFraction` in the settings.",
+    checks: &[Check::Project(Trigger::Totals, check)],
+};
+
+fn check(cx: &mut Context<'_>) {
+    let inventory = cx.analysis.observed(Harness::Claude);
+    let Some(first) = inventory.first_shortened() else { return };
+    let others = match inventory.listing.shortened - 1 {
+        0 => String::new(),
+        others => format!(" and {}", counted(others, "other")),
+    };
+    let rest = format!(
+        " by {} characters, so Claude Code lists {}{others} by name alone",
+        grouped(inventory.listing_excess()),
+        named(first)
+    );
+    cx.report(description_line(first.file()), "the skill listing is over its budget", rest);
+}

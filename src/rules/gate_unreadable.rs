@@ -1,0 +1,78 @@
+use super::{Check, Context, Level, Over, Rule};
+use crate::inventory::{Inventory, Slot};
+use super::shared::{dialect, linted_source};
+use crate::files::File;
+use crate::finding::Fix;
+use crate::fixes::yaml::quote_values;
+use crate::harness::Role;
+use crate::harness::ai_rulez::header::{MANUAL, PATHS, gate_keys, mistyped_gates};
+use crate::session::{Harness, Severity};
+use crate::syntax::frontmatter::Dialect;
+use crate::syntax::{Entry, Node};
+use crate::text::Span;
+use crate::text::escape::quoted;
+
+pub(super) static RULE: Rule = Rule {
+    code: "AR9W4",
+    name: "exposure-gate-unreadable",
+    analyzer: "exposure",
+    level: Level::On(Severity::Warning),
+    summary: "A gate whose frontmatter does not parse, or whose value has the wrong type.",
+    why: "A rule or skill that loses its gate loads in every session. Under `observed` this is reported only \
+        where Claude Code really loses it.",
+    example: "paths:\n  - **/*.ts      # YAML reads the star as an alias",
+    remedy: "Quote the value that YAML cannot read, and write `true` or `false`.",
+    checks: &[Check::Unit(Over::Model, check)],
+};
+
+fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
+    let (role, dialect) = (slot.entry.role, dialect(inventory));
+    let has_gates = matches!(role, Role::Skill | Role::Command | Role::Rule) && inventory.session.harness == Harness::Claude;
+    let Some(file) = slot.unit.file.as_ref().filter(|_| has_gates && cx.config.claude_preset.is_some()) else { return };
+    let Some(frontmatter) = file.doc.frontmatter(dialect) else { return };
+    // ai-rulez doubts every gate key. The client loses only those that would have worked.
+    let counts = |key: &str| match key {
+        _ if dialect == Dialect::Strict => true,
+        PATHS => role != Role::Command && slot.entry.plugin.is_none(),
+        _ => key == MANUAL && role != Role::Rule,
+    };
+    let (unparsed, mistyped): (Vec<Span>, Vec<&Entry>) = match &frontmatter.keys {
+        Err(error) if error.over_limit => return,
+        Err(_) => (gate_keys(file, dialect), Vec::new()),
+        Ok(keys) => {
+            let cut_off = file.doc.keys(Dialect::Strict).entries().iter().filter(|entry| keys.get(&entry.key).is_none());
+            let mistyped = mistyped_gates(keys).filter(|entry| dialect == Dialect::Strict || is_lost(entry));
+            (cut_off.map(|entry| entry.key_span).collect(), mistyped.filter(|entry| counts(&entry.key)).collect())
+        }
+    };
+    let unparsed: Vec<Span> = unparsed.into_iter().filter(|key| counts(key.of(file.text()))).collect();
+    if unparsed.is_empty() && mistyped.is_empty() {
+        return;
+    }
+    let Some((_, subject)) = linted_source(cx, slot) else { return };
+    let list = |keys: Vec<&str>| keys.into_iter().map(quoted).collect::<Vec<_>>().join(", ");
+    if let Some(first) = unparsed.first() {
+        let keys = list(unparsed.iter().map(|key| key.of(file.text())).collect());
+        let rest = " in frontmatter that does not parse, so whether Claude Code keeps the gate cannot be known: \
+            it may load at session start; quote the value YAML cannot read (AR306)";
+        cx.report(file.at(*first), format!("{subject} names {keys}"), rest).offer(quote_values(file));
+    } else {
+        let keys = list(mistyped.iter().map(|entry| &*entry.key).collect());
+        let rest = " to a value of the wrong type (paths takes a string or a list of strings, disable-model-invocation \
+            true or false), so the gate cannot be read and the item may load at session start; write the value in that form";
+        cx.report(file.at(mistyped[0].span()), format!("{subject} sets {keys}"), rest).offer(write_flag(file, &mistyped));
+    }
+}
+
+/// Whether Claude Code makes nothing of a value that is not what the documentation asks for.
+fn is_lost(entry: &Entry) -> bool {
+    let node = &entry.node;
+    !node.is_null() && if &*entry.key == MANUAL { node.as_loose_bool().is_none() } else { !node.items().iter().any(Node::is_string) }
+}
+
+fn write_flag(file: &File, mistyped: &[&Entry]) -> Option<Fix> {
+    let [entry] = mistyped else { return None };
+    let value = &entry.node;
+    let flag = value.as_loose_bool().unwrap_or(!matches!(value.as_str(), Some("n" | "N")));
+    (&*entry.key == MANUAL && value.scalar_text().is_some()).then(|| Fix::replace(format!("Write `{flag}`"), file.at(value.span), flag.to_string()))
+}

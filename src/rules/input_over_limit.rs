@@ -1,0 +1,61 @@
+use super::{Check, Context, Level, Over, Rule, Trigger};
+use crate::inventory::{Inventory, Slot};
+use super::shared::dialect;
+use crate::files::{Fault, File, Place};
+use crate::harness::{Loss, MAX_IMPORTS, SkipKind};
+use crate::session::{Model, Severity};
+use crate::syntax::gate::{Gate, MAX_PATTERNS};
+use crate::text::escape::quoted;
+
+pub(super) static RULE: Rule = Rule {
+    code: "EX002",
+    name: "input-over-limit",
+    analyzer: "exposure",
+    level: Level::On(Severity::Warning),
+    summary: "An artifact, import or folder that is past a limit, or cannot be read.",
+    why: "A client skips a file that is too large, and garbles one that is not UTF-8. Neither says so, and \
+        the figures here leave such a file out.",
+    example: "CLAUDE.md, saved as UTF-16 by a Windows shell",
+    remedy: "Save the file as UTF-8, split it, or list it under `exclude`.",
+    checks: &[Check::Unit(Over::Clients, check), Check::Unit(Over::Model, check), Check::Project(Trigger::Never, check_walk)],
+};
+
+fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
+    let unit = &slot.unit;
+    let report = |cx: &mut Context<'_>, place: Place, why: &str| {
+        let is_clients = inventory.session.model == Model::Observed && why.contains("over the read limit");
+        let outcome = if is_clients { format!("; {} skips it", inventory.session.harness.title()) } else { String::new() };
+        cx.report(place, "the file cannot be read", format!(": {why}{outcome}"));
+    };
+    if let Some(skip) = unit.skip.as_ref().filter(|skip| skip.kind == SkipKind::Unreadable) {
+        return report(cx, skip.place.clone(), &skip.why);
+    }
+    let Some(file) = &unit.file else { return };
+    if let Some(fault) = unit.artifacts().iter().find_map(|artifact| artifact.unread.as_ref()) {
+        return report(cx, file.first_line(), &fault.to_string());
+    }
+    let frontmatter = file.doc.frontmatter(dialect(inventory)).filter(|_| file.path.extension() == Some("md"));
+    if let Some(error) = frontmatter.and_then(|it| it.keys.as_ref().err()).filter(|error| error.over_limit) {
+        cx.report(file.first_line(), "the frontmatter cannot be read", format!(": {}", error.message));
+    }
+    for artifact in unit.artifacts().iter().filter(|artifact| !artifact.gate.is_empty() && Gate::new(&artifact.gate).is_none()) {
+        let place = artifact.decided_at.as_deref().cloned().unwrap_or_else(|| artifact.place());
+        cx.report(place, "the gate cannot be read", format!(": it has more than {MAX_PATTERNS} patterns once its braces expand"));
+    }
+    for lost in &unit.lost_imports {
+        let why = match &lost.loss {
+            Loss::Skipped { size, limit, .. } => format!("{}; Claude Code skips it", Fault::TooLarge { size: *size, limit: *limit }),
+            Loss::Unreadable(_, fault) => fault.to_string(),
+            Loss::TooMany => format!("only the first {MAX_IMPORTS} imports of a file are followed"),
+            _ => continue,
+        };
+        cx.report(lost.directive.clone(), format!("import {} cannot be read", quoted(&lost.written)), format!(": {why}"));
+    }
+}
+
+fn check_walk(cx: &mut Context<'_>) {
+    cx.reader.depend_on_tree();
+    for (path, why) in cx.analysis.files.walk_faults() {
+        cx.report(File::absent(path).first_line(), "it cannot be read", format!(": {why}"));
+    }
+}

@@ -1,0 +1,150 @@
+//! What several rules say or decide in the same way.
+
+use std::collections::BTreeMap;
+
+use super::Context;
+use crate::artifact::{Artifact, Phase};
+use crate::files::{File, Place};
+use crate::harness::sources::{Source, command_id};
+use crate::harness::{Role, Skip};
+use crate::inventory::{Inventory, Slot};
+use crate::session::{Harness, Model, Named};
+use crate::syntax::frontmatter::{Dialect, key_lines};
+use crate::text::escape::quoted;
+use crate::text::{RelPath, counted, grouped};
+
+/// From this many files with one cause in one folder, a single finding counts them.
+pub(super) const FLOOD: usize = 6;
+const MOST_RELATED: usize = 20;
+
+/// `skill "name"`.
+pub(super) fn named(artifact: &Artifact) -> String {
+    format!("{} {}", artifact.kind, quoted(&artifact.name))
+}
+
+/// `about 400 tokens`.
+pub(super) fn about(tokens: usize) -> String {
+    format!("about {} token{}", grouped(tokens), if tokens == 1 { "" } else { "s" })
+}
+
+/// What an artifact costs for want of a gate.
+pub(super) fn ungated_cost(artifact: &Artifact) -> String {
+    let verb = if artifact.is_listed() { "is listed" } else { "loads" };
+    let when = if artifact.phase == Phase::Start { "in every session" } else { "for any file of its folder" };
+    format!("{verb} {when}, {}", about(artifact.tokens()))
+}
+
+/// The reader of frontmatter in an inventory.
+pub(super) fn dialect(inventory: &Inventory) -> Dialect {
+    match (inventory.session.model, inventory.session.harness) {
+        (Model::AiRulez, _) => Dialect::Strict,
+        (Model::Observed, Harness::Claude) => Dialect::Claude,
+        (Model::Observed, Harness::Codex) => Dialect::Codex,
+    }
+}
+
+/// The slot's file if ai-rulez would lint it as a source, and how its messages name it.
+pub(super) fn linted_source<'a>(cx: &Context<'_>, slot: &'a Slot) -> Option<(&'a File, String)> {
+    let file = slot.unit.file.as_ref().filter(|file| file.path.extension() == Some("md") && slot.unit.problem.is_none())?;
+    let id = Source::of(&file.path).map_or(file.path.stem(), |source| source.id);
+    let (kind, id) = match slot.entry.role {
+        Role::Skill => ("skill", file.path.split().0.rsplit('/').next()?.to_owned()),
+        Role::Command => ("command", command_id(id)),
+        Role::Rule => ("rule", id.to_owned()),
+        Role::Agent => ("agent", id.to_owned()),
+        Role::Instructions => ("context", id.to_owned()),
+        _ => return None,
+    };
+    let is_dormant = slot.entry.plugin.is_some() && slot.unit.skip.is_some();
+    (!is_dormant && !cx.config.is_generated(file)).then(|| (file, format!("{kind} {}", quoted(&id))))
+}
+
+/// The first frontmatter line with `description:`, else the first line.
+pub(super) fn description_line(file: &File) -> Place {
+    let block = file.doc.frontmatter(Dialect::Strict).map(|it| it.block).unwrap_or_default();
+    let line = key_lines(file.text(), block).find(|line| line.line.of(file.text()).contains("description:"));
+    line.map_or_else(|| file.first_line(), |line| file.at(line.line.trimmed(file.text())))
+}
+
+/// The files whose text a client gets through this slot: its own, and those that it imports.
+pub(super) fn loaded_files(slot: &Slot) -> impl Iterator<Item = &File> {
+    let artifacts = slot.unit.artifacts().iter();
+    let files = artifacts.flat_map(|artifact| std::iter::once(artifact.file()).chain(artifact.imports.iter().map(|it| &it.excerpt.file)));
+    files.filter(|file| file.path.extension() == Some("md"))
+}
+
+/// A path that stands for any path, as in a template or an example.
+pub(super) fn is_placeholder(path: &str) -> bool {
+    const STAND_INS: [&str; 13] = ["foo", "bar", "baz", "file", "filename", "name", "example", "path", "link", "url", "image", "screenshot", "x"];
+    let lower = path.to_lowercase();
+    let stem = lower.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default();
+    path.contains(['{', '}', '<', '>', '$', '[', ']', '|', '…'])
+        || ["...", "path/to", "xxx", "yyyy", "nnn", "your-", "your_"].iter().any(|mark| lower.contains(mark))
+        || STAND_INS.contains(&stem)
+}
+
+/// A file that a real client passes over.
+pub(super) struct Passed<'a> {
+    pub(super) harness: Harness,
+    pub(super) slot: &'a Slot,
+}
+
+impl<'a> Passed<'a> {
+    pub(super) fn all(cx: &Context<'a>) -> impl Iterator<Item = Passed<'a>> + use<'a> {
+        let analysis = cx.analysis;
+        let slots = Harness::ALL.iter().flat_map(move |&harness| analysis.observed(harness).troubled().into_iter().map(move |slot| Passed { harness, slot }));
+        // What lies above the start folder is another project's to mend.
+        slots.filter(move |passed| passed.path().is_within(&analysis.layout.start))
+    }
+
+    pub(super) fn path(&self) -> &'a RelPath {
+        &self.slot.entry.path
+    }
+
+    pub(super) fn skip(&self) -> Option<&'a Skip> {
+        self.slot.unit.skip.as_deref()
+    }
+
+    /// The client's folder that holds it, such as `.claude/skills`; else its own folder.
+    fn home(&self) -> RelPath {
+        let scope = &self.slot.entry.scope;
+        let inside: Vec<&str> = self.path().below(scope).unwrap_or_default().split('/').collect();
+        if inside.len() > 2 { scope.join(&inside[..2].join("/")) } else { self.path().parent() }
+    }
+}
+
+/// Files that share a client, a folder and a cause, or one file by itself.
+pub(super) struct Group<'a> {
+    pub(super) home: RelPath,
+    pub(super) members: Vec<Passed<'a>>,
+}
+
+impl<'a> Group<'a> {
+    /// Groups form only from `least` files on.
+    pub(super) fn form(passed: impl Iterator<Item = Passed<'a>>, least: usize, cause: impl Fn(&Passed<'a>) -> String) -> Vec<Group<'a>> {
+        let mut by_cause: BTreeMap<_, Vec<Passed<'a>>> = BTreeMap::new();
+        for one in passed {
+            by_cause.entry((one.harness, one.home(), cause(&one))).or_default().push(one);
+        }
+        let mut groups = Vec::new();
+        for ((_, home, _), members) in by_cause {
+            if members.len() >= least {
+                groups.push(Group { home, members });
+            } else {
+                groups.extend(members.into_iter().map(|one| Group { home: home.clone(), members: vec![one] }));
+            }
+        }
+        groups
+    }
+
+    /// Adds the count of the other files to the last finding, and points to some of them.
+    pub(super) fn count_others(&self, cx: &mut Context<'_>, noun: &str) {
+        let (home, others) = (cx.show(&self.home), &self.members[1..]);
+        let Some(finding) = cx.found.last_mut().filter(|_| !others.is_empty()) else { return };
+        finding.message += &format!("; the same goes for {} in {home} ({} in all)", counted(others.len(), &format!("more {noun}")), self.members.len());
+        finding.depends_on.extend(others.iter().map(|other| other.path().clone()));
+        for other in others.iter().take(MOST_RELATED) {
+            finding.relate(File::absent(other.path()).first_line(), "The same here");
+        }
+    }
+}

@@ -1,0 +1,46 @@
+use super::{Check, Context, Level, Rule, Trigger};
+use crate::config::budget_key;
+use crate::session::{Harness, Severity};
+
+pub(super) static RULE: Rule = Rule {
+    code: "AR9W3",
+    name: "exposure-start-budget",
+    analyzer: "exposure",
+    level: Level::When(Severity::Error, |config| config.exposure.budget.is_some(), "with a start budget"),
+    summary: "More tokens at session start than `start_budget`, or `codex_start_budget` for Codex, allows.",
+    why: "Start text grows one small change at a time, and every session pays for all of it. An import that \
+        cannot be followed fails the budget too, as the total is then unknown.",
+    example: "[exposure]\nstart_budget = 6000",
+    remedy: "Run `exposure` for the heaviest artifacts. Gate them, move them into an area's folder, or raise the \
+        budget.",
+    checks: &[Check::Project(Trigger::Totals, check)],
+};
+
+fn check(cx: &mut Context<'_>) {
+    let Some(budget) = &cx.config.exposure.budget else { return };
+    let (inventory, harness) = (cx.analysis.session(), cx.config.exposure.harness);
+    let client = if harness == Harness::Codex { "codex " } else { "" };
+    let tokens = cx.analysis.start_tokens(inventory);
+    if tokens > budget.value {
+        let rest = format!(
+            " about {tokens} estimated tokens ({} artifacts), {} past the [exposure] {} of {}; \
+             run `ai-rulez exposure` for the heaviest artifacts",
+            inventory.totals.artifacts,
+            tokens - budget.value,
+            budget_key(harness),
+            budget.value
+        );
+        cx.report(budget.place.clone(), format!("a {client}session started at the repository root loads"), rest);
+        return;
+    }
+    let unknown = inventory.unverifiable();
+    if !unknown.is_empty() {
+        let problems: Vec<String> = unknown.iter().map(|it| format!("{} in {}: {}", it.import, cx.show(it.artifact), it.reason)).collect();
+        let rest = format!(": {}; run `ai-rulez exposure` for the unmodeled import", problems.join("; "));
+        let finding = cx.report(budget.place.clone(), "cannot be verified", rest);
+        finding.after(&format!("the {client}start budget of {} ", budget.value));
+        for problem in unknown {
+            finding.relate(problem.directive.clone(), problem.reason);
+        }
+    }
+}

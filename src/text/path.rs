@@ -1,0 +1,179 @@
+use std::borrow::Borrow;
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+/// A normalised, slash-separated path below the repository top. The top itself is empty, and prints as `.`.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct RelPath(Arc<str>);
+
+impl RelPath {
+    /// `path` must be normalised already; see [`RelPath::resolve`] for what people write.
+    pub(crate) fn new(path: &str) -> RelPath {
+        RelPath(path.into())
+    }
+
+    /// Names a configuration that the command line takes from outside the repository. It is only ever printed.
+    pub(crate) fn outside(path: &Path) -> RelPath {
+        RelPath::new(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+
+    /// `path` as seen from `top`, if it lies there.
+    pub(crate) fn from_native(top: &Path, path: &Path) -> Option<RelPath> {
+        let mut segments = Vec::new();
+        for component in path.strip_prefix(top).ok()?.components() {
+            match component {
+                Component::Normal(name) => segments.push(name.to_str()?),
+                Component::ParentDir => drop(segments.pop()?),
+                _ => {}
+            }
+        }
+        Some(RelPath::new(&segments.join("/")))
+    }
+
+    pub(crate) fn to_native(&self, top: &Path) -> PathBuf {
+        let mut path = PathBuf::with_capacity(top.as_os_str().len() + self.0.len() + 1);
+        path.push(top);
+        path.extend(self.segments());
+        path
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub(crate) fn is_top(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn segments(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.0.split('/').filter(|segment| !segment.is_empty())
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.split().1
+    }
+
+    pub(crate) fn stem(&self) -> &str {
+        let name = self.name();
+        self.extension().map_or(name, |extension| &name[..name.len() - extension.len() - 1])
+    }
+
+    /// A dot file such as `.env` has none.
+    pub(crate) fn extension(&self) -> Option<&str> {
+        self.name().rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
+    }
+
+    /// The folder and the name.
+    pub(crate) fn split(&self) -> (&str, &str) {
+        self.0.rsplit_once('/').unwrap_or(("", &self.0))
+    }
+
+    /// The top is its own parent.
+    pub(crate) fn parent(&self) -> RelPath {
+        RelPath::new(self.split().0)
+    }
+
+    /// The top first, this path last.
+    pub(crate) fn lineage(&self) -> impl DoubleEndedIterator<Item = &str> {
+        let between = self.0.match_indices('/').map(|(end, _)| &self.0[..end]);
+        std::iter::once("").chain(between).chain((!self.is_top()).then_some(&*self.0))
+    }
+
+    pub(crate) fn join(&self, tail: &str) -> RelPath {
+        match (self.is_top(), tail.is_empty()) {
+            (_, true) => self.clone(),
+            (true, _) => RelPath::new(tail),
+            _ => RelPath([&self.0, "/", tail].concat().into()),
+        }
+    }
+
+    /// Follows a written relative path from this folder. `None` if it climbs above the top.
+    pub(crate) fn resolve(&self, written: &str) -> Option<RelPath> {
+        let mut segments: Vec<&str> = self.segments().collect();
+        for segment in written.split('/') {
+            match segment {
+                "" | "." => {}
+                ".." => drop(segments.pop()?),
+                name => segments.push(name),
+            }
+        }
+        Some(RelPath::new(&segments.join("/")))
+    }
+
+    /// What is left after `folder`, if this path is that folder or lies below it.
+    pub(crate) fn below(&self, folder: &RelPath) -> Option<&str> {
+        match self.0.strip_prefix(&*folder.0)? {
+            rest if folder.is_top() || rest.is_empty() => Some(rest),
+            rest => rest.strip_prefix('/'),
+        }
+    }
+
+    pub(crate) fn is_within(&self, folder: &RelPath) -> bool {
+        self.below(folder).is_some()
+    }
+
+    /// How to write this path from `folder`, with `..` where needed.
+    pub(crate) fn relative_to(&self, folder: &RelPath) -> String {
+        if Path::new(&*self.0).is_absolute() {
+            return self.0.to_string();
+        }
+        if let Some(rest) = self.below(folder) {
+            return if rest.is_empty() { "." } else { rest }.to_owned();
+        }
+        let common = self.segments().zip(folder.segments()).take_while(|(ours, theirs)| ours == theirs).count();
+        let up = folder.segments().skip(common).map(|_| "..");
+        up.chain(self.segments().skip(common)).collect::<Vec<_>>().join("/")
+    }
+}
+
+impl Borrow<str> for RelPath {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for RelPath {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(if self.is_top() { "." } else { &self.0 })
+    }
+}
+
+impl fmt::Debug for RelPath {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.0, formatter)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn written_paths_resolve_and_never_leave_the_top() {
+        let folder = RelPath::new("a/b");
+        assert_eq!(folder.resolve("./../c//d.md"), Some(RelPath::new("a/c/d.md")));
+        assert_eq!(folder.resolve("../../../a"), None);
+    }
+
+    #[test]
+    fn a_longer_name_is_not_below() {
+        assert_eq!(RelPath::new("a/b2/c").below(&RelPath::new("a/b")), None);
+        assert_eq!(RelPath::new("a/b/c").below(&RelPath::new("a/b")), Some("c"));
+    }
+
+    #[test]
+    fn relative_paths_climb() {
+        let from = RelPath::new("a/b");
+        let shown = ["a/b", "a/b/c", "a/x", ""].map(|path| RelPath::new(path).relative_to(&from));
+        assert_eq!(shown, [".", "c", "../x", "../.."]);
+    }
+
+    #[test]
+    fn native_paths_round_trip() {
+        let top = std::env::temp_dir();
+        let path = RelPath::new("a b/é.md");
+        assert_eq!(RelPath::from_native(&top, &path.to_native(&top)), Some(path));
+        assert_eq!(RelPath::from_native(&top, &top.join("..").join("x")), None);
+    }
+}
