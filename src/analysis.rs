@@ -15,7 +15,7 @@ use crate::session::{Harness, Model, Session};
 use crate::text::RelPath;
 
 /// The threshold for collisions where none is configured.
-pub(crate) const DEFAULT_MIN_SCORE: f64 = 0.1;
+const DEFAULT_MIN_SCORE: f64 = 0.1;
 
 pub(crate) struct Analysis {
     pub(crate) layout: Layout,
@@ -68,7 +68,16 @@ impl Analysis {
         let mut reader = files.reader();
         let config = Config::load(&layout, &overrides, &rule_names, &mut reader);
         let config_reads = reader.finish();
-        Analysis { layout, overrides, files, config, config_reads, rule_names, inventories: Default::default(), collisions: None }
+        Analysis {
+            layout,
+            overrides,
+            files,
+            config,
+            config_reads,
+            rule_names,
+            inventories: Default::default(),
+            collisions: None,
+        }
     }
 
     /// Follows changes that `files` has already taken in.
@@ -94,7 +103,11 @@ impl Analysis {
 
     /// An inventory for a session that starts in another folder of the project. It is not kept current.
     pub(crate) fn started_in(&self, view: View, start: &RelPath) -> Inventory {
-        let make_loader = if view == View::Sources { |_: &_, _: &mut crate::files::Reader<'_>| Box::new(Sources::default()) as _ } else { crate::harness::loader };
+        let make_loader = if view == View::Sources {
+            |_: &_, _: &mut crate::files::Reader<'_>| Box::new(Sources::default()) as _
+        } else {
+            crate::harness::loader
+        };
         Inventory::new(self.session_for(view, start), make_loader, &self.files)
     }
 
@@ -110,6 +123,11 @@ impl Analysis {
     /// Claude Code under the model in use, which some rules read whatever the client.
     pub(crate) fn claude(&self) -> &Inventory {
         self.inventory(View::Load(self.config.model, Harness::Claude))
+    }
+
+    /// What `inventory`, `areas` and `collisions` read: as in ai-rulez, the configured client does not move them.
+    pub(crate) fn listed(&self) -> &Inventory {
+        if self.overrides.harness.is_some() { self.session() } else { self.claude() }
     }
 
     pub(crate) fn observed(&self, harness: Harness) -> &Inventory {
@@ -134,8 +152,19 @@ impl Analysis {
     pub(crate) fn place(&self, artifact: &Artifact) -> Option<Placement<'_>> {
         let names = [&*artifact.name, artifact.bare_name()];
         let skill_names = if artifact.kind == Kind::Skill { &names[..] } else { &[] };
-        let text = if artifact.kind == Kind::Skill && artifact.plugin.is_some() { &artifact.name } else { artifact.text() };
+        let text =
+            if artifact.kind == Kind::Skill && artifact.plugin.is_some() { &artifact.name } else { artifact.text() };
         Some(self.config.map.as_ref()?.place(skill_names, self.claimable(artifact.area_scope()), text))
+    }
+
+    /// The area that claims a folder. `None` without a usable map.
+    pub(crate) fn place_folder(&self, folder: &RelPath) -> Option<Placement<'_>> {
+        Some(self.config.map.as_ref()?.place(&[], self.claimable(folder), ""))
+    }
+
+    /// The least score of a collision.
+    pub(crate) fn min_score(&self) -> f64 {
+        self.config.exposure.collision_min_score.as_ref().map_or(DEFAULT_MIN_SCORE, |score| score.value)
     }
 
     /// A folder as path claims name it. None can claim one above the project root.
@@ -149,7 +178,8 @@ impl Analysis {
             let artifacts = inventory.slots()[position].unit.artifacts().iter().enumerate();
             let listed = artifacts.filter(|(_, artifact)| artifact.is_listed() && artifact.phase.is_start());
             let listings = listed.map(|(index, artifact)| {
-                let area = self.place(artifact).and_then(|placement| placement.area).map_or(usize::MAX, |(area, _)| area);
+                let area =
+                    self.place(artifact).and_then(|placement| placement.area).map_or(usize::MAX, |(area, _)| area);
                 (index, Listing { path: artifact.path(), name: &artifact.name, text: artifact.text(), area })
             });
             (position, listings.collect())
@@ -158,7 +188,8 @@ impl Analysis {
     }
 
     fn session_for(&self, view: View, start: &RelPath) -> Session {
-        let (model, harness) = if let View::Load(model, harness) = view { (model, harness) } else { (Model::AiRulez, Harness::Claude) };
+        let (model, harness) =
+            if let View::Load(model, harness) = view { (model, harness) } else { (Model::AiRulez, Harness::Claude) };
         Session {
             model,
             harness,

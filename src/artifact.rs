@@ -2,9 +2,6 @@
 
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 use crate::files::{Fault, File, Place};
 use crate::session::named;
 use crate::text::{RelPath, Span, tokens};
@@ -44,6 +41,11 @@ named! {
 impl Phase {
     pub(crate) fn is_start(self) -> bool {
         matches!(self, Phase::Start | Phase::Unknown)
+    }
+
+    /// Orders phases by how early they load.
+    pub(crate) fn rank(self) -> (bool, Phase) {
+        (!self.is_start(), self)
     }
 
     pub(crate) fn in_words(self) -> &'static str {
@@ -122,7 +124,8 @@ pub(crate) struct Import {
 impl Artifact {
     /// At start if `scope` holds the start folder, else on demand.
     pub(crate) fn new(kind: Kind, name: &str, scope: &RelPath, at_start: bool, excerpt: Excerpt) -> Artifact {
-        let (phase, cause) = if at_start { (Phase::Start, Cause::InStartFolder) } else { (Phase::OnDemand, Cause::Nested) };
+        let (phase, cause) =
+            if at_start { (Phase::Start, Cause::InStartFolder) } else { (Phase::OnDemand, Cause::Nested) };
         Artifact {
             kind,
             origin: Origin::File,
@@ -216,9 +219,15 @@ pub(crate) struct Excerpt {
 enum Content {
     Slice(Span),
     /// `starts` pairs where each piece begins in `text` and in the file.
-    Pieces { text: Box<str>, starts: Box<[(usize, usize)]> },
+    Pieces {
+        text: Box<str>,
+        starts: Box<[(usize, usize)]>,
+    },
     /// Built from decoded values that stand somewhere in `source`.
-    Composed { text: Box<str>, source: Span },
+    Composed {
+        text: Box<str>,
+        source: Span,
+    },
 }
 
 impl Excerpt {

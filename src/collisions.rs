@@ -9,9 +9,10 @@ use crate::text::RelPath;
 
 const STOPWORDS: [&str; 57] = [
     "about", "after", "all", "also", "and", "any", "are", "before", "can", "each", "etc", "for", "from", "has", "have",
-    "instead", "into", "its", "need", "needed", "needs", "not", "only", "other", "our", "over", "per", "should", "such",
-    "task", "tasks", "than", "that", "the", "their", "them", "then", "these", "they", "this", "those", "under", "use",
-    "used", "user", "users", "using", "via", "was", "when", "will", "with", "within", "without", "would", "you", "your",
+    "instead", "into", "its", "need", "needed", "needs", "not", "only", "other", "our", "over", "per", "should",
+    "such", "task", "tasks", "than", "that", "the", "their", "them", "then", "these", "they", "this", "those", "under",
+    "use", "used", "user", "users", "using", "via", "was", "when", "will", "with", "within", "without", "would", "you",
+    "your",
 ];
 
 /// Past this many changed listings, ranking all again is cheaper than mending.
@@ -82,7 +83,13 @@ impl Collisions {
         self.best.iter().take(self.shown).map(|pair| {
             let (first, second) = (&self.members[pair.first], &self.members[pair.second]);
             let shared = first.words.iter().filter(|word| second.words.binary_search(word).is_ok());
-            Collision { score: pair.score, first: first.key, second: second.key, areas: [first.area, second.area], shared: shared.map(|word| &**word).collect() }
+            Collision {
+                score: pair.score,
+                first: first.key,
+                second: second.key,
+                areas: [first.area, second.area],
+                shared: shared.map(|word| &**word).collect(),
+            }
         })
     }
 
@@ -96,7 +103,8 @@ impl Collisions {
                 let key = (*slot, *index);
                 let member = Member { key, path: listing.path.clone(), area: listing.area, words: words(listing) };
                 let old = self.ids.get(&key).map(|id| &self.members[*id]);
-                if old.is_none_or(|old| (old.area, &old.words, &old.path) != (member.area, &member.words, &member.path)) {
+                if old.is_none_or(|old| (old.area, &old.words, &old.path) != (member.area, &member.words, &member.path))
+                {
                     changes.push((key, Some(member)));
                 }
             }
@@ -104,7 +112,7 @@ impl Collisions {
         let is_mended = changes.len() <= MOST_TO_MEND;
         let mut counts = Vec::new();
         for (key, member) in changes {
-            if is_mended { self.mend(key, member, &mut counts) } else { drop(self.replace(key, member)) }
+            if is_mended { self.mend(key, member, &mut counts) } else { _ = self.replace(key, member) }
         }
         if !is_mended || self.best.len() < self.shown.min(self.total) {
             self.rank_all();
@@ -148,7 +156,11 @@ impl Collisions {
         // One that is gone keeps its id, so that coming back allocates none.
         let member = member.unwrap_or(Member { key, path: RelPath::default(), area: 0, words: Vec::new() });
         self.ids.insert(key, id);
-        if id == self.members.len() { self.members.push(member) } else { self.members[id] = member }
+        if id == self.members.len() {
+            self.members.push(member)
+        } else {
+            self.members[id] = member
+        }
         Some(id)
     }
 
@@ -206,7 +218,9 @@ impl Collisions {
 /// Each run of a letter and two or more letters or digits, in lower case, less the stopwords.
 fn words(listing: &Listing<'_>) -> Vec<Box<str>> {
     let text = format!("{} {}", listing.name, listing.text).to_lowercase();
-    let runs = text.split(|char: char| !char.is_ascii_alphanumeric()).map(|run| run.trim_start_matches(|char: char| char.is_ascii_digit()));
+    let runs = text
+        .split(|char: char| !char.is_ascii_alphanumeric())
+        .map(|run| run.trim_start_matches(|char: char| char.is_ascii_digit()));
     let mut words: Vec<&str> = runs.filter(|word| word.len() >= 3 && STOPWORDS.binary_search(word).is_err()).collect();
     words.sort_unstable();
     words.dedup();

@@ -60,7 +60,10 @@ pub(crate) enum Edit {
     /// A file that does not exist yet.
     Create(RelPath, String),
     /// A file, or a folder with all in it.
-    Move { from: RelPath, to: RelPath },
+    Move {
+        from: RelPath,
+        to: RelPath,
+    },
 }
 
 impl Finding {

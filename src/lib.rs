@@ -1,16 +1,26 @@
-#![allow(dead_code)]
+//! What Claude Code and Codex load from a repository, when, and at what cost.
+//!
+//! The supported interfaces are the `exposure` command line, its JSON and its language server. The library has only
+//! [`run`]. `docs/architecture.md` maps the modules.
+
 mod analysis;
 mod artifact;
-mod finding;
-mod fixes;
-mod project;
-mod rules;
+mod cli;
 mod collisions;
 mod config;
+mod draft;
 mod files;
+mod finding;
+mod fixes;
 mod git;
 mod harness;
 mod inventory;
+mod lsp;
+mod project;
+mod report;
+mod rules;
 mod session;
 mod syntax;
 mod text;
+
+pub use cli::run;

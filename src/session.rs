@@ -1,8 +1,5 @@
 //! What defines a session: the client, the model of how it loads, and where it starts.
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 use crate::syntax::glob::PathGlob;
 use crate::text::RelPath;
 
@@ -53,7 +50,7 @@ pub(crate) trait Named: Copy + PartialEq + 'static {
 macro_rules! named {
     ($(#[$about:meta])* $type:ident { $($(#[$doc:meta])* $variant:ident = $name:literal),+ $(,)? }) => {
         $(#[$about])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
         pub(crate) enum $type {
             $($(#[$doc])* #[serde(rename = $name)] $variant),+
         }

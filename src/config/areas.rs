@@ -2,9 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 use super::Placed;
 pub(crate) use super::claims::Claim;
 use super::terms::{Matcher, Role};
@@ -91,6 +88,11 @@ impl AreaMap {
 
     pub(crate) fn area(&self, name: &str) -> Option<&Area> {
         self.areas.iter().find(|area| area.name.value == name)
+    }
+
+    /// Any index past the areas stands for no area.
+    pub(crate) fn name_of(&self, index: usize) -> &str {
+        self.areas.get(index).map_or(UNCLASSIFIED, |area| &area.name.value)
     }
 
     fn by_claim(&self, folder: &str) -> Option<(usize, &Place)> {

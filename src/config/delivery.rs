@@ -37,7 +37,8 @@ impl Delivery {
             Some(Placed { value: node.as_str().unwrap_or(place.text()).to_owned(), place })
         };
         let domains = layers.merged.entries_of("domains").iter();
-        let serves = |server: &Node| server.items_of("args").iter().any(|argument| argument.as_str() == Some("--serve-skills"));
+        let serves =
+            |server: &Node| server.items_of("args").iter().any(|argument| argument.as_str() == Some("--serve-skills"));
         Delivery {
             presets,
             default: layers.merged.get("skills").and_then(mode),

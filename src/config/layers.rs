@@ -26,7 +26,12 @@ enum Origin {
 }
 
 impl Layers {
-    pub(super) fn load(layout: &Layout, overrides: &Overrides, reader: &mut Reader<'_>, errors: &mut Vec<Problem>) -> Layers {
+    pub(super) fn load(
+        layout: &Layout,
+        overrides: &Overrides,
+        reader: &mut Reader<'_>,
+        errors: &mut Vec<Problem>,
+    ) -> Layers {
         let mut layers = Layers { merged: Node::empty_map(), ..Layers::default() };
         layers.ai_rulez = match layout.config.as_ref().filter(|named| !named.ends_with(OWN_FILE)) {
             Some(named) => Layout::open(&layout.name_of(named), reader),
@@ -72,7 +77,13 @@ impl Layers {
         presets
     }
 
-    fn add_named_layers(&mut self, first: &File, overrides: &Overrides, reader: &mut Reader<'_>, errors: &mut Vec<Problem>) {
+    fn add_named_layers(
+        &mut self,
+        first: &File,
+        overrides: &Overrides,
+        reader: &mut Reader<'_>,
+        errors: &mut Vec<Problem>,
+    ) {
         let mut open = |name: &str| {
             let is_name = !name.is_empty() && !name.contains(['/', '\\']);
             is_name.then(|| Layout::open(&first.path.parent().join(&format!("config.{name}.toml")), reader)).flatten()
@@ -100,7 +111,9 @@ impl Layers {
             Ok(mut root) => {
                 if origin == Origin::AiRulez {
                     // These two are ours, so in ai-rulez's file they mean nothing.
-                    root.value = Value::Map(root.entries().iter().filter(|it| !matches!(&*it.key, "model" | "exclude")).cloned().collect());
+                    root.value = Value::Map(
+                        root.entries().iter().filter(|it| !matches!(&*it.key, "model" | "exclude")).cloned().collect(),
+                    );
                 }
                 let unknown = if origin == Origin::Own { UnknownKeys::Suggest } else { UnknownKeys::Ignore };
                 let faults = shape::check(&root, &shape::CONFIG, unknown);
@@ -110,7 +123,8 @@ impl Layers {
             }
             Err(error) => {
                 let state = if file.doc.fault.is_some() { "cannot be read" } else { "is not valid TOML" };
-                errors.push(Problem::new(file.at_error(&error), format!("the configuration {state}: {}", error.message)));
+                errors
+                    .push(Problem::new(file.at_error(&error), format!("the configuration {state}: {}", error.message)));
             }
         }
         self.files.push((base, file));
@@ -128,14 +142,18 @@ fn merge(base: &mut Node, layer: Node, path: &str, origin: Origin) {
                 }
             }
         }
-        (Value::List(items), Value::List(added)) if path == ".presets" || (origin == Origin::Own && path.starts_with(".lint.")) => {
+        (Value::List(items), Value::List(added))
+            if path == ".presets" || (origin == Origin::Own && path.starts_with(".lint.")) =>
+        {
             items.extend(added);
         }
         (Value::List(items), Value::List(added)) if matches!(path, ".exposure.areas" | ".mcp_servers") => {
             // Only earlier layers' items merge: two with one name in one file are a mistake to report.
             let mut fresh = Vec::new();
             for item in added {
-                let same = items.iter().position(|old| old.get("name").is_some() && old.get_str("name") == item.get_str("name"));
+                let same = items
+                    .iter()
+                    .position(|old| old.get("name").is_some() && old.get_str("name") == item.get_str("name"));
                 match (same, item.get("remove").and_then(Node::as_bool)) {
                     (Some(index), Some(true)) => drop(items.remove(index)),
                     (Some(index), _) => merge(&mut items[index], item, path, origin),

@@ -82,6 +82,17 @@ impl Layout {
         RelPath::from_native(&self.top, path).unwrap_or_else(|| RelPath::outside(path))
     }
 
+    /// The name of a path in the repository. Links on the way in are resolved, and those inside it are kept.
+    pub(crate) fn enclose(&self, path: &Path) -> Option<RelPath> {
+        RelPath::from_native(&self.top, path).or_else(|| {
+            let ancestors: Vec<&Path> = path.ancestors().collect();
+            ancestors.into_iter().rev().find_map(|way_in| {
+                let real = dunce::canonicalize(way_in).ok()?;
+                RelPath::from_native(&self.top, &real.join(path.strip_prefix(way_in).ok()?))
+            })
+        })
+    }
+
     /// Opens a file that the user named, or one beside it. Only those may lie outside the repository.
     pub(super) fn open(path: &RelPath, reader: &mut Reader<'_>) -> Option<File> {
         let native = Path::new(path.as_str());

@@ -67,12 +67,14 @@ impl Lint {
             Some((reader.code(&entry.key, entry.key_span)?, reader.count(entry, "lint.ratchet", 0)?))
         });
         let ratchet = ratchet.collect();
-        let budgets = table.entries_of("load_budgets").iter().map(|it| (&*it.key, reader.count(it, "lint.load_budgets", 1)));
+        let budgets =
+            table.entries_of("load_budgets").iter().map(|it| (&*it.key, reader.count(it, "lint.load_budgets", 1)));
         let budgets: BTreeMap<_, _> = budgets.collect();
         let mut accepts: Vec<Accept> = Vec::new();
         for node in table.items_of("accept") {
             let header = layers.place(node.span);
-            let index = accepts.last().filter(|last| last.header.path() == header.path()).map_or(0, |last| last.index + 1);
+            let index =
+                accepts.last().filter(|last| last.header.path() == header.path()).map_or(0, |last| last.index + 1);
             accepts.extend(reader.accept(node, header, index));
         }
         let configured = table.items_of("analyzers").iter().filter_map(Node::as_str).map(str::to_owned);
@@ -122,11 +124,14 @@ impl LintReader<'_> {
             return Some((*code).to_owned());
         }
         let upper = written.to_ascii_uppercase();
-        let is_code = upper.len() == 5 && upper.starts_with("AR") && upper.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let is_code =
+            upper.len() == 5 && upper.starts_with("AR") && upper.bytes().all(|byte| byte.is_ascii_alphanumeric());
         let is_name = written.contains('-') && super::is_area_name(written);
         let slip = self.rules.iter().find(|(_, name)| strsim::damerau_levenshtein(name, written) <= 2);
         match slip {
-            Some((_, name)) => self.refuse(span, format!("unknown rule {}; did you mean {}?", quoted(written), quoted(name))),
+            Some((_, name)) => {
+                self.refuse(span, format!("unknown rule {}; did you mean {}?", quoted(written), quoted(name)))
+            }
             None if is_code || is_name => Some(written.to_owned()),
             None => self.refuse(span, format!("unknown rule {}; `exposure explain` lists the rules", quoted(written))),
         }
@@ -144,7 +149,10 @@ impl LintReader<'_> {
         if node.items_of("rules").is_empty() || node.items_of("paths").is_empty() {
             self.refuse::<()>(node.span, "an entry of lint.ignore_rules needs both rules and paths".into());
         }
-        IgnoreRules { rules: self.codes(node.items_of("rules")), paths: self.layers.globs(node.items_of("paths"), self.errors) }
+        IgnoreRules {
+            rules: self.codes(node.items_of("rules")),
+            paths: self.layers.globs(node.items_of("paths"), self.errors),
+        }
     }
 
     fn accept(&mut self, node: &Node, header: Place, index: usize) -> Option<Accept> {

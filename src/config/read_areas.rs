@@ -33,7 +33,8 @@ pub(super) fn read(
         (Some(path), _) => Some(layout.name_of(path)),
         (None, None) => return (is_inline.then(|| inline.map(table, "areas")).flatten(), None),
         (None, Some(entry)) if is_inline => {
-            let message = "exposure sets both areas_file and inline areas or skill_areas; keep the area map in one place";
+            let message =
+                "exposure sets both areas_file and inline areas or skill_areas; keep the area map in one place";
             inline.report(entry.span(), message);
             None
         }
@@ -41,9 +42,11 @@ pub(super) fn read(
     };
     let Some(path) = path else { return (None, None) };
     let opened = Layout::open(&path, reader);
-    let fault = opened.as_ref().map_or(Some("no such file".into()), |file| file.doc.fault.as_ref().map(ToString::to_string));
+    let fault =
+        opened.as_ref().map_or(Some("no such file".into()), |file| file.doc.fault.as_ref().map(ToString::to_string));
     let file = opened.unwrap_or_else(|| File::absent(&path));
-    let mut refuse = |place, message: String| problems.push(Problem::new(place, format!("exposure: areas file {message}")));
+    let mut refuse =
+        |place, message: String| problems.push(Problem::new(place, format!("exposure: areas file {message}")));
     match (fault, file.doc.toml()) {
         (Some(fault), _) => refuse(file.first_line(), format!("cannot be read: {fault}")),
         (_, Err(error)) => refuse(file.at_error(&error), format!("is not valid TOML: {}", error.message)),
@@ -92,7 +95,10 @@ impl MapReader<'_> {
             } else if name == UNCLASSIFIED {
                 self.report(at, format!("area name {} is reserved", quoted(name)));
             } else if !is_area_name(name) {
-                self.report(at, format!("area name {} must be lower-kebab (a-z, 0-9 and single hyphens)", quoted(name)));
+                self.report(
+                    at,
+                    format!("area name {} must be lower-kebab (a-z, 0-9 and single hyphens)", quoted(name)),
+                );
             } else if indexes.contains_key(name) {
                 self.report(at, format!("duplicate area name {}", quoted(name)));
             }
@@ -123,7 +129,9 @@ impl MapReader<'_> {
             claims.push(Placed { value: claim, place: self.layers.place(item.span) });
         }
         let declare = text("declare");
-        if let Some(node) = node.get("declare").filter(|_| is_foreign(&declare) || RelPath::default().resolve(&declare).is_none()) {
+        if let Some(node) =
+            node.get("declare").filter(|_| is_foreign(&declare) || RelPath::default().resolve(&declare).is_none())
+        {
             let fault = "must be a repository-relative path inside the repository";
             self.report(node.span, format!("{of_area} declare {} {fault}", quoted(&declare)));
         }
@@ -168,7 +176,8 @@ impl MapReader<'_> {
                 let [key, value] = [entry.key_span, entry.node.span].map(|span| self.layers.place(span).unquoted());
                 assignments.insert(entry.key.to_string(), Assignment { key, value, area });
             } else {
-                let message = format!("skill_areas assigns {} to {}, which names no area", quoted(&entry.key), quoted(name));
+                let message =
+                    format!("skill_areas assigns {} to {}, which names no area", quoted(&entry.key), quoted(name));
                 self.report(entry.node.span, message);
             }
         }
@@ -221,7 +230,8 @@ impl MapReader<'_> {
 }
 
 pub(crate) fn is_area_name(name: &str) -> bool {
-    let is_word = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
+    let is_word =
+        |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
     name != UNCLASSIFIED && name.split('-').all(is_word)
 }
 

@@ -88,7 +88,11 @@ const AREAS: Shape = Shape::List(&Shape::Table(&[
     key("name", Shape::Text(Meaning::AreaName), "Required and unique: lower-case letters, digits and single hyphens."),
     key("owner", TEXT, "Who answers for the area. Shown as written."),
     key("description", TEXT, "What the area is. Shown as written."),
-    key("paths", Shape::List(&Shape::Text(Meaning::Folder)), "The folders that it claims. A final `*` makes a prefix, and a leading `!` an exception."),
+    key(
+        "paths",
+        Shape::List(&Shape::Text(Meaning::Folder)),
+        "The folders that it claims. A final `*` makes a prefix, and a leading `!` an exception.",
+    ),
     key("terms", TERMS, "Words that belong to this area alone. At session start, each is a leak."),
     key("ambiguous", TERMS, "Words that other areas use too. They never decide an area."),
     key("exclude", TEXTS, "Longer names that hold one of the area's words without meaning the area."),
@@ -110,8 +114,16 @@ const LINT: &[Key] = &[
     key("ignore", RULES, "Rules to drop everywhere."),
     key("ignore_paths", GLOBS, "Globs of files in which every finding is dropped. Their tokens still count."),
     key("severity", Shape::Map(Meaning::Rule, &Shape::Choice(&LEVELS)), "The severity of a rule, by code or name."),
-    key("ratchet", Shape::Map(Meaning::Rule, &Shape::Count), "How many findings of a rule are tolerated. One more fails `validate`."),
-    key("load_budgets", Shape::Map(Meaning::Free, &Shape::Count), "`claude-skill-listing-total` replaces AR964's budget, in characters."),
+    key(
+        "ratchet",
+        Shape::Map(Meaning::Rule, &Shape::Count),
+        "How many findings of a rule are tolerated. One more fails `validate`.",
+    ),
+    key(
+        "load_budgets",
+        Shape::Map(Meaning::Free, &Shape::Count),
+        "`claude-skill-listing-total` replaces AR964's budget, in characters.",
+    ),
     key("ignore_rules", Shape::List(&Shape::Table(IGNORE_RULES)), "Rules to drop in some files."),
     key("accept", Shape::List(&Shape::Table(ACCEPT)), "Findings that are known and may stay, each with a reason."),
 ];
@@ -193,7 +205,9 @@ impl Shape {
             Shape::Count => (node.as_integer().is_some(), "a whole number"),
             Shape::Score => (node.as_number().is_some(), "a number"),
             Shape::Flag => (node.as_bool().is_some(), "true or false"),
-            Shape::List(Shape::Table(_)) => (node.is_list_of(Node::is_map), "a list of tables, each under a [[header]]"),
+            Shape::List(Shape::Table(_)) => {
+                (node.is_list_of(Node::is_map), "a list of tables, each under a [[header]]")
+            }
             Shape::List(_) => (node.is_list_of(Node::is_string), "a list of strings"),
             Shape::Table(_) | Shape::Map(..) => (node.is_map(), "a table"),
         };
@@ -208,7 +222,9 @@ impl Shape {
                 None if unknown == UnknownKeys::Ignore => {}
                 None => {
                     let near = nearest(&entry.key, self.keys().iter().map(|key| key.name));
-                    let hint = near.filter(|_| unknown == UnknownKeys::Suggest).map(|near| format!("; did you mean {}?", quoted(near)));
+                    let hint = near
+                        .filter(|_| unknown == UnknownKeys::Suggest)
+                        .map(|near| format!("; did you mean {}?", quoted(near)));
                     faults.push((entry.key_span, format!("unknown key {}{}", quoted(&path), hint.unwrap_or_default())));
                 }
             }

@@ -36,8 +36,13 @@ pub(crate) struct Hit {
 }
 
 enum Needle {
-    Word { word: Word, anywhere: bool },
-    Exclusion { area: usize },
+    Word {
+        word: Word,
+        anywhere: bool,
+    },
+    Exclusion {
+        area: usize,
+    },
     /// The first segment of a claim, with its slash.
     PathStart(String),
 }
@@ -50,7 +55,10 @@ impl Matcher {
             for role in [Role::Term, Role::Ambiguous] {
                 for (index, word) in definition.words(role).iter().enumerate() {
                     patterns.push(pattern(&word.value));
-                    needles.push(Needle::Word { word: Word { area, role, index }, anywhere: matches_anywhere(&word.value) });
+                    needles.push(Needle::Word {
+                        word: Word { area, role, index },
+                        anywhere: matches_anywhere(&word.value),
+                    });
                 }
             }
             for compound in &definition.exclude {
@@ -81,8 +89,12 @@ impl Matcher {
                 Needle::Word { word, anywhere } if *anywhere || stands_alone(&folded.text, within, b"") => {
                     hits.push(Hit { span, word: *word });
                 }
-                Needle::Exclusion { area } if stands_alone(&folded.text, within, b"-_") => exclusions.push((*area, span)),
-                Needle::PathStart(start) if span.of(text) == start && paths.last().is_none_or(|last| last.end <= span.start) => {
+                Needle::Exclusion { area } if stands_alone(&folded.text, within, b"-_") => {
+                    exclusions.push((*area, span))
+                }
+                Needle::PathStart(start)
+                    if span.of(text) == start && paths.last().is_none_or(|last| last.end <= span.start) =>
+                {
                     paths.extend(path_literal(text, span));
                 }
                 _ => {}
@@ -92,7 +104,8 @@ impl Matcher {
         hits.retain(|hit| {
             let path = paths[..paths.partition_point(|path| path.start < hit.span.end)].last();
             let before = exclusions.partition_point(|(area, span)| (*area, span.start) < (hit.word.area, hit.span.end));
-            let exclusion = exclusions[..before].last().filter(|(area, _)| *area == hit.word.area).map(|(_, span)| span);
+            let exclusion =
+                exclusions[..before].last().filter(|(area, _)| *area == hit.word.area).map(|(_, span)| span);
             path.into_iter().chain(exclusion).all(|blank| blank.end <= hit.span.start)
         });
         hits.sort_unstable_by_key(|hit| (hit.span.start, Reverse(hit.span.end), hit.word));

@@ -26,7 +26,8 @@ pub(crate) fn insert_accepts(text: &str, entries: &[NewAccept]) -> Option<(usize
     let root = toml::parse(text).ok()?;
     let lint = root.get("lint");
     let newline = line_ending(text);
-    let tables: Vec<String> = entries.iter().map(|entry| format!("[[lint.accept]]\n{}\n", entry.pairs().join("\n"))).collect();
+    let tables: Vec<String> =
+        entries.iter().map(|entry| format!("[[lint.accept]]\n{}\n", entry.pairs().join("\n"))).collect();
     let gap = match text {
         "" => "",
         _ if text.ends_with("\n\n") || text.ends_with("\n\r\n") => "",
@@ -36,13 +37,17 @@ pub(crate) fn insert_accepts(text: &str, entries: &[NewAccept]) -> Option<(usize
     let appended = (text.len(), format!("{gap}{}", tables.join("\n")).replace('\n', newline));
 
     // A header cannot extend `accept = [...]` or `lint = {...}`.
-    let inline = entries.iter().map(|entry| format!("{{ {} }}", entry.pairs().join(", "))).collect::<Vec<_>>().join(", ");
+    let inline =
+        entries.iter().map(|entry| format!("{{ {} }}", entry.pairs().join(", "))).collect::<Vec<_>>().join(", ");
     let extend = |node: &Node, last: Option<Span>, addition: String| match last {
         Some(last) => (last.end, format!(", {addition}")),
         None => (node.span.start + 1, addition),
     };
-    let in_list = lint.and_then(|lint| lint.get("accept")).map(|list| extend(list, list.items().last().map(|it| it.span), inline.clone()));
-    let in_table = lint.map(|lint| extend(lint, lint.entries().last().map(|it| it.node.span), format!("accept = [{inline}]")));
+    let in_list = lint
+        .and_then(|lint| lint.get("accept"))
+        .map(|list| extend(list, list.items().last().map(|it| it.span), inline.clone()));
+    let in_table =
+        lint.map(|lint| extend(lint, lint.entries().last().map(|it| it.node.span), format!("accept = [{inline}]")));
 
     let wanted = count_accepts(&root) + entries.len();
     [Some(appended), in_list, in_table].into_iter().flatten().find(|(at, addition)| {
@@ -55,12 +60,15 @@ pub(crate) fn insert_accepts(text: &str, entries: &[NewAccept]) -> Option<(usize
 pub(crate) fn remove_accept(text: &str, header: Span) -> Option<Span> {
     let root = toml::parse(text).ok()?;
     let lists = [root.get("lint").map_or(&[][..], |lint| lint.items_of("accept")), root.items_of("accept")];
-    let (list, index) = lists.into_iter().find_map(|list| Some((list, list.iter().position(|it| it.span == header)?)))?;
+    let (list, index) =
+        lists.into_iter().find_map(|list| Some((list, list.iter().position(|it| it.span == header)?)))?;
     if header.of(text).starts_with('{') {
         let after = Span::new(header.end, text.len()).trimmed(text);
         return Some(match (after.of(text).starts_with(','), index.checked_sub(1)) {
             (true, _) => Span::new(header.start, after.start + 1),
-            (false, Some(before)) if !text[list[before].span.end..header.start].contains('#') => Span::new(list[before].span.end, header.end),
+            (false, Some(before)) if !text[list[before].span.end..header.start].contains('#') => {
+                Span::new(list[before].span.end, header.end)
+            }
             (false, _) => header,
         });
     }
@@ -81,7 +89,8 @@ mod tests {
     use super::*;
 
     fn add(text: &str) -> String {
-        let entry = NewAccept { path: "a.md".into(), code: "AR9W0", matches: "term \"x\"".into(), reason: "why".into() };
+        let entry =
+            NewAccept { path: "a.md".into(), code: "AR9W0", matches: "term \"x\"".into(), reason: "why".into() };
         let (at, addition) = insert_accepts(text, &[entry]).unwrap();
         [&text[..at], &addition, &text[at..]].concat()
     }
@@ -94,7 +103,15 @@ mod tests {
 
     #[test]
     fn adding_then_removing_leaves_the_other_entries() {
-        let texts = ["", "a = 1", "[lint]\naccept = []\n", "[lint]\naccept = [\n{ rule = \"x\" }, # c\n]\n", "lint = {}", "lint = { ignore = [] }", "lint.fail_on = \"none\"\n"];
+        let texts = [
+            "",
+            "a = 1",
+            "[lint]\naccept = []\n",
+            "[lint]\naccept = [\n{ rule = \"x\" }, # c\n]\n",
+            "lint = {}",
+            "lint = { ignore = [] }",
+            "lint.fail_on = \"none\"\n",
+        ];
         for text in texts {
             let added = add(text);
             let root = toml::parse(&added).unwrap();

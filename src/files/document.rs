@@ -6,8 +6,6 @@ use crate::syntax::markdown::{self, Outline};
 use crate::syntax::{Node, SyntaxError, json, toml};
 use crate::text::{LineIndex, Position, RelPath, Span, line_around};
 
-
-
 /// What is kept of a file that is too large, since Codex sends the start of any file.
 pub(super) const OVERSIZE_PREFIX: usize = 64 * 1024;
 
@@ -58,7 +56,10 @@ impl Document {
     /// `bytes` may be only the start of a file of `size` bytes that is too large.
     pub(crate) fn from_bytes(mut bytes: Vec<u8>, size: usize) -> Document {
         // Without its mark, UTF-16 shows as a zero beside each of the first Latin letters.
-        if matches!(bytes[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..]) {
+        if matches!(
+            bytes[..],
+            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..]
+        ) {
             return Document { size, ..Document::unread(Fault::Utf16) };
         }
         let has_bom = bytes.starts_with(BOM);

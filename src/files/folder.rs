@@ -86,7 +86,8 @@ impl Files {
             Vec::new()
         });
         for rest in self.overlay.keys().filter_map(|buffer| buffer.below(path)).filter(|rest| !rest.is_empty()) {
-            let (name, kind) = rest.split_once('/').map_or((rest, EntryKind::File), |(name, _)| (name, EntryKind::Folder));
+            let (name, kind) =
+                rest.split_once('/').map_or((rest, EntryKind::File), |(name, _)| (name, EntryKind::Folder));
             entries.retain(|(other, _)| other != name);
             entries.push((name.to_owned(), kind));
         }
@@ -107,7 +108,12 @@ impl Files {
                 }
             }
         }
-        Folder { names: names.into(), ends: ends.into(), kinds: entries.iter().map(|entry| entry.1).collect(), ..folder }
+        Folder {
+            names: names.into(),
+            ends: ends.into(),
+            kinds: entries.iter().map(|entry| entry.1).collect(),
+            ..folder
+        }
     }
 
     fn ignore_file(&self, path: &RelPath) -> Result<Arc<Gitignore>, Fault> {

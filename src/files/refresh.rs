@@ -68,7 +68,9 @@ impl Files {
         }
         self.settle(&relist, &mut changes);
         // A link may lead elsewhere now, and a mark may have come or gone under an open buffer.
-        if !self.buffers.is_empty() && (changes.structure || self.overlay.keys().any(|real| changes.paths.contains(real))) {
+        if !self.buffers.is_empty()
+            && (changes.structure || self.overlay.keys().any(|real| changes.paths.contains(real)))
+        {
             self.lay_buffers(&mut changes);
         }
         changes

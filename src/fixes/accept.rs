@@ -16,7 +16,9 @@ pub(crate) fn entry(analysis: &Analysis, finding: &Finding, reason: &str) -> New
 /// Where acceptances of a rule go. ai-rulez would refuse a code that it does not know.
 pub(crate) fn target(analysis: &Analysis, rule: &Rule) -> RelPath {
     let config = &analysis.config;
-    let Some(first) = config.ai_rulez.as_ref().filter(|_| rule.is_ai_rulez()) else { return analysis.layout.own_file() };
+    let Some(first) = config.ai_rulez.as_ref().filter(|_| rule.is_ai_rulez()) else {
+        return analysis.layout.own_file();
+    };
     // A later layer's list replaces those before it, so the entry must join the list that is in force.
     let own = analysis.layout.own_file();
     let in_force = config.lint.accepts.iter().map(|accept| accept.header.path()).find(|path| **path != own);

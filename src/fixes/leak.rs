@@ -22,13 +22,15 @@ pub(super) fn fixes(analysis: &Analysis, finding: &Finding) -> Vec<Fix> {
         if matches!(leak.kind, Kind::ClaudeMd | Kind::AgentsMd) {
             return Some([None, move_section(analysis, area, entry, &file, finding.place.span)]);
         }
-        (file.path == entry.path).then(|| [gate(analysis, area, entry, &file), move_artifact(analysis, area, entry, &file)])
+        (file.path == entry.path)
+            .then(|| [gate(analysis, area, entry, &file), move_artifact(analysis, area, entry, &file)])
     };
     fixes().into_iter().flatten().flatten().collect()
 }
 
 fn gate(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -> Option<Fix> {
-    let is_gateable = matches!(entry.role, Role::Rule | Role::Skill) && analysis.config.exposure.harness == Harness::Claude;
+    let is_gateable =
+        matches!(entry.role, Role::Rule | Role::Skill) && analysis.config.exposure.harness == Harness::Claude;
     // What a gated rule imports would still load at start.
     let imports = entry.role == Role::Rule && !file.doc.outline().imports.is_empty();
     let base = analysis.layout.root.below(&entry.scope).filter(|_| is_gateable && !imports)?;
@@ -42,7 +44,8 @@ fn gate(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -> Option<
         format!("{}{tail}", RelPath::new(base).join(&stem))
     });
     let patterns: Vec<String> = patterns.collect();
-    set_paths(file, &patterns, &format!("Gate it with the paths of {}", area.name.value)).filter(|_| !patterns.is_empty())
+    set_paths(file, &patterns, &format!("Gate it with the paths of {}", area.name.value))
+        .filter(|_| !patterns.is_empty())
 }
 
 fn move_artifact(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -> Option<Fix> {
@@ -58,7 +61,9 @@ fn move_artifact(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -
 /// Moves the section around a term to the instruction file of the area's folder.
 fn move_section(analysis: &Analysis, area: &Area, entry: &Entry, file: &File, term: Span) -> Option<Fix> {
     let text = file.text();
-    let section = sections(text, file.doc.body(Dialect::Claude)).into_iter().rfind(|it| it.level > 1 && it.span.touches(term.end - 1))?;
+    let section = sections(text, file.doc.body(Dialect::Claude))
+        .into_iter()
+        .rfind(|it| it.level > 1 && it.span.touches(term.end - 1))?;
     // Its relative paths would count from another folder.
     let outline = file.doc.outline();
     let mut paths = outline.links.iter().filter(|link| link.local_path().is_some()).chain(&outline.imports);
@@ -85,5 +90,7 @@ fn home(analysis: &Analysis, area: &Area) -> Option<RelPath> {
     let claims = area.own_claims().filter(|claim| !claim.is_prefix()).map(crate::config::areas::Claim::stem);
     let mut folders = claims.chain([area.declare.as_str()]).filter_map(|written| analysis.layout.root.resolve(written));
     let layout = &analysis.layout;
-    folders.find(|folder| !layout.start.is_within(folder) && analysis.files.reader().resolve(folder) == Target::Folder(folder.clone()))
+    folders.find(|folder| {
+        !layout.start.is_within(folder) && analysis.files.reader().resolve(folder) == Target::Folder(folder.clone())
+    })
 }

@@ -30,11 +30,14 @@ fn is_safe(analysis: &Analysis, fix: &Fix) -> bool {
     fix.edits.iter().all(|edit| {
         let (from, to) = match edit {
             // Text that is not valid UTF-8 would be written back changed.
-            Edit::Replace(place, _) => return !analysis.config.is_generated(&place.file) && place.file.doc.fault.is_none(),
+            Edit::Replace(place, _) => {
+                return !analysis.config.is_generated(&place.file) && place.file.doc.fault.is_none();
+            }
             Edit::Create(path, _) => (None, path),
             Edit::Move { from, to } => (Some(from), to),
         };
-        let is_blocked = |step: &str| !matches!(reader.resolve(&RelPath::new(step)), Target::Folder(_) | Target::Missing);
+        let is_blocked =
+            |step: &str| !matches!(reader.resolve(&RelPath::new(step)), Target::Folder(_) | Target::Missing);
         let is_free = !to.lineage().any(is_blocked) && reader.resolve(to) == Target::Missing && !taken.contains(&to);
         taken.push(to);
         // A relative symlink would lead elsewhere from its new place.

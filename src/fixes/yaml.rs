@@ -43,7 +43,9 @@ pub(crate) fn set_paths(file: &File, patterns: &[String], title: &str) -> Option
         Some(frontmatter) => match frontmatter.keys.as_ref().ok()?.entry(PATHS) {
             Some(old) if old.node.is_null() => (Span::new(old.key_span.start, old.key_span.end + 1), line),
             Some(old) => (old.span(), line),
-            None if parses(&format!("{}{line}", frontmatter.block.of(file.text()))) => (Span::at(frontmatter.block.end), line + newline),
+            None if parses(&format!("{}{line}", frontmatter.block.of(file.text()))) => {
+                (Span::at(frontmatter.block.end), line + newline)
+            }
             None => return None,
         },
     };
@@ -59,10 +61,15 @@ fn mend(text: &str, start: &KeyLine, end: usize) -> Vec<(Span, String)> {
     let value = Span::new(start.key.end + 1, end).trimmed(text);
     let written = value.of(text);
     if start.value.is_empty() && written.starts_with("- ") {
-        return wide_lines(entry.of(text)).skip(1).filter_map(|line| mend_item(text, line.shifted(entry.start))).collect();
+        return wide_lines(entry.of(text))
+            .skip(1)
+            .filter_map(|line| mend_item(text, line.shifted(entry.start)))
+            .collect();
     }
     // Quoting an indented key into the value above it would lose that key.
-    if key_lines(text, Span::new(start.line.end, end)).any(|line| line.key.of(text) == PATHS || line.line.of(text).starts_with('\t')) {
+    if key_lines(text, Span::new(start.line.end, end))
+        .any(|line| line.key.of(text) == PATHS || line.line.of(text).starts_with('\t'))
+    {
         return Vec::new();
     }
     let replacement = match written.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')) {

@@ -55,10 +55,28 @@ const LISTED: &[Role] = &[Role::Skill, Role::Command, Role::Agent];
 pub(crate) const SOURCE_KEYS: [&str; 2] = ["delivery", "globs"];
 
 pub(crate) static KEYS: [Key; 32] = [
-    Key { codex: true, ..read("name", &[Role::Skill, Role::Agent], "The name of an agent or a Codex skill. Claude Code names a skill after its folder.") },
-    Key { codex: true, ..read("description", LISTED, "What it does and when to use it. The model chooses by this text, and every session pays for it.") },
+    Key {
+        codex: true,
+        ..read(
+            "name",
+            &[Role::Skill, Role::Agent],
+            "The name of an agent or a Codex skill. Claude Code names a skill after its folder.",
+        )
+    },
+    Key {
+        codex: true,
+        ..read(
+            "description",
+            LISTED,
+            "What it does and when to use it. The model chooses by this text, and every session pays for it.",
+        )
+    },
     read("when_to_use", PROMPT, "Follows the description in the listing, and shares its limit of 1,536 characters."),
-    read("paths", &[Role::Skill, Role::Rule], "Globs, as a list or with commas. The file waits until a matching file is read."),
+    read(
+        "paths",
+        &[Role::Skill, Role::Rule],
+        "Globs, as a list or with commas. The file waits until a matching file is read.",
+    ),
     read("disable-model-invocation", PROMPT, "Takes it off the listing, so that only the user can run it.").with(FLAG),
     read("user-invocable", PROMPT, "`false` hides it from the `/` menu. The model still sees it.").with(FLAG),
     read("argument-hint", PROMPT, "Shown to the user after the name in the `/` menu."),
@@ -74,17 +92,30 @@ pub(crate) static KEYS: [Key; 32] = [
     read("shell", PROMPT, "The shell for its inline commands.").with(&["bash", "powershell"]),
     read("tools", AGENT, "The tools that the agent has. The listing repeats them."),
     read("disallowedTools", AGENT, "Tools to take away from the agent."),
-    read("permissionMode", AGENT, "How the agent asks for approval.").with(&["default", "acceptEdits", "auto", "dontAsk", "bypassPermissions", "plan"]),
+    read("permissionMode", AGENT, "How the agent asks for approval.").with(&[
+        "default",
+        "acceptEdits",
+        "auto",
+        "dontAsk",
+        "bypassPermissions",
+        "plan",
+    ]),
     read("maxTurns", AGENT, "The most turns that the agent may take."),
     read("skills", AGENT, "Skills whose whole text the agent starts with."),
     read("mcpServers", AGENT, "MCP servers for this agent."),
     read("memory", AGENT, "Where the agent keeps notes between sessions.").with(&["user", "project", "local"]),
     read("isolation", AGENT, "`worktree` gives the agent a checkout of its own.").with(&["worktree"]),
-    read("color", AGENT, "The agent's colour in the terminal.").with(&["red", "blue", "green", "yellow", "purple", "orange", "pink", "cyan"]),
+    read("color", AGENT, "The agent's colour in the terminal.")
+        .with(&["red", "blue", "green", "yellow", "purple", "orange", "pink", "cyan"]),
     read("initialPrompt", AGENT, "The first message when it runs as the main agent."),
     unread("license", SKILL, "The skill's licence, from the Agent Skills specification."),
     unread("compatibility", SKILL, "What the skill needs to run, in at most 500 characters."),
     unread("metadata", SKILL, "A map for your own tools. Codex drops the skill if it is not a map."),
-    unread("globs", &[Role::Skill, Role::Rule], "Cursor's gate. In an ai-rulez source it becomes `paths`; anywhere else it gates nothing."),
-    unread("delivery", SKILL, "ai-rulez only: write the skill as a file, serve it over MCP, or both.").with(&crate::config::delivery::MODES),
+    unread(
+        "globs",
+        &[Role::Skill, Role::Rule],
+        "Cursor's gate. In an ai-rulez source it becomes `paths`; anywhere else it gates nothing.",
+    ),
+    unread("delivery", SKILL, "ai-rulez only: write the skill as a file, serve it over MCP, or both.")
+        .with(&crate::config::delivery::MODES),
 ];

@@ -15,11 +15,9 @@ mod unit;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub(crate) use unit::{
-    Claim, Cost, Job, Loaded, Loss, LostImport, Room, Ruling, Skip, SkipKind, Space, Stage, Unit,
-};
+pub(crate) use unit::{Claim, Cost, Job, Loaded, Loss, LostImport, Room, Ruling, Skip, SkipKind, Space, Stage, Unit};
 
-use crate::artifact::Plugin;
+use crate::artifact::{Kind, Plugin};
 use crate::files::{Files, Folder, Reader};
 use crate::session::{Harness, Model, Session};
 use crate::text::RelPath;
@@ -94,6 +92,18 @@ pub(crate) enum Role {
 impl Entry {
     pub(crate) fn new(path: RelPath, role: Role, scope: &RelPath, name: &str) -> Entry {
         Entry { path, role, scope: scope.clone(), name: name.into(), plugin: None }
+    }
+
+    /// The kind of text that its place makes it, before it is read.
+    pub(crate) fn kind(&self) -> Option<Kind> {
+        match self.role {
+            Role::Instructions if self.path.name().starts_with("CLAUDE") => Some(Kind::ClaudeMd),
+            Role::Instructions => Some(Kind::AgentsMd),
+            Role::Rule => Some(Kind::Rule),
+            Role::Skill | Role::Command => Some(Kind::Skill),
+            Role::Agent => Some(Kind::Agent),
+            Role::Servers | Role::Settings | Role::Style | Role::Stray => None,
+        }
     }
 }
 

@@ -47,8 +47,11 @@ impl Settings {
     pub(super) fn enabled_plugins(&self) -> Vec<(&File, &Entry)> {
         let is_on = |node: &Node| node.as_bool().unwrap_or(!node.is_null());
         let mut seen = std::collections::BTreeSet::new();
-        let turned_on = self.entries("enabledPlugins").filter(|(_, entry)| is_on(&entry.node) && seen.insert(&entry.key));
-        turned_on.filter(|(_, it)| self.in_map("enabledPlugins", &it.key).is_some_and(|(last, _)| is_on(last))).collect()
+        let turned_on =
+            self.entries("enabledPlugins").filter(|(_, entry)| is_on(&entry.node) && seen.insert(&entry.key));
+        turned_on
+            .filter(|(_, it)| self.in_map("enabledPlugins", &it.key).is_some_and(|(last, _)| is_on(last)))
+            .collect()
     }
 
     /// The `skillOverrides` value for a name.
@@ -81,7 +84,9 @@ impl Settings {
         let mut enabled_keys: Vec<String> = self.enabled_plugins().iter().map(|(_, it)| it.key.to_string()).collect();
         enabled_keys.sort();
         Overview {
-            skill_overrides: overrides.filter_map(|(_, it)| Some((it.key.to_string(), it.node.as_str()?.into()))).collect(),
+            skill_overrides: overrides
+                .filter_map(|(_, it)| Some((it.key.to_string(), it.node.as_str()?.into())))
+                .collect(),
             excludes: self.strings(EXCLUDES).map(|(pattern, _)| pattern.to_owned()).collect(),
             enabled_keys,
             ..Overview::default()
@@ -90,7 +95,8 @@ impl Settings {
 }
 
 pub(super) fn parse(file: &File, requirements: &[Requirement]) -> Result<Node, SyntaxError> {
-    let root = if file.doc.fault.is_none() && file.text().trim().is_empty() { Node::empty_map() } else { file.doc.json()? };
+    let root =
+        if file.doc.fault.is_none() && file.text().trim().is_empty() { Node::empty_map() } else { file.doc.json()? };
     let void = |message, span| Err(SyntaxError { message, span, over_limit: false });
     if !root.is_map() {
         return void("it is not a JSON object".into(), root.span);

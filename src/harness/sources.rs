@@ -28,7 +28,8 @@ impl<'a> Source<'a> {
     pub(crate) fn of(path: &'a RelPath) -> Option<Source<'a>> {
         let (root, inside) = FOLDERS.iter().find_map(|folder| {
             let (before, after) = path.as_str().split_once(folder)?;
-            (before.is_empty() || before.ends_with('/')).then_some((before.trim_end_matches('/'), after.strip_prefix('/')?))
+            (before.is_empty() || before.ends_with('/'))
+                .then_some((before.trim_end_matches('/'), after.strip_prefix('/')?))
         })?;
         let segments: Vec<&str> = inside.split('/').collect();
         let (domain, rest) = match segments[..] {
@@ -73,7 +74,12 @@ impl<'a> Source<'a> {
     }
 
     /// The entry that a client gets from this source, and the source as that entry would read.
-    pub(crate) fn generated(&self, file: &File, harness: Harness, session: &Session) -> Result<(Entry, File), &'static str> {
+    pub(crate) fn generated(
+        &self,
+        file: &File,
+        harness: Harness,
+        session: &Session,
+    ) -> Result<(Entry, File), &'static str> {
         let (role, path) = self.target(file, harness)?;
         let keys = generated_keys(file.doc.keys(Dialect::Strict), harness);
         let (name, keys) = match role {
@@ -116,9 +122,15 @@ pub(crate) struct Sources(Overview);
 impl Loader for Sources {
     fn entries(&self, session: &Session, reader: &mut Reader<'_>) -> Vec<Entry> {
         let mut entries = Vec::new();
-        for (folder, listing) in super::folders(session, reader.files).filter(|(path, _)| path.as_str().contains("ai-rulez")) {
-            for path in listing.entries().filter(|(_, kind)| *kind != EntryKind::Folder).map(|(name, _)| folder.join(name)) {
-                entries.extend(Source::of(&path).map(|source| Entry::new(path.clone(), source.role, &source.root, source.id)));
+        for (folder, listing) in
+            super::folders(session, reader.files).filter(|(path, _)| path.as_str().contains("ai-rulez"))
+        {
+            for path in
+                listing.entries().filter(|(_, kind)| *kind != EntryKind::Folder).map(|(name, _)| folder.join(name))
+            {
+                entries.extend(
+                    Source::of(&path).map(|source| Entry::new(path.clone(), source.role, &source.root, source.id)),
+                );
             }
         }
         entries

@@ -88,9 +88,16 @@ pub(crate) enum Loss {
     TooDeep(RelPath),
     Excluded(RelPath),
     /// It lies outside the start folder, so the client asks its user first.
-    NeedsApproval { path: RelPath, tokens: usize },
+    NeedsApproval {
+        path: RelPath,
+        tokens: usize,
+    },
     /// The client passes over a file of this size, so it costs nothing.
-    Skipped { path: RelPath, size: usize, limit: usize },
+    Skipped {
+        path: RelPath,
+        size: usize,
+        limit: usize,
+    },
     Unreadable(RelPath, Fault),
     AbsoluteOrHome,
     Outside,

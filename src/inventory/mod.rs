@@ -52,7 +52,12 @@ impl Slot {
     /// Sorted by what is written.
     pub(crate) fn unknown_imports(&self) -> Vec<UnknownImport<'_>> {
         let unknown = self.unit.lost_imports.iter().filter_map(|lost| {
-            Some(UnknownImport { artifact: &self.entry.path, import: &lost.written, reason: lost.loss.unknown_cost()?, directive: &lost.directive })
+            Some(UnknownImport {
+                artifact: &self.entry.path,
+                import: &lost.written,
+                reason: lost.loss.unknown_cost()?,
+                directive: &lost.directive,
+            })
         });
         let mut unknown: Vec<_> = unknown.collect();
         unknown.sort_by_key(|problem| problem.import);
@@ -208,7 +213,8 @@ impl Inventory {
 
     /// Makes the slots follow the loader's entries, and gives the positions of those that are new.
     fn list_entries(&mut self, files: &Files, delta: &mut Delta) -> Vec<usize> {
-        let Tracked { value: mut entries, reads } = Tracked::new(files, |reader| self.loader.value.entries(&self.session, reader));
+        let Tracked { value: mut entries, reads } =
+            Tracked::new(files, |reader| self.loader.value.entries(&self.session, reader));
         self.entries_reads = reads;
         let mut positions = FxHashMap::default();
         entries.retain(|entry| {
@@ -222,7 +228,8 @@ impl Inventory {
         let mut added = Vec::new();
         self.slots.reserve_exact(entries.len());
         for entry in entries {
-            let kept = self.positions.get(&entry.path).and_then(|position| old[*position].take_if(|slot| slot.entry == entry));
+            let kept =
+                self.positions.get(&entry.path).and_then(|position| old[*position].take_if(|slot| slot.entry == entry));
             self.slots.push(kept.unwrap_or_else(|| {
                 added.push(positions[&entry.path]);
                 Slot { entry, unit: Unit::default(), reads: Reads::default(), ruling: Ruling::default() }
@@ -235,7 +242,11 @@ impl Inventory {
             delta.entries.insert(gone.entry.path);
         }
         self.positions = positions;
-        let listed = self.slots.iter().enumerate().filter_map(|(at, slot)| Some((at, (slot.unit.cost.clone()?, slot.ruling.room))));
+        let listed = self
+            .slots
+            .iter()
+            .enumerate()
+            .filter_map(|(at, slot)| Some((at, (slot.unit.cost.clone()?, slot.ruling.room))));
         self.listed = listed.collect();
         (delta.reordered, delta.renamed) = (true, true);
         added
@@ -276,7 +287,8 @@ impl Inventory {
         let (mut claims_changed, mut costs_changed) = (false, false);
         // In batches, so that a first scan never holds every unit twice.
         for batch in positions.chunks(512) {
-            let loaded = map_all(batch, |at| self.load(&self.slots[*at].entry, &self.slots[*at].ruling, files.reader()));
+            let loaded =
+                map_all(batch, |at| self.load(&self.slots[*at].entry, &self.slots[*at].ruling, files.reader()));
             for (&position, (unit, reads)) in batch.iter().zip(loaded) {
                 let slot = &mut self.slots[position];
                 let path = &slot.entry.path;

@@ -29,7 +29,9 @@ fn contest(slots: &[Slot], session: &Session) -> FxHashMap<usize, Vec<(Claim, Re
         for (position, slot) in slots.iter().enumerate().filter(|(position, _)| !is_out[*position]) {
             claims.extend(slot.unit.claims.iter().filter(|claim| claim.stage == stage).map(|claim| (position, claim)));
         }
-        claims.sort_by_key(|(position, claim)| (claim.rank, if claim.space == Space::Agents { !position } else { *position }));
+        claims.sort_by_key(|(position, claim)| {
+            (claim.rank, if claim.space == Space::Agents { !position } else { *position })
+        });
         for (position, claim) in claims {
             // The start folder and those above it load together, so they share their names.
             let scope = &slots[position].entry.scope;

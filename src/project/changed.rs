@@ -24,7 +24,8 @@ impl<'a> ChangedFiles<'a> {
         let inventories = [analysis.session(), analysis.claude(), analysis.observed(Harness::Claude)];
         let touches_start = inventories.iter().flat_map(|inventory| inventory.slots()).any(|slot| {
             let artifacts = slot.unit.artifacts().iter().filter(|artifact| artifact.phase.is_start());
-            let mut files = artifacts.flat_map(|it| it.imports.iter().map(|import| &import.excerpt.file).chain([it.file()]));
+            let mut files =
+                artifacts.flat_map(|it| it.imports.iter().map(|import| &import.excerpt.file).chain([it.file()]));
             files.any(|file| paths.contains(&file.path) || paths.contains(&file.real))
         });
         ChangedFiles { analysis, paths, shapes_session, touches_start }
@@ -55,8 +56,12 @@ impl<'a> ChangedFiles<'a> {
     /// A leak is reported under its first importer, but any importer's chain makes it news.
     fn changes_an_importer(&self, finding: &Finding) -> bool {
         let slots = self.analysis.session().readers_of(finding.path());
-        let artifacts = slots.iter().flat_map(|slot| slot.unit.artifacts()).filter(|artifact| artifact.phase.is_start());
-        let imports = artifacts.flat_map(|artifact| &artifact.imports).filter(|import| import.excerpt.file.path == *finding.path());
-        finding.leak.is_some() && imports.flat_map(|import| &import.chain).any(|directive| self.paths.contains(directive.path()))
+        let artifacts =
+            slots.iter().flat_map(|slot| slot.unit.artifacts()).filter(|artifact| artifact.phase.is_start());
+        let imports = artifacts
+            .flat_map(|artifact| &artifact.imports)
+            .filter(|import| import.excerpt.file.path == *finding.path());
+        finding.leak.is_some()
+            && imports.flat_map(|import| &import.chain).any(|directive| self.paths.contains(directive.path()))
     }
 }

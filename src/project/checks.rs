@@ -65,7 +65,9 @@ impl Checks {
         for view in View::ALL.into_iter().filter(is_checked) {
             let changed = &update.deltas[view.index()].entries;
             let all = || analysis.inventory(view).slots().iter().map(|slot| &slot.entry.path);
-            owners.extend(changed.iter().chain(all().take_while(|_| is_new_plan)).map(|path| Owner::Slot(view, path.clone())));
+            owners.extend(
+                changed.iter().chain(all().take_while(|_| is_new_plan)).map(|path| Owner::Slot(view, path.clone())),
+            );
             if view == analysis.view() {
                 let leaks = changed.iter().chain(all().take_while(|_| update.config || is_new_plan));
                 owners.extend(leaks.map(|path| Owner::Leaks(view, path.clone())));
@@ -83,7 +85,8 @@ impl Checks {
         owners.extend((0..RULES.len()).filter(|index| RULES[*index].checks.iter().any(is_due)).map(Owner::Project));
 
         // Project checks may build an inventory, which must not happen inside the thread pool.
-        let (of_project, of_slots): (Vec<Owner>, Vec<Owner>) = owners.into_iter().partition(|owner| matches!(owner, Owner::Project(_)));
+        let (of_project, of_slots): (Vec<Owner>, Vec<Owner>) =
+            owners.into_iter().partition(|owner| matches!(owner, Owner::Project(_)));
         let mut runs = map_all(&of_slots, |owner| self.execute(analysis, owner));
         runs.extend(of_project.iter().map(|owner| self.execute(analysis, owner)));
         let mut touched = BTreeSet::new();

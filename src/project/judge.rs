@@ -2,7 +2,6 @@
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
@@ -11,7 +10,7 @@ use crate::analysis::Analysis;
 use crate::finding::Finding;
 use crate::session::{Model, Severity};
 use crate::syntax::glob::PathGlob;
-use crate::text::{RelPath, squash};
+use crate::text::{RelPath, hex, squash};
 
 const INLINE_MARK: &str = "ai-rulez-lint-ignore";
 
@@ -43,12 +42,16 @@ impl Judged {
 /// The findings of one file, in the order in which they are reported.
 pub(super) fn judge(analysis: &Analysis, raw: Vec<Arc<Finding>>) -> Vec<Judged> {
     let config = &analysis.config;
-    let mut judged: Vec<Judged> = without_twins(analysis, raw).into_iter().filter_map(|finding| judge_one(analysis, finding)).collect();
+    let mut judged: Vec<Judged> =
+        without_twins(analysis, raw).into_iter().filter_map(|finding| judge_one(analysis, finding)).collect();
     judged.sort_by_key(|judged| (judged.finding.line, judged.finding.rule.code));
     if !config.baseline.is_empty() {
         let prints = fingerprints(judged.iter());
-        for (judged, print) in judged.iter_mut().zip(prints).filter(|(judged, _)| judged.is_open() && config.errors.is_empty()) {
-            judged.accepted = config.baseline.reason(&print).map(|reason| Acceptance::Baseline { reason: reason.to_owned() });
+        for (judged, print) in
+            judged.iter_mut().zip(prints).filter(|(judged, _)| judged.is_open() && config.errors.is_empty())
+        {
+            judged.accepted =
+                config.baseline.reason(&print).map(|reason| Acceptance::Baseline { reason: reason.to_owned() });
         }
     }
     judged
@@ -63,10 +66,7 @@ pub(crate) fn fingerprints<'a>(findings: impl Iterator<Item = &'a Judged>) -> Ve
         let text = line.map_or_else(|| finding.message.clone(), |line| squash(line.of(&doc.text)));
         let hash = Sha256::new_with_prefix(format!("ar1\0{}\0{}\0{text}\0", finding.rule.code, finding.path()));
         let count = earlier.entry(hash.clone().finalize().into()).and_modify(|count| *count += 1).or_default();
-        hash.chain_update(count.to_string()).finalize()[..12].iter().fold("ar1:".to_owned(), |mut print, byte| {
-            _ = write!(print, "{byte:02x}");
-            print
-        })
+        format!("ar1:{}", hex(&hash.chain_update(count.to_string()).finalize()[..12]))
     });
     prints.collect()
 }
@@ -114,11 +114,16 @@ fn judge_one(analysis: &Analysis, finding: Arc<Finding>) -> Option<Judged> {
     }
     let covers = |glob: &PathGlob| covers(analysis, glob, finding.path());
     let is_ignored = config.exclude.iter().chain(&lint.ignore_paths).any(covers)
-        || lint.ignore_rules.iter().any(|entry| entry.rules.iter().any(|it| rule.fits(it)) && entry.paths.iter().any(covers));
+        || lint
+            .ignore_rules
+            .iter()
+            .any(|entry| entry.rules.iter().any(|it| rule.fits(it)) && entry.paths.iter().any(covers));
     if is_ignored || is_ignored_inline(analysis, finding) {
         return None;
     }
-    for (index, accept) in lint.accepts.iter().enumerate().filter(|(_, accept)| accept.code == rule.code && covers(&accept.path)) {
+    for (index, accept) in
+        lint.accepts.iter().enumerate().filter(|(_, accept)| accept.code == rule.code && covers(&accept.path))
+    {
         let fits = accept.matches.as_ref().is_none_or(|text| finding.message.contains(&text.value));
         if fits && accept.line.is_none_or(|line| line == finding.line) {
             judged.accepted.get_or_insert_with(|| Acceptance::Entry { reason: accept.reason.value.clone() });
@@ -141,7 +146,8 @@ fn judge_one(analysis: &Analysis, finding: Arc<Finding>) -> Option<Judged> {
 /// A file is tried from the project root and from the repository top.
 fn covers(analysis: &Analysis, glob: &PathGlob, path: &RelPath) -> bool {
     let root = &analysis.layout.root;
-    glob.matches(path.below(root).unwrap_or(path.as_str())) || (glob.as_str().contains('/') && !root.is_top() && glob.matches(path.as_str()))
+    glob.matches(path.below(root).unwrap_or(path.as_str()))
+        || (glob.as_str().contains('/') && !root.is_top() && glob.matches(path.as_str()))
 }
 
 /// A comment on the finding's line or the one above. ai-rulez reads it only in Markdown that it lints as a source.
@@ -150,12 +156,14 @@ fn is_ignored_inline(analysis: &Analysis, finding: &Finding) -> bool {
     let lines = [finding.line, finding.line - 1].map(|number| file.doc.line(number).map(|line| line.of(file.text())));
     let is_named = lines.into_iter().flatten().any(|line| {
         let Some(at) = memchr::memmem::find(line.as_bytes(), INLINE_MARK.as_bytes()) else { return false };
-        let list = line[at + INLINE_MARK.len()..].split("-->").next().unwrap_or_default().trim_start().trim_start_matches(':');
+        let list =
+            line[at + INLINE_MARK.len()..].split("-->").next().unwrap_or_default().trim_start().trim_start_matches(':');
         let mut names = list.split([',', ' ', '\t']).filter(|name| !name.is_empty()).peekable();
         names.peek().is_none() || names.any(|name| name.eq_ignore_ascii_case(rule.code) || name == rule.name)
     });
     let is_source = || {
-        let is_plain_import = finding.leak.as_ref().is_some_and(|leak| leak.is_imported) && file.path.name() != "AGENTS.md";
+        let is_plain_import =
+            finding.leak.as_ref().is_some_and(|leak| leak.is_imported) && file.path.name() != "AGENTS.md";
         file.path.extension() == Some("md") && !is_plain_import && !analysis.config.is_generated(file)
     };
     is_named && (!rule.is_ai_rulez() || analysis.config.model == Model::Observed || is_source())

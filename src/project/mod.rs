@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use self::checks::Checks;
 pub(crate) use self::judge::{Acceptance, Judged, fingerprints};
-use crate::analysis::{Analysis, DEFAULT_MIN_SCORE, Update, View};
+use crate::analysis::{Analysis, Update, View};
 use crate::collisions::Collisions;
 use crate::config::Overrides;
 use crate::config::layout::Layout;
@@ -39,8 +39,15 @@ pub(crate) fn analyse(layout: Layout, overrides: Overrides, source: Source) -> A
 impl Project {
     /// Runs every rule.
     pub(crate) fn new(analysis: Analysis) -> Project {
-        let mut project = Project { analysis, checks: Checks::default(), judged: BTreeMap::new(), uses: Vec::new(), unused: Vec::new() };
-        project.check(&Changes { everything: true, ..Changes::default() }, &Update { config: true, ..Update::default() });
+        let mut project = Project {
+            analysis,
+            checks: Checks::default(),
+            judged: BTreeMap::new(),
+            uses: Vec::new(),
+            unused: Vec::new(),
+        };
+        project
+            .check(&Changes { everything: true, ..Changes::default() }, &Update { config: true, ..Update::default() });
         project
     }
 
@@ -60,7 +67,9 @@ impl Project {
     /// Every finding that is not ignored, by file, line and code.
     pub(crate) fn findings(&self) -> Vec<&Judged> {
         let mut findings: Vec<&Judged> = self.judged.values().flatten().collect();
-        findings.sort_by_cached_key(|judged| (self.analysis.show(judged.finding.path()), judged.finding.line, judged.finding.rule.code));
+        findings.sort_by_cached_key(|judged| {
+            (self.analysis.show(judged.finding.path()), judged.finding.line, judged.finding.rule.code)
+        });
         findings
     }
 
@@ -123,9 +132,11 @@ impl Project {
         if config.map.is_none() || Rule::named("AR9W2").and_then(|rule| rule.severity(config)).is_none() {
             return;
         }
-        let min_score = config.exposure.collision_min_score.as_ref().map_or(DEFAULT_MIN_SCORE, |score| score.value);
+        let min_score = analysis.min_score();
         let (inventory, delta) = (analysis.claude(), &update.deltas[View::Load(config.model, Harness::Claude).index()]);
-        let is_same = |old: &Collisions| old.min_score.total_cmp(&min_score).is_eq() && !delta.reordered && self.checks.model() == Some(config.model);
+        let is_same = |old: &Collisions| {
+            old.min_score.total_cmp(&min_score).is_eq() && !delta.reordered && self.checks.model() == Some(config.model)
+        };
         let kept = old.filter(is_same);
         let positions: Vec<usize> = match kept {
             Some(_) if !update.config => delta.entries.iter().filter_map(|path| inventory.position(path)).collect(),

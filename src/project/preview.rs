@@ -22,7 +22,12 @@ pub(crate) struct Preview {
 }
 
 /// `None` if the file is no source. The error says why this client gets no file from it.
-pub(crate) fn generated(analysis: &Analysis, file: &File, model: Model, harness: Harness) -> Option<Result<Preview, String>> {
+pub(crate) fn generated(
+    analysis: &Analysis,
+    file: &File,
+    model: Model,
+    harness: Harness,
+) -> Option<Result<Preview, String>> {
     let source = Source::of(&file.path)?;
     let delivery = &analysis.config.delivery;
     // A nested root has presets and defaults of its own.
@@ -46,15 +51,24 @@ pub(crate) fn generated(analysis: &Analysis, file: &File, model: Model, harness:
     }
     let mut unit = inventory.preview(&entry, generated, &analysis.files);
     // `generate` turns this key into Codex's policy file.
-    if let Some(key) = file.doc.keys(Dialect::Strict).entry(MANUAL).filter(|key| is_codex_skill && key.node.as_loose_bool() == Some(true)) {
-        unit.candidates.iter_mut().for_each(|skill| skill.decide(Phase::Manual, Cause::ManualByPolicy, Some(file.at(key.span()))));
+    if let Some(key) = file
+        .doc
+        .keys(Dialect::Strict)
+        .entry(MANUAL)
+        .filter(|key| is_codex_skill && key.node.as_loose_bool() == Some(true))
+    {
+        unit.candidates
+            .iter_mut()
+            .for_each(|skill| skill.decide(Phase::Manual, Cause::ManualByPolicy, Some(file.at(key.span()))));
     }
     Some(Ok(Preview { entry, unit }))
 }
 
 /// The leaks that the generated file would have. Each names that file, and its span is one of the source.
 pub(crate) fn leaks(analysis: &Analysis, file: &File) -> Vec<Judged> {
-    let Some(Ok(preview)) = generated(analysis, file, analysis.config.model, analysis.config.exposure.harness) else { return Vec::new() };
+    let Some(Ok(preview)) = generated(analysis, file, analysis.config.model, analysis.config.exposure.harness) else {
+        return Vec::new();
+    };
     let mut cx = Context::new(analysis, &area_term::RULE);
     area_term::leaks(&mut cx, analysis.session(), &preview.entry.path, &preview.unit);
     let own = cx.found.into_iter().filter(|finding| *finding.path() == preview.entry.path).map(|mut finding| {
@@ -70,13 +84,19 @@ pub(crate) fn leaks(analysis: &Analysis, file: &File) -> Vec<Judged> {
 /// The source from which a generated file comes, as far as the names tell.
 pub(crate) fn source_of(analysis: &Analysis, generated: &RelPath, text: &str) -> Option<File> {
     let sources = analysis.inventory(View::Sources);
-    let files = sources.slots().iter().filter(|slot| generated.is_within(&slot.entry.scope)).filter_map(|slot| slot.unit.file.as_ref());
+    let files = sources
+        .slots()
+        .iter()
+        .filter(|slot| generated.is_within(&slot.entry.scope))
+        .filter_map(|slot| slot.unit.file.as_ref());
     let mut candidates = files.filter(|file| {
         let Some(source) = Source::of(&file.path) else { return false };
-        let is_joined = matches!(source.role, Role::Rule | Role::Instructions) && *generated == source.root.join("AGENTS.md");
+        let is_joined =
+            matches!(source.role, Role::Rule | Role::Instructions) && *generated == source.root.join("AGENTS.md");
         let lands_there = |harness| source.target(file, harness).is_ok_and(|(_, path)| path == *generated);
         // Many sources are joined into one instruction file: the one that holds the same text is meant.
-        (is_joined || lands_there(Harness::Claude) || lands_there(Harness::Codex)) && (generated.split().0 != source.root.as_str() || file.text().contains(text))
+        (is_joined || lands_there(Harness::Claude) || lands_there(Harness::Codex))
+            && (generated.split().0 != source.root.as_str() || file.text().contains(text))
     });
     candidates.next().cloned()
 }

@@ -18,8 +18,11 @@ pub(super) static RULE: Rule = Rule {
 fn check(cx: &mut Context<'_>) {
     let config = cx.config;
     let of_rules = config.lint.accepts.iter().map(|accept| (&accept.reason, &accept.written_rule, &accept.path));
-    let of_terms = config.map.iter().flat_map(|map| &map.accepts).map(|accept| (&accept.reason, &accept.term.value, &accept.path));
-    for (reason, what, path) in of_rules.chain(of_terms).filter(|(reason, ..)| reason.value.trim_start().starts_with(NO_REASON)) {
+    let of_terms =
+        config.map.iter().flat_map(|map| &map.accepts).map(|accept| (&accept.reason, &accept.term.value, &accept.path));
+    for (reason, what, path) in
+        of_rules.chain(of_terms).filter(|(reason, ..)| reason.value.trim_start().starts_with(NO_REASON))
+    {
         let subject = format!("the acceptance of {what} in {}", path.as_str());
         cx.report(reason.place.unquoted(), subject, " has no reason yet; say why the finding may stay");
     }

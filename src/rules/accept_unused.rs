@@ -31,11 +31,13 @@ const NEVER_STALE: [&str; 5] = ["AR964", "AR992", "AR993", "AR994", "AR9I0"];
 pub(crate) fn check(cx: &mut Context<'_>, unused: &[usize]) {
     let config = cx.config;
     let (layout, accepts) = (&cx.analysis.layout, &config.lint.accepts);
-    let leaks_are_on = [&area_term::RULE, &area_term_ambiguous::RULE].iter().any(|rule| rule.severity(config).is_some());
+    let leaks_are_on =
+        [&area_term::RULE, &area_term_ambiguous::RULE].iter().any(|rule| rule.severity(config).is_some());
     for &index in unused {
         if let Some(accept) = accepts.get(index) {
             if could_have_matched(cx, accept) {
-                let subject = format!("lint.accept[{}] ({} in {})", accept.index, accept.written_rule, accept.path.as_str());
+                let subject =
+                    format!("lint.accept[{}] ({} in {})", accept.index, accept.written_rule, accept.path.as_str());
                 let rest = " accepted no finding; remove it or fix its path or match";
                 cx.report(accept.header.clone(), subject, rest).on_line(1);
             }
@@ -43,7 +45,11 @@ pub(crate) fn check(cx: &mut Context<'_>, unused: &[usize]) {
             let index = index - accepts.len();
             let accept = &map.accepts[index];
             let subject = format!("accept[{index}] ({} in {})", quoted(&accept.term.value), accept.path.as_str());
-            cx.report(accept.header.clone(), subject, " of the areas file accepted no leak; remove it or fix its term or path");
+            cx.report(
+                accept.header.clone(),
+                subject,
+                " of the areas file accepted no leak; remove it or fix its term or path",
+            );
         }
     }
 }
@@ -57,6 +63,7 @@ pub(crate) fn removal(header: &Place) -> Option<Fix> {
 fn could_have_matched(cx: &Context<'_>, accept: &Accept) -> bool {
     let layout = &cx.analysis.layout;
     let runs = Rule::named(&accept.code).is_some_and(|rule| rule.severity(cx.config).is_some());
-    let is_in_view = layout.start == layout.root || layout.root.resolve(accept.path.as_str()).is_some_and(|path| path.is_within(&layout.start));
+    let is_in_view = layout.start == layout.root
+        || layout.root.resolve(accept.path.as_str()).is_some_and(|path| path.is_within(&layout.start));
     runs && is_in_view && !NEVER_STALE.contains(&accept.code.as_str())
 }

@@ -1,12 +1,12 @@
-use super::{Check, Context, Level, Over, Rule};
-use crate::inventory::{Inventory, Slot};
 use super::shared::named;
+use super::{Check, Context, Level, Over, Rule};
 use crate::artifact::{Artifact, Excerpt, Kind};
 use crate::config::areas::AreaMap;
 use crate::config::terms::{self, Hit, Role};
 use crate::files::Place;
 use crate::finding::{Finding, Leak};
 use crate::harness::Unit;
+use crate::inventory::{Inventory, Slot};
 use crate::session::{Model, Severity};
 use crate::syntax::frontmatter::Dialect;
 use crate::text::escape::quoted;
@@ -97,7 +97,9 @@ impl Text<'_> {
         let finding = cx.report(self.locate(hit, &term.value), subject, format!(" of area {}", quoted(area)));
         let owned = if owner.owner.is_empty() { String::new() } else { format!(", owned by {}", owner.owner) };
         finding.relate(term.place.clone(), format!("A word of the area {}{owned}", owner.name.value));
-        for directive in self.chain.iter().chain(self.artifact.decided_at.as_deref().filter(|_| self.artifact.kind == Kind::Import)) {
+        for directive in
+            self.chain.iter().chain(self.artifact.decided_at.as_deref().filter(|_| self.artifact.kind == Kind::Import))
+        {
             finding.relate(directive.clone(), "Imported here");
             finding.depends_on.push(directive.path().clone());
         }
@@ -124,13 +126,16 @@ impl Text<'_> {
             Err(source) => source,
         };
         let keys = [Dialect::Claude, Dialect::Codex].map(|dialect| file.doc.keys(dialect));
-        let values = ["description", "when_to_use", "name"].map(|key| keys.iter().find_map(|keys| keys.get(key)).map(|it| it.span));
+        let values = ["description", "when_to_use", "name"]
+            .map(|key| keys.iter().find_map(|keys| keys.get(key)).map(|it| it.span));
         let mut regions = values.into_iter().flatten().chain([source, self.artifact.at]);
         let exact = regions.clone().find_map(|region| {
             let again = self.map.matcher.find(region.of(file.text())).into_iter().find(|again| again.word == hit.word);
             Some(again?.span.shifted(region.start))
         });
-        let found = exact.or_else(|| regions.find_map(|region| Some(terms::search(term, region.of(file.text()))?.shifted(region.start))));
+        let found = exact.or_else(|| {
+            regions.find_map(|region| Some(terms::search(term, region.of(file.text()))?.shifted(region.start)))
+        });
         // A term of several words may be wrapped, and one from the folder's name is nowhere in the file.
         let is_wrapped = |span: &Span| terms::search(term, &squash(span.of(file.text()))).is_some();
         file.at(found.or(values[0].filter(is_wrapped)).unwrap_or(self.artifact.at))

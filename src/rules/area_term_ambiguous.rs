@@ -1,8 +1,8 @@
-use super::{Check, Context, Level, Over, Rule};
-use crate::inventory::{Inventory, Slot};
 use super::area_term::Text;
+use super::{Check, Context, Level, Over, Rule};
 use crate::config::terms::{Hit, Role};
 use crate::harness::Unit;
+use crate::inventory::{Inventory, Slot};
 use crate::session::Severity;
 use crate::text::{RelPath, Span};
 

@@ -1,5 +1,5 @@
-use super::{Check, Context, Level, Rule, Trigger};
 use super::shared::{FLOOD, Group, Passed};
+use super::{Check, Context, Level, Rule, Trigger};
 use crate::fixes::yaml::quote_values;
 use crate::harness::{Role, SkipKind};
 use crate::session::Severity;
@@ -32,7 +32,8 @@ fn check(cx: &mut Context<'_>) {
         let noun = if first.slot.entry.role == Role::Agent { "agent" } else { "skill" };
         let subject = format!("{} discards this {noun}", first.harness.title());
         let is_unparsed = group.members.len() == 1 && skip.why.contains("does not parse");
-        cx.report(skip.place.clone(), subject, format!(": {}", skip.why)).offer(quote_values(&skip.place.file).filter(|_| is_unparsed));
+        cx.report(skip.place.clone(), subject, format!(": {}", skip.why))
+            .offer(quote_values(&skip.place.file).filter(|_| is_unparsed));
         group.count_others(cx, noun);
     }
 }

@@ -1,5 +1,5 @@
-use super::{Check, Context, Level, Rule, Trigger};
 use super::shared::{FLOOD, Group, Passed};
+use super::{Check, Context, Level, Rule, Trigger};
 use crate::files::File;
 use crate::harness::SkipKind;
 use crate::session::Severity;
@@ -18,12 +18,17 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Context<'_>) {
-    let shadowed = Passed::all(cx).filter(|passed| passed.skip().is_some_and(|skip| matches!(skip.kind, SkipKind::Shadowed(_))));
+    let shadowed =
+        Passed::all(cx).filter(|passed| passed.skip().is_some_and(|skip| matches!(skip.kind, SkipKind::Shadowed(_))));
     for group in Group::form(shadowed, FLOOD, |_| String::new()) {
         let first = &group.members[0];
         let Some((skip, SkipKind::Shadowed(winner))) = first.skip().map(|skip| (skip, &skip.kind)) else { continue };
         let subject = format!("{} never loads {}", first.harness.title(), cx.show(first.path()));
-        let (other, role) = if skip.place.path() == winner { (first.path(), "The hidden file") } else { (winner, "The one that loads") };
+        let (other, role) = if skip.place.path() == winner {
+            (first.path(), "The hidden file")
+        } else {
+            (winner, "The one that loads")
+        };
         let finding = cx.report(skip.place.clone(), subject, format!(": {}", skip.why));
         finding.relate(File::absent(other).first_line(), role).depends_on.push(other.clone());
         group.count_others(cx, "file");

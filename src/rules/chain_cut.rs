@@ -1,6 +1,6 @@
 use super::{Check, Context, Level, Over, Rule};
-use crate::inventory::{Inventory, Slot};
 use crate::artifact::{Cut, Kind};
+use crate::inventory::{Inventory, Slot};
 use crate::session::{Harness, Severity};
 use crate::text::{Span, grouped, line_around};
 
@@ -19,7 +19,9 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
     // Where nothing is left, the file above has the finding.
-    let Some(artifact) = slot.unit.artifacts().first().filter(|it| it.kind == Kind::AgentsMd && it.bytes > 0) else { return };
+    let Some(artifact) = slot.unit.artifacts().first().filter(|it| it.kind == Kind::AgentsMd && it.bytes > 0) else {
+        return;
+    };
     let Some(Cut::Cap(limit)) = artifact.cut else { return };
     let file = artifact.file();
     let lost = Span::new(artifact.text().len(), file.text().len()).trimmed(file.text());
@@ -28,8 +30,18 @@ fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
     }
     let above = match limit - artifact.bytes {
         0 => String::new(),
-        taken => format!(" in a session started in {}, as the files above take {}", cx.show(&artifact.scope), grouped(taken)),
+        taken => {
+            format!(" in a session started in {}, as the files above take {}", cx.show(&artifact.scope), grouped(taken))
+        }
     };
-    let rest = format!("{above}: its limit is {} bytes, and the last {} are never sent", grouped(limit), grouped(file.doc.size - artifact.bytes));
-    cx.report(file.at(Span::new(lost.start, line_around(file.text(), lost.start).end)), "Codex stops reading here", rest);
+    let rest = format!(
+        "{above}: its limit is {} bytes, and the last {} are never sent",
+        grouped(limit),
+        grouped(file.doc.size - artifact.bytes)
+    );
+    cx.report(
+        file.at(Span::new(lost.start, line_around(file.text(), lost.start).end)),
+        "Codex stops reading here",
+        rest,
+    );
 }

@@ -1,9 +1,9 @@
 use super::{Check, Context, Level, Over, Rule, Trigger};
-use crate::inventory::{Inventory, Slot};
 use crate::config::delivery::MODES;
 use crate::files::Place;
 use crate::harness::Role;
 use crate::harness::sources::Source;
+use crate::inventory::{Inventory, Slot};
 use crate::session::Severity;
 use crate::syntax::frontmatter::Dialect;
 use crate::text::escape::quoted;
@@ -28,8 +28,11 @@ fn check_config(cx: &mut Context<'_>) {
 }
 
 fn check_skill(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
-    let file = slot.unit.file.as_ref().filter(|file| slot.entry.role == Role::Skill && Source::of(&file.path).is_some());
-    let Some((file, mode)) = file.and_then(|file| Some((file, file.doc.keys(Dialect::Strict).get("delivery")?))) else { return };
+    let file =
+        slot.unit.file.as_ref().filter(|file| slot.entry.role == Role::Skill && Source::of(&file.path).is_some());
+    let Some((file, mode)) = file.and_then(|file| Some((file, file.doc.keys(Dialect::Strict).get("delivery")?))) else {
+        return;
+    };
     if !mode.is_null() {
         check_mode(cx, mode.as_str().unwrap_or(mode.span.of(file.text())), file.at(mode.span));
     }

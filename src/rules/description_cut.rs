@@ -1,9 +1,9 @@
-use super::{Check, Context, Level, Over, Rule};
-use crate::inventory::{Inventory, Slot};
 use super::shared::{dialect, named};
+use super::{Check, Context, Level, Over, Rule};
 use crate::artifact::{Artifact, Cut};
 use crate::files::Place;
 use crate::finding::Fix;
+use crate::inventory::{Inventory, Slot};
 use crate::session::Severity;
 use crate::syntax::Node;
 use crate::text::escape::{double_quoted, quoted};
@@ -36,9 +36,11 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         let Some(comment) = comment_after(file.text(), entry.key_span, value) else { continue };
         let kept = squash(value.of(file.text()));
         let tail = &kept[kept.floor_char_boundary(kept.len().saturating_sub(40))..];
-        let rest = format!(" is cut here: \" #\" opens a YAML comment, so {client} sees nothing after {}", quoted(tail));
+        let rest =
+            format!(" is cut here: \" #\" opens a YAML comment, so {client} sees nothing after {}", quoted(tail));
         let whole = Span::new(value.start, comment.end).trimmed(file.text());
-        let fix = Fix::replace(format!("Quote the {key}"), file.at(whole), double_quoted(&squash(whole.of(file.text()))));
+        let fix =
+            Fix::replace(format!("Quote the {key}"), file.at(whole), double_quoted(&squash(whole.of(file.text()))));
         cx.report(file.at(comment), format!("the {key} of {}", named(artifact)), rest).offer(Some(fix));
     }
     if let Some(Cut::Cap(cap)) = artifact.cut {
@@ -49,10 +51,14 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
 
 /// The comment that ends an unquoted value, unless it is meant for a tool.
 fn comment_after(text: &str, key: Span, value: Span) -> Option<Span> {
-    let is_plain = !Span::new(key.end + 1, text.len()).of(text).trim_start().starts_with(['"', '\'', '|', '>', '[', '{']);
+    let is_plain =
+        !Span::new(key.end + 1, text.len()).of(text).trim_start().starts_with(['"', '\'', '|', '>', '[', '{']);
     let comment = Span::new(value.end, line_around(text, value.end).end).trimmed(text);
     let said = comment.of(text).strip_prefix('#')?;
-    (is_plain && !said.is_empty() && !["lint", "noqa", "spell", "prettier"].iter().any(|tool| said.starts_with(' ') && said.contains(tool))).then_some(comment)
+    (is_plain
+        && !said.is_empty()
+        && !["lint", "noqa", "spell", "prettier"].iter().any(|tool| said.starts_with(' ') && said.contains(tool)))
+    .then_some(comment)
 }
 
 /// The source from the cut on. White space is folded on the way, so the other characters are what is counted.

@@ -1,5 +1,5 @@
-use super::{Check, Context, Level, Rule, Trigger};
 use super::shared::{description_line, named};
+use super::{Check, Context, Level, Rule, Trigger};
 use crate::session::{Harness, Severity};
 use crate::text::{counted, grouped};
 

@@ -1,8 +1,8 @@
-use super::{Check, Context, Level, Over, Rule};
-use crate::inventory::{Inventory, Slot};
 use super::shared::{dialect, linted_source};
+use super::{Check, Context, Level, Over, Rule};
 use crate::fixes::yaml::quote_values;
 use crate::harness::{Role, SkipKind};
+use crate::inventory::{Inventory, Slot};
 use crate::session::Severity;
 use crate::syntax::frontmatter::Dialect;
 
@@ -26,7 +26,9 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let is_unread = match dialect {
         Dialect::Strict => false,
         Dialect::Codex => slot.entry.role != Role::Skill,
-        Dialect::Claude => slot.unit.candidates.is_empty() && slot.unit.skip.as_ref().is_some_and(|it| it.kind != SkipKind::Dropped),
+        Dialect::Claude => {
+            slot.unit.candidates.is_empty() && slot.unit.skip.as_ref().is_some_and(|it| it.kind != SkipKind::Dropped)
+        }
     };
     if is_unread || file.path.extension() != Some("md") {
         return;

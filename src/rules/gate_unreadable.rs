@@ -1,11 +1,11 @@
-use super::{Check, Context, Level, Over, Rule};
-use crate::inventory::{Inventory, Slot};
 use super::shared::{dialect, linted_source};
+use super::{Check, Context, Level, Over, Rule};
 use crate::files::File;
 use crate::finding::Fix;
 use crate::fixes::yaml::quote_values;
 use crate::harness::Role;
 use crate::harness::ai_rulez::header::{MANUAL, PATHS, gate_keys, mistyped_gates};
+use crate::inventory::{Inventory, Slot};
 use crate::session::{Harness, Severity};
 use crate::syntax::frontmatter::Dialect;
 use crate::syntax::{Entry, Node};
@@ -27,7 +27,8 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let (role, dialect) = (slot.entry.role, dialect(inventory));
-    let has_gates = matches!(role, Role::Skill | Role::Command | Role::Rule) && inventory.session.harness == Harness::Claude;
+    let has_gates =
+        matches!(role, Role::Skill | Role::Command | Role::Rule) && inventory.session.harness == Harness::Claude;
     let Some(file) = slot.unit.file.as_ref().filter(|_| has_gates && cx.config.claude_preset.is_some()) else { return };
     let Some(frontmatter) = file.doc.frontmatter(dialect) else { return };
     // ai-rulez doubts every gate key. The client loses only those that would have worked.
@@ -40,7 +41,8 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         Err(error) if error.over_limit => return,
         Err(_) => (gate_keys(file, dialect), Vec::new()),
         Ok(keys) => {
-            let cut_off = file.doc.keys(Dialect::Strict).entries().iter().filter(|entry| keys.get(&entry.key).is_none());
+            let cut_off =
+                file.doc.keys(Dialect::Strict).entries().iter().filter(|entry| keys.get(&entry.key).is_none());
             let mistyped = mistyped_gates(keys).filter(|entry| dialect == Dialect::Strict || is_lost(entry));
             (cut_off.map(|entry| entry.key_span).collect(), mistyped.filter(|entry| counts(&entry.key)).collect())
         }
@@ -60,19 +62,26 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         let keys = list(mistyped.iter().map(|entry| &*entry.key).collect());
         let rest = " to a value of the wrong type (paths takes a string or a list of strings, disable-model-invocation \
             true or false), so the gate cannot be read and the item may load at session start; write the value in that form";
-        cx.report(file.at(mistyped[0].span()), format!("{subject} sets {keys}"), rest).offer(write_flag(file, &mistyped));
+        cx.report(file.at(mistyped[0].span()), format!("{subject} sets {keys}"), rest)
+            .offer(write_flag(file, &mistyped));
     }
 }
 
 /// Whether Claude Code makes nothing of a value that is not what the documentation asks for.
 fn is_lost(entry: &Entry) -> bool {
     let node = &entry.node;
-    !node.is_null() && if &*entry.key == MANUAL { node.as_loose_bool().is_none() } else { !node.items().iter().any(Node::is_string) }
+    !node.is_null()
+        && if &*entry.key == MANUAL {
+            node.as_loose_bool().is_none()
+        } else {
+            !node.items().iter().any(Node::is_string)
+        }
 }
 
 fn write_flag(file: &File, mistyped: &[&Entry]) -> Option<Fix> {
     let [entry] = mistyped else { return None };
     let value = &entry.node;
     let flag = value.as_loose_bool().unwrap_or(!matches!(value.as_str(), Some("n" | "N")));
-    (&*entry.key == MANUAL && value.scalar_text().is_some()).then(|| Fix::replace(format!("Write `{flag}`"), file.at(value.span), flag.to_string()))
+    (&*entry.key == MANUAL && value.scalar_text().is_some())
+        .then(|| Fix::replace(format!("Write `{flag}`"), file.at(value.span), flag.to_string()))
 }

@@ -1,7 +1,7 @@
-use super::{Check, Context, Level, Over, Rule};
-use crate::inventory::{Inventory, Slot};
 use super::shared::about;
+use super::{Check, Context, Level, Over, Rule};
 use crate::artifact::{Artifact, Cause};
+use crate::inventory::{Inventory, Slot};
 use crate::session::{Harness, Severity};
 use crate::text::escape::quoted;
 
@@ -22,7 +22,8 @@ paths: ["db/**"]
 };
 
 fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
-    let early: Vec<&Artifact> = slot.unit.artifacts().iter().filter(|artifact| artifact.cause == Cause::ImportOfGatedRule).collect();
+    let early: Vec<&Artifact> =
+        slot.unit.artifacts().iter().filter(|artifact| artifact.cause == Cause::ImportOfGatedRule).collect();
     for brought in early.chunk_by(|a, b| a.decided_at == b.decided_at) {
         let Some(directive) = brought[0].decided_at.as_deref() else { continue };
         let cost = about(brought.iter().map(|artifact| artifact.tokens()).sum());

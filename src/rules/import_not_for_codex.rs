@@ -1,10 +1,10 @@
-use super::{Check, Context, Level, Over, Rule};
-use crate::inventory::{Inventory, Slot};
 use super::shared::about;
+use super::{Check, Context, Level, Over, Rule};
 use crate::artifact::Kind;
 use crate::harness::MAX_IMPORTS;
 use crate::harness::claude::facts::imports_extension;
 use crate::harness::claude::memory::{import_path, sent_text};
+use crate::inventory::{Inventory, Slot};
 use crate::session::{Harness, Severity};
 use crate::text::escape::quoted;
 
@@ -22,11 +22,19 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
-    let Some(file) = slot.unit.artifacts().first().filter(|artifact| artifact.kind == Kind::AgentsMd).map(|it| it.file()) else { return };
+    let Some(file) =
+        slot.unit.artifacts().first().filter(|artifact| artifact.kind == Kind::AgentsMd).map(|it| it.file())
+    else {
+        return;
+    };
     let mut seen = vec![file.real.clone()];
     for import in file.doc.outline().imports.iter().take(MAX_IMPORTS) {
-        let path = import_path(file, &import.target, cx.analysis.files.top()).filter(|path| imports_extension(path.extension()));
-        let Some(target) = path.and_then(|path| cx.reader.open(&path)).filter(|target| !seen.contains(&target.real)) else { continue };
+        let path = import_path(file, &import.target, cx.analysis.files.top())
+            .filter(|path| imports_extension(path.extension()));
+        let Some(target) = path.and_then(|path| cx.reader.open(&path)).filter(|target| !seen.contains(&target.real))
+        else {
+            continue;
+        };
         let missed = sent_text(&target).tokens();
         if missed > 0 {
             let rest = format!(" is plain text to Codex, which misses {} that Claude Code would load", about(missed));

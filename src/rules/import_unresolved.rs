@@ -1,10 +1,10 @@
-use super::{Check, Context, Level, Over, Rule};
-use crate::inventory::{Inventory, Slot};
 use super::shared::is_placeholder;
+use super::{Check, Context, Level, Over, Rule};
 use crate::files::EntryKind;
 use crate::finding::Fix;
 use crate::harness::claude::facts::{MAX_HOPS, imports_extension};
 use crate::harness::{Loss, LostImport};
+use crate::inventory::{Inventory, Slot};
 use crate::session::{Harness, Severity};
 use crate::syntax::plain_imports::has_document_extension;
 use crate::text::escape::quoted;
@@ -27,18 +27,28 @@ fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
     for lost in slot.unit.lost_imports.iter().filter(|lost| slot.unit.skip.is_none() && is_in_prose(lost)) {
         let written = &lost.written;
         let is_relative = written.starts_with("./") || written.starts_with("../");
-        let meant = matches!(lost.loss, Loss::Missing(_) | Loss::AbsoluteOrHome).then(|| file_meant(cx, slot, written)).flatten();
+        let meant = matches!(lost.loss, Loss::Missing(_) | Loss::AbsoluteOrHome)
+            .then(|| file_meant(cx, slot, written))
+            .flatten();
         let why = match &lost.loss {
-            Loss::Missing(path) if meant.is_some() => format!("a path counts from the importing file, and {} does not exist", cx.show(path)),
+            Loss::Missing(path) if meant.is_some() => {
+                format!("a path counts from the importing file, and {} does not exist", cx.show(path))
+            }
             Loss::AbsoluteOrHome if meant.is_some() => "a leading slash means the root of the disk".to_owned(),
             Loss::Missing(path) if is_relative || has_document_extension(written) => {
                 if is_placeholder(written) || cx.analysis.files.is_ignored(path, EntryKind::File) {
                     continue;
                 }
-                if written.contains('*') { "an import cannot be a glob".to_owned() } else { format!("{} does not exist", cx.show(path)) }
+                if written.contains('*') {
+                    "an import cannot be a glob".to_owned()
+                } else {
+                    format!("{} does not exist", cx.show(path))
+                }
             }
             Loss::Folder(path) if is_relative => format!("{} is a folder", cx.show(path)),
-            Loss::Extension(path) => format!("Claude Code does not import .{} files", path.extension().unwrap_or_default()),
+            Loss::Extension(path) => {
+                format!("Claude Code does not import .{} files", path.extension().unwrap_or_default())
+            }
             Loss::TooDeep(_) => format!("Claude Code follows only {MAX_HOPS} hops from {}", cx.show(&slot.entry.path)),
             _ => continue,
         };
@@ -46,7 +56,8 @@ fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
             let corrected = path.relative_to(&lost.directive.file.real.parent()).replace(' ', "\\ ");
             Fix::replace(format!("Change to @{corrected}"), lost.directive.clone(), corrected)
         });
-        cx.report(lost.directive.clone(), format!("import {} loads nothing", quoted(written)), format!(": {why}")).offer(fix);
+        cx.report(lost.directive.clone(), format!("import {} loads nothing", quoted(written)), format!(": {why}"))
+            .offer(fix);
     }
 }
 
@@ -54,7 +65,8 @@ fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
 fn is_in_prose(lost: &LostImport) -> bool {
     let (file, at) = (&lost.directive.file, lost.directive.span.start);
     let before = &file.text()[line_around(file.text(), at).start..at];
-    (file.path.extension().is_none() || has_document_extension(file.path.name())) && before.matches('`').count() % 2 == 0
+    (file.path.extension().is_none() || has_document_extension(file.path.name()))
+        && before.matches('`').count() % 2 == 0
 }
 
 /// The file that the path names when it counts from the artifact's folder or the project root.

@@ -1,8 +1,8 @@
-use super::{Check, Context, Level, Over, Rule, Trigger};
-use crate::inventory::{Inventory, Slot};
 use super::shared::dialect;
+use super::{Check, Context, Level, Over, Rule, Trigger};
 use crate::files::{Fault, File, Place};
 use crate::harness::{Loss, MAX_IMPORTS, SkipKind};
+use crate::inventory::{Inventory, Slot};
 use crate::session::{Model, Severity};
 use crate::syntax::gate::{Gate, MAX_PATTERNS};
 use crate::text::escape::quoted;
@@ -17,14 +17,19 @@ pub(super) static RULE: Rule = Rule {
         the figures here leave such a file out.",
     example: "CLAUDE.md, saved as UTF-16 by a Windows shell",
     remedy: "Save the file as UTF-8, split it, or list it under `exclude`.",
-    checks: &[Check::Unit(Over::Clients, check), Check::Unit(Over::Model, check), Check::Project(Trigger::Never, check_walk)],
+    checks: &[
+        Check::Unit(Over::Clients, check),
+        Check::Unit(Over::Model, check),
+        Check::Project(Trigger::Never, check_walk),
+    ],
 };
 
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let unit = &slot.unit;
     let report = |cx: &mut Context<'_>, place: Place, why: &str| {
         let is_clients = inventory.session.model == Model::Observed && why.contains("over the read limit");
-        let outcome = if is_clients { format!("; {} skips it", inventory.session.harness.title()) } else { String::new() };
+        let outcome =
+            if is_clients { format!("; {} skips it", inventory.session.harness.title()) } else { String::new() };
         cx.report(place, "the file cannot be read", format!(": {why}{outcome}"));
     };
     if let Some(skip) = unit.skip.as_ref().filter(|skip| skip.kind == SkipKind::Unreadable) {
@@ -38,18 +43,30 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     if let Some(error) = frontmatter.and_then(|it| it.keys.as_ref().err()).filter(|error| error.over_limit) {
         cx.report(file.first_line(), "the frontmatter cannot be read", format!(": {}", error.message));
     }
-    for artifact in unit.artifacts().iter().filter(|artifact| !artifact.gate.is_empty() && Gate::new(&artifact.gate).is_none()) {
+    for artifact in
+        unit.artifacts().iter().filter(|artifact| !artifact.gate.is_empty() && Gate::new(&artifact.gate).is_none())
+    {
         let place = artifact.decided_at.as_deref().cloned().unwrap_or_else(|| artifact.place());
-        cx.report(place, "the gate cannot be read", format!(": it has more than {MAX_PATTERNS} patterns once its braces expand"));
+        cx.report(
+            place,
+            "the gate cannot be read",
+            format!(": it has more than {MAX_PATTERNS} patterns once its braces expand"),
+        );
     }
     for lost in &unit.lost_imports {
         let why = match &lost.loss {
-            Loss::Skipped { size, limit, .. } => format!("{}; Claude Code skips it", Fault::TooLarge { size: *size, limit: *limit }),
+            Loss::Skipped { size, limit, .. } => {
+                format!("{}; Claude Code skips it", Fault::TooLarge { size: *size, limit: *limit })
+            }
             Loss::Unreadable(_, fault) => fault.to_string(),
             Loss::TooMany => format!("only the first {MAX_IMPORTS} imports of a file are followed"),
             _ => continue,
         };
-        cx.report(lost.directive.clone(), format!("import {} cannot be read", quoted(&lost.written)), format!(": {why}"));
+        cx.report(
+            lost.directive.clone(),
+            format!("import {} cannot be read", quoted(&lost.written)),
+            format!(": {why}"),
+        );
     }
 }
 

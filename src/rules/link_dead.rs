@@ -1,9 +1,9 @@
 use std::collections::BTreeSet;
 
-use super::{Check, Context, Level, Over, Rule};
-use crate::inventory::{Inventory, Slot};
 use super::shared::{FLOOD, is_placeholder, loaded_files};
+use super::{Check, Context, Level, Over, Rule};
 use crate::files::{EntryKind, File};
+use crate::inventory::{Inventory, Slot};
 use crate::session::Severity;
 use crate::syntax::markdown::Reference;
 use crate::text::escape::quoted;
@@ -26,11 +26,17 @@ fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
     for file in loaded_files(slot) {
         let mut seen = BTreeSet::new();
         let links = file.doc.outline().links.iter().filter_map(|link| Some((link, link.local_path()?)));
-        let dead: Vec<(&Reference, String)> = links.filter(|(_, path)| seen.insert(path.clone()) && is_dead(cx, slot, file, path)).collect();
+        let dead: Vec<(&Reference, String)> =
+            links.filter(|(_, path)| seen.insert(path.clone()) && is_dead(cx, slot, file, path)).collect();
         for (link, path) in dead.iter().take(if dead.len() < FLOOD { FLOOD } else { 1 }) {
-            let finding = cx.report(file.at(link.span), format!("the link to {} is dead", quoted(path)), ": a model that follows it finds no file");
+            let finding = cx.report(
+                file.at(link.span),
+                format!("the link to {} is dead", quoted(path)),
+                ": a model that follows it finds no file",
+            );
             if dead.len() >= FLOOD {
-                finding.message += &format!("; the same goes for {} in this file", counted(dead.len() - 1, "more link"));
+                finding.message +=
+                    &format!("; the same goes for {} in this file", counted(dead.len() - 1, "more link"));
                 for (other, _) in dead.iter().skip(1).take(20) {
                     finding.relate(file.at(other.span), "The same here");
                 }
@@ -50,6 +56,8 @@ fn is_dead(cx: &mut Context<'_>, slot: &Slot, file: &File, written: &str) -> boo
     let Some(direct) = &targets[0] else { return false };
     let files = &cx.analysis.files;
     // An ignored client folder is generated whole, links and all.
-    let is_ignored = |target: &RelPath| files.is_ignored(target, EntryKind::Folder) && !files.is_ignored(&file.real, EntryKind::File);
+    let is_ignored = |target: &RelPath| {
+        files.is_ignored(target, EntryKind::Folder) && !files.is_ignored(&file.real, EntryKind::File)
+    };
     !targets.iter().flatten().any(|target| cx.reader.exists(target)) && !is_ignored(direct)
 }

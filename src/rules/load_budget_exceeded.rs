@@ -23,13 +23,19 @@ fn applies(config: &Config) -> bool {
 
 fn check(cx: &mut Context<'_>) {
     let config = cx.config;
-    let Some(preset) = config.claude_preset.as_ref().filter(|_| applies(config) && config.exposure.table.is_some()) else { return };
+    let Some(preset) = config.claude_preset.as_ref().filter(|_| applies(config) && config.exposure.table.is_some())
+    else {
+        return;
+    };
     let inventory = cx.analysis.claude();
     let chars = inventory.totals.listing_chars;
     let budget = config.lint.listing_budget.unwrap_or(inventory.listing.budget);
     let basis = match config.lint.listing_budget {
         Some(_) => "[lint.load_budgets] claude-skill-listing-total".to_owned(),
-        None => format!("1% of a {}-token context window at about 4 characters per token", inventory.overview().context_window),
+        None => format!(
+            "1% of a {}-token context window at about 4 characters per token",
+            inventory.overview().context_window
+        ),
     };
     let harness = format!("skill listing budget of the claude harness ({basis}, {SOURCE})");
     let (rest, severity) = if chars > budget {

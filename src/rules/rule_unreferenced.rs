@@ -1,5 +1,5 @@
-use super::{Check, Context, Level, Rule, Trigger};
 use super::shared::{FLOOD, Group, Passed};
+use super::{Check, Context, Level, Rule, Trigger};
 use crate::files::{File, Place};
 use crate::harness::{Role, SkipKind};
 use crate::session::{Harness, Severity};
@@ -19,20 +19,32 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Context<'_>) {
-    let rules: Vec<Passed<'_>> = Passed::all(cx).filter(|it| it.skip().is_some_and(|skip| skip.kind == SkipKind::ByReference)).collect();
+    let rules: Vec<Passed<'_>> =
+        Passed::all(cx).filter(|it| it.skip().is_some_and(|skip| skip.kind == SkipKind::ByReference)).collect();
     if rules.is_empty() {
         return;
     }
     cx.reader.depend_on_tree();
     let entries = cx.analysis.observed(Harness::Codex).slots().iter().map(|slot| &slot.entry);
-    let instructions: Vec<File> = entries.filter(|it| it.role == Role::Instructions).filter_map(|it| cx.reader.open(&it.path)).collect();
+    let instructions: Vec<File> =
+        entries.filter(|it| it.role == Role::Instructions).filter_map(|it| cx.reader.open(&it.path)).collect();
     let unreferenced = rules.into_iter().filter(|rule| {
         let is_notes = rule.path().stem().eq_ignore_ascii_case("readme");
-        !is_notes && rule.slot.unit.file.as_ref().is_some_and(|file| reference(&instructions, &[&file.path, &file.real]).is_none())
+        !is_notes
+            && rule
+                .slot
+                .unit
+                .file
+                .as_ref()
+                .is_some_and(|file| reference(&instructions, &[&file.path, &file.real]).is_none())
     });
     for group in Group::form(unreferenced, FLOOD, |_| String::new()) {
         let Some(skip) = group.members[0].skip() else { continue };
-        cx.report(skip.place.clone(), "Codex never loads this rule", ": it reads no Markdown from .codex/rules, and no AGENTS.md names the file or its folder");
+        cx.report(
+            skip.place.clone(),
+            "Codex never loads this rule",
+            ": it reads no Markdown from .codex/rules, and no AGENTS.md names the file or its folder",
+        );
         group.count_others(cx, "rule");
     }
 }
@@ -43,7 +55,11 @@ pub(crate) fn reference(texts: &[File], names: &[&RelPath]) -> Option<Place> {
     names.iter().map(|name| (*name).clone()).chain(folders).filter(|target| !target.is_top()).find_map(|target| {
         texts.iter().find_map(|file| {
             let forms = [target.to_string(), target.relative_to(&file.path.parent())];
-            forms.iter().filter(|form| *form != ".").find_map(|form| whole_path(file.text(), form)).map(|span| file.at(span))
+            forms
+                .iter()
+                .filter(|form| *form != ".")
+                .find_map(|form| whole_path(file.text(), form))
+                .map(|span| file.at(span))
         })
     })
 }
@@ -53,10 +69,14 @@ fn whole_path(text: &str, path: &str) -> Option<Span> {
     let mut places = text.match_indices(path).map(|(start, _)| Span::sized(start, path.len()));
     places.find(|span| {
         let (before, after) = (&text[..span.start], &text[span.end..]);
-        let before = before.strip_suffix("./").or(before.strip_suffix('/').filter(|it| !it.ends_with(is_name))).unwrap_or(before);
+        let before = before
+            .strip_suffix("./")
+            .or(before.strip_suffix('/').filter(|it| !it.ends_with(is_name)))
+            .unwrap_or(before);
         // A bare word such as "docs" is a path only with its slash.
         let is_path = path.contains(['/', '.']) || after.starts_with('/');
-        let goes_on = after.starts_with(is_name) || after.strip_prefix(['/', '.']).is_some_and(|rest| rest.starts_with(is_name));
+        let goes_on =
+            after.starts_with(is_name) || after.strip_prefix(['/', '.']).is_some_and(|rest| rest.starts_with(is_name));
         is_path && !goes_on && !before.ends_with(|char| is_name(char) || "/.".contains(char))
     })
 }

@@ -26,8 +26,10 @@ fn check(cx: &mut Context<'_>) {
     let presets: Vec<_> = cx.config.delivery.presets.iter().filter(|preset| !preset.value.can_call_mcp()).collect();
     let served = if presets.is_empty() { Vec::new() } else { served_skills(cx) };
     for preset in presets.into_iter().filter(|_| !served.is_empty()) {
-        let rest = format!(", so it gets {} as files and lists them in every session", counted(served.len(), "served skill"));
-        let finding = cx.report(preset.place.clone(), format!("preset {} cannot call MCP", quoted(&preset.value.name)), rest);
+        let rest =
+            format!(", so it gets {} as files and lists them in every session", counted(served.len(), "served skill"));
+        let finding =
+            cx.report(preset.place.clone(), format!("preset {} cannot call MCP", quoted(&preset.value.name)), rest);
         finding.relate(served[0].first_line(), "A served skill");
     }
 }

@@ -1,5 +1,5 @@
-use super::{Check, Context, Level, Rule, Trigger};
 use super::served_skill_static::served_skills;
+use super::{Check, Context, Level, Rule, Trigger};
 use crate::harness::sources::Source;
 use crate::session::Severity;
 use crate::syntax::frontmatter::Dialect;
@@ -24,6 +24,10 @@ fn check(cx: &mut Context<'_>) {
     let own = first.doc.keys(Dialect::Strict).entry("delivery").map(|entry| first.at(entry.span()));
     let inherited = || Some(delivery.inherited(Source::of(&first.path)?.domain)?.place.clone());
     let rest = format!(", so no session gets the {}", counted(served.len(), "served skill"));
-    let finding = cx.report(own.or_else(inherited).unwrap_or_else(|| first.first_line()), "no [[mcp_servers]] entry has --serve-skills", rest);
+    let finding = cx.report(
+        own.or_else(inherited).unwrap_or_else(|| first.first_line()),
+        "no [[mcp_servers]] entry has --serve-skills",
+        rest,
+    );
     finding.depends_on.extend(served.iter().map(|file| file.path.clone()));
 }

@@ -1,8 +1,8 @@
 use super::{Check, Context, Level, Over, Rule};
-use crate::inventory::{Inventory, Slot};
 use crate::finding::Fix;
 use crate::harness::settings::EXCLUDES;
 use crate::harness::{Role, SkipKind};
+use crate::inventory::{Inventory, Slot};
 use crate::session::{Harness, Severity};
 use crate::text::escape::{double_quoted, quoted};
 
@@ -22,20 +22,32 @@ pub(super) static RULE: Rule = Rule {
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let harness = inventory.session.harness;
     if let Some(skip) = slot.unit.skip.as_ref().filter(|skip| skip.kind == SkipKind::Void) {
-        let subject = if harness == Harness::Claude { "Claude Code ignores this whole file" } else { "Codex refuses to start with this file" };
+        let subject = if harness == Harness::Claude {
+            "Claude Code ignores this whole file"
+        } else {
+            "Codex refuses to start with this file"
+        };
         cx.report(skip.place.clone(), subject, format!(": {}", skip.why));
         return;
     }
-    let Some(file) = slot.unit.file.as_ref().filter(|_| slot.entry.role == Role::Settings && harness == Harness::Claude) else { return };
+    let Some(file) =
+        slot.unit.file.as_ref().filter(|_| slot.entry.role == Role::Settings && harness == Harness::Claude)
+    else {
+        return;
+    };
     for item in file.doc.json().unwrap_or_default().items_of(EXCLUDES) {
         let Some(pattern) = item.as_str().filter(|pattern| !can_match_absolute(pattern)) else { continue };
         let prefixed = double_quoted(&format!("**/{}", pattern.trim_start_matches("./")));
-        let fix = (!pattern.starts_with(['~', '!']) && !pattern.starts_with("../")).then(|| Fix::replace("Prefix the pattern with **/", file.at(item.span), prefixed));
+        let fix = (!pattern.starts_with(['~', '!']) && !pattern.starts_with("../"))
+            .then(|| Fix::replace("Prefix the pattern with **/", file.at(item.span), prefixed));
         let rest = " excludes nothing: Claude Code matches it against absolute paths, so the files still load";
         cx.report(file.at(item.span), format!("the pattern {}", quoted(pattern)), rest).offer(fix);
     }
 }
 
 fn can_match_absolute(pattern: &str) -> bool {
-    pattern.is_empty() || pattern.starts_with(['/', '{']) || pattern.starts_with("**") || pattern.as_bytes().get(1) == Some(&b':')
+    pattern.is_empty()
+        || pattern.starts_with(['/', '{'])
+        || pattern.starts_with("**")
+        || pattern.as_bytes().get(1) == Some(&b':')
 }

@@ -45,7 +45,8 @@ pub(super) fn dialect(inventory: &Inventory) -> Dialect {
 
 /// The slot's file if ai-rulez would lint it as a source, and how its messages name it.
 pub(super) fn linted_source<'a>(cx: &Context<'_>, slot: &'a Slot) -> Option<(&'a File, String)> {
-    let file = slot.unit.file.as_ref().filter(|file| file.path.extension() == Some("md") && slot.unit.problem.is_none())?;
+    let file =
+        slot.unit.file.as_ref().filter(|file| file.path.extension() == Some("md") && slot.unit.problem.is_none())?;
     let id = Source::of(&file.path).map_or(file.path.stem(), |source| source.id);
     let (kind, id) = match slot.entry.role {
         Role::Skill => ("skill", file.path.split().0.rsplit('/').next()?.to_owned()),
@@ -69,13 +70,16 @@ pub(super) fn description_line(file: &File) -> Place {
 /// The files whose text a client gets through this slot: its own, and those that it imports.
 pub(super) fn loaded_files(slot: &Slot) -> impl Iterator<Item = &File> {
     let artifacts = slot.unit.artifacts().iter();
-    let files = artifacts.flat_map(|artifact| std::iter::once(artifact.file()).chain(artifact.imports.iter().map(|it| &it.excerpt.file)));
+    let files = artifacts.flat_map(|artifact| {
+        std::iter::once(artifact.file()).chain(artifact.imports.iter().map(|it| &it.excerpt.file))
+    });
     files.filter(|file| file.path.extension() == Some("md"))
 }
 
 /// A path that stands for any path, as in a template or an example.
 pub(super) fn is_placeholder(path: &str) -> bool {
-    const STAND_INS: [&str; 13] = ["foo", "bar", "baz", "file", "filename", "name", "example", "path", "link", "url", "image", "screenshot", "x"];
+    const STAND_INS: [&str; 13] =
+        ["foo", "bar", "baz", "file", "filename", "name", "example", "path", "link", "url", "image", "screenshot", "x"];
     let lower = path.to_lowercase();
     let stem = lower.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default();
     path.contains(['{', '}', '<', '>', '$', '[', ']', '|', '…'])
@@ -92,7 +96,9 @@ pub(super) struct Passed<'a> {
 impl<'a> Passed<'a> {
     pub(super) fn all(cx: &Context<'a>) -> impl Iterator<Item = Passed<'a>> + use<'a> {
         let analysis = cx.analysis;
-        let slots = Harness::ALL.iter().flat_map(move |&harness| analysis.observed(harness).troubled().into_iter().map(move |slot| Passed { harness, slot }));
+        let slots = Harness::ALL.iter().flat_map(move |&harness| {
+            analysis.observed(harness).troubled().into_iter().map(move |slot| Passed { harness, slot })
+        });
         // What lies above the start folder is another project's to mend.
         slots.filter(move |passed| passed.path().is_within(&analysis.layout.start))
     }
@@ -121,7 +127,11 @@ pub(super) struct Group<'a> {
 
 impl<'a> Group<'a> {
     /// Groups form only from `least` files on.
-    pub(super) fn form(passed: impl Iterator<Item = Passed<'a>>, least: usize, cause: impl Fn(&Passed<'a>) -> String) -> Vec<Group<'a>> {
+    pub(super) fn form(
+        passed: impl Iterator<Item = Passed<'a>>,
+        least: usize,
+        cause: impl Fn(&Passed<'a>) -> String,
+    ) -> Vec<Group<'a>> {
         let mut by_cause: BTreeMap<_, Vec<Passed<'a>>> = BTreeMap::new();
         for one in passed {
             by_cause.entry((one.harness, one.home(), cause(&one))).or_default().push(one);
@@ -141,7 +151,11 @@ impl<'a> Group<'a> {
     pub(super) fn count_others(&self, cx: &mut Context<'_>, noun: &str) {
         let (home, others) = (cx.show(&self.home), &self.members[1..]);
         let Some(finding) = cx.found.last_mut().filter(|_| !others.is_empty()) else { return };
-        finding.message += &format!("; the same goes for {} in {home} ({} in all)", counted(others.len(), &format!("more {noun}")), self.members.len());
+        finding.message += &format!(
+            "; the same goes for {} in {home} ({} in all)",
+            counted(others.len(), &format!("more {noun}")),
+            self.members.len()
+        );
         finding.depends_on.extend(others.iter().map(|other| other.path().clone()));
         for other in others.iter().take(MOST_RELATED) {
             finding.relate(File::absent(other.path()).first_line(), "The same here");

@@ -30,7 +30,8 @@ fn check(cx: &mut Context<'_>) {
     let names: FxHashSet<&str> = skills.flat_map(|skill| [&*skill.name, skill.bare_name()]).collect();
     for (name, entry) in map.skill_areas.iter().filter(|(name, _)| !names.contains(name.as_str())) {
         let (name, area) = (quoted(name), quoted(&map.areas[entry.area].name.value));
-        let rest = format!(" to {area}, but no skill of the session inventory is named {name}; rename or remove the entry");
+        let rest =
+            format!(" to {area}, but no skill of the session inventory is named {name}; rename or remove the entry");
         cx.report(entry.key.clone(), format!("skill_areas assigns {name}"), rest);
     }
 }

@@ -1,5 +1,5 @@
-use super::{Check, Context, Level, Rule, Trigger};
 use super::shared::{FLOOD, Group, Passed};
+use super::{Check, Context, Level, Rule, Trigger};
 use crate::finding::{Edit, Fix};
 use crate::harness::SkipKind;
 use crate::session::Severity;
@@ -20,14 +20,21 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(cx: &mut Context<'_>) {
     let misplaced = Passed::all(cx).filter(|passed| target(passed).is_some());
-    for group in Group::form(misplaced, FLOOD, |passed| passed.skip().map(|skip| skip.why.clone()).unwrap_or_default()) {
+    for group in Group::form(misplaced, FLOOD, |passed| passed.skip().map(|skip| skip.why.clone()).unwrap_or_default())
+    {
         let first = &group.members[0];
         let Some((skip, to)) = first.skip().zip(target(first)) else { continue };
-        let edits: Vec<Edit> = group.members.iter().filter_map(|member| Some(relocation(member.path(), target(member)?))).collect();
+        let edits: Vec<Edit> =
+            group.members.iter().filter_map(|member| Some(relocation(member.path(), target(member)?))).collect();
         let to = cx.show(to);
-        let title = if edits.len() == 1 { format!("Move to {to}") } else { format!("Move all {} skills to where they load", edits.len()) };
+        let title = if edits.len() == 1 {
+            format!("Move to {to}")
+        } else {
+            format!("Move all {} skills to where they load", edits.len())
+        };
         let rest = format!(": {}. It would load as {to}", skip.why);
-        cx.report(skip.place.clone(), format!("{} never loads this skill", first.harness.title()), rest).offer(Some(Fix { title, edits }));
+        cx.report(skip.place.clone(), format!("{} never loads this skill", first.harness.title()), rest)
+            .offer(Some(Fix { title, edits }));
         group.count_others(cx, "skill");
     }
 }

@@ -1,7 +1,7 @@
-use super::{Check, Context, Level, Over, Rule};
-use crate::inventory::{Inventory, Slot};
 use super::shared::dialect;
+use super::{Check, Context, Level, Over, Rule};
 use crate::harness::Role;
+use crate::inventory::{Inventory, Slot};
 use crate::session::Severity;
 use crate::text::grouped;
 
@@ -26,8 +26,16 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         let Some(entry) = skill.file().doc.keys(dialect(inventory)).entry(key) else { continue };
         let length = entry.node.as_str().map_or(0, |text| text.trim().chars().count());
         if length > limit {
-            let rest = format!(": {} characters of at most {}. It loads here, but a stricter reader refuses the skill", grouped(length), grouped(limit));
-            cx.report(skill.file().at(entry.key_span), format!("the {key} is longer than the Agent Skills specification allows"), rest);
+            let rest = format!(
+                ": {} characters of at most {}. It loads here, but a stricter reader refuses the skill",
+                grouped(length),
+                grouped(limit)
+            );
+            cx.report(
+                skill.file().at(entry.key_span),
+                format!("the {key} is longer than the Agent Skills specification allows"),
+                rest,
+            );
         }
     }
 }

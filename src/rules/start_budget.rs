@@ -35,7 +35,8 @@ fn check(cx: &mut Context<'_>) {
     }
     let unknown = inventory.unverifiable();
     if !unknown.is_empty() {
-        let problems: Vec<String> = unknown.iter().map(|it| format!("{} in {}: {}", it.import, cx.show(it.artifact), it.reason)).collect();
+        let problems: Vec<String> =
+            unknown.iter().map(|it| format!("{} in {}: {}", it.import, cx.show(it.artifact), it.reason)).collect();
         let rest = format!(": {}; run `ai-rulez exposure` for the unmodeled import", problems.join("; "));
         let finding = cx.report(budget.place.clone(), "cannot be verified", rest);
         finding.after(&format!("the {client}start budget of {} ", budget.value));

@@ -36,7 +36,8 @@ impl Frontmatters {
 
     pub(crate) fn with_keys(&self, text: &str, keys: Node) -> Frontmatters {
         let strict = self.get(text, Dialect::Strict);
-        let replaced = strict.map(|strict| Arc::new(Frontmatter { block: strict.block, body: strict.body, keys: Ok(keys) }));
+        let replaced =
+            strict.map(|strict| Arc::new(Frontmatter { block: strict.block, body: strict.body, keys: Ok(keys) }));
         Frontmatters(std::array::from_fn(|_| OnceLock::from(replaced.clone())))
     }
 

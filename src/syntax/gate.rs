@@ -54,7 +54,8 @@ impl Gate {
 
     /// Whether reading this file opens the gate. A matching folder lets in all below it.
     pub(crate) fn matches(&self, file: &str) -> bool {
-        file.match_indices('/').any(|(end, _)| self.names(&file[..end], Target::Folder)) || self.names(file, Target::File)
+        file.match_indices('/').any(|(end, _)| self.names(&file[..end], Target::Folder))
+            || self.names(file, Target::File)
     }
 
     /// Whether the last pattern that fits this very path lets it in.
@@ -98,7 +99,12 @@ impl Pattern {
         if pattern.starts_with(['#', '!']) || fast_glob::validate(&pattern).is_err() {
             pattern.clear();
         }
-        Pattern { glob: pattern, negated: written.starts_with('!'), anchored: glob.contains('/'), folders_only: glob != body }
+        Pattern {
+            glob: pattern,
+            negated: written.starts_with('!'),
+            anchored: glob.contains('/'),
+            folders_only: glob != body,
+        }
     }
 }
 

@@ -12,7 +12,10 @@ pub(crate) struct PathGlob {
 #[derive(Clone, Debug)]
 enum Matcher {
     /// Most patterns are plain paths, and thousands of acceptances should not cost thousands of automata.
-    Literal { path: String, anchored: bool },
+    Literal {
+        path: String,
+        anchored: bool,
+    },
     Wild(GlobSet),
 }
 

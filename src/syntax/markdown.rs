@@ -25,13 +25,18 @@ impl Reference {
     /// The relative path in a link, decoded and without its fragment, query or line number.
     pub(crate) fn local_path(&self) -> Option<String> {
         let path = self.written_path();
-        let is_local = !path.is_empty() && !path.starts_with(['/', '~']) && !path.starts_with("www.") && !path.contains([':', '@']);
+        let is_local = !path.is_empty()
+            && !path.starts_with(['/', '~'])
+            && !path.starts_with("www.")
+            && !path.contains([':', '@']);
         is_local.then(|| percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned())
     }
 
     pub(crate) fn written_path(&self) -> &str {
         let path = self.target.split(['#', '?']).next().unwrap_or_default();
-        let numbered = path.split_once(':').filter(|(name, line)| name.contains('.') && line.bytes().all(|byte| byte.is_ascii_digit() || b":-".contains(&byte)));
+        let numbered = path.split_once(':').filter(|(name, line)| {
+            name.contains('.') && line.bytes().all(|byte| byte.is_ascii_digit() || b":-".contains(&byte))
+        });
         numbered.map_or(path, |(name, _)| name)
     }
 }

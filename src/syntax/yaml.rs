@@ -55,7 +55,8 @@ impl<'a> Builder<'a> {
         let node = match event {
             Event::Alias { anchor_id, .. } => return self.alias(anchor_id, span, depth),
             Event::Scalar { value, style, tag, .. } => {
-                let is_text = !matches!(style, ScalarStyle::Plain { .. }) || tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
+                let is_text = !matches!(style, ScalarStyle::Plain { .. })
+                    || tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
                 let value = if is_text { Value::String(value.into()) } else { plain(&value) };
                 Node { value, span: span.trimmed(self.text) }
             }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
 /// A name in a message, quoted as Go's `%q` does, since acceptances match on that form.
 pub(crate) fn quoted(text: &str) -> String {
     let mut out = String::from('"');
@@ -67,6 +69,12 @@ pub(crate) fn glob(path: &str) -> String {
         }
     }
     out
+}
+
+/// A slash-separated path as a URI has it.
+pub(crate) fn uri_path(path: &str) -> String {
+    const KEPT: AsciiSet = NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    utf8_percent_encode(path, &KEPT).to_string()
 }
 
 /// A one-line TOML string.

@@ -12,7 +12,8 @@ use crate::text::{RelPath, Span, take_chars};
 
 const LISTING_CAP: usize = 1536;
 
-const SELECTION: Selection = Selection { names: &["CLAUDE.md", ".mcp.json"], folders: &[".claude"], always: &["CLAUDE.md"] };
+const SELECTION: Selection =
+    Selection { names: &["CLAUDE.md", ".mcp.json"], folders: &[".claude"], always: &["CLAUDE.md"] };
 
 const REQUIREMENTS: [Requirement; 3] = [
     ("skillOverrides", |it| it.is_null() || it.is_map_of(Node::is_string), "an object of strings"),
@@ -87,7 +88,8 @@ impl Claude {
         job.unit.problem = settings::parse(file, &REQUIREMENTS).err().map(|error| error.message.into());
         let itself = job.artifact(Kind::Settings, &job.entry.name, Excerpt::slice(file, Span::default()));
         job.unit.candidates.push(itself);
-        for (holder, key) in self.settings.enabled_plugins().into_iter().filter(|(holder, _)| holder.path == file.path) {
+        for (holder, key) in self.settings.enabled_plugins().into_iter().filter(|(holder, _)| holder.path == file.path)
+        {
             job.unit.candidates.push(servers::named(job, Kind::Plugin, holder, key, &key.key));
         }
     }
@@ -98,14 +100,18 @@ impl Loader for Claude {
         let files = reader.files;
         let mut entries = SELECTION.entries(session, files, |path| recognize(session, path));
         // Of two plugins that share a folder, one that loads must come first.
-        let (loaded, others): (Vec<_>, Vec<_>) = self.overview.available.iter().partition(|it| self.overview.loaded.contains(&it.name));
+        let (loaded, others): (Vec<_>, Vec<_>) =
+            self.overview.available.iter().partition(|it| self.overview.loaded.contains(&it.name));
         for plugin in loaded.into_iter().chain(others) {
             for path in files.expand(&plugin.path.join("skills"), 2) {
                 let folder = path.parent();
                 let is_real = reader.resolve(&folder).real().is_some_and(|real| real == folder);
                 let is_skill = path.name() == "SKILL.md" && folder.parent() == plugin.path.join("skills");
                 if is_skill && is_real && SELECTION.sees(session, files, &path) {
-                    entries.push(Entry { plugin: Some(plugin.clone()), ..Entry::new(path, Role::Skill, &session.start, folder.name()) });
+                    entries.push(Entry {
+                        plugin: Some(plugin.clone()),
+                        ..Entry::new(path, Role::Skill, &session.start, folder.name())
+                    });
                 }
             }
         }
@@ -142,7 +148,9 @@ fn recognize(session: &Session, path: &RelPath) -> Option<Entry> {
     let anchor = anchored(session, path, ".claude");
     let entry = |role, scope: &RelPath, name: &str| Some(Entry::new(path.clone(), role, scope, name));
     match (path.name(), &anchor) {
-        ("CLAUDE.md", Some((scope, inside))) if inside.len() == 1 => return entry(Role::Instructions, scope, &session.show(path)),
+        ("CLAUDE.md", Some((scope, inside))) if inside.len() == 1 => {
+            return entry(Role::Instructions, scope, &session.show(path));
+        }
         ("CLAUDE.md", _) => return entry(Role::Instructions, &path.parent(), &session.show(path)),
         (".mcp.json", _) => return entry(Role::Servers, &path.parent(), ""),
         _ => {}

@@ -25,8 +25,11 @@ impl Codex {
 impl Loader for Codex {
     fn entries(&self, session: &Session, reader: &mut Reader<'_>) -> Vec<Entry> {
         let mut entries = SELECTION.entries(session, reader.files, |path| recognize(session, path));
-        let overridden: std::collections::BTreeSet<RelPath> =
-            entries.iter().filter(|entry| entry.path.name() == OVERRIDE).map(|entry| entry.scope.join("AGENTS.md")).collect();
+        let overridden: std::collections::BTreeSet<RelPath> = entries
+            .iter()
+            .filter(|entry| entry.path.name() == OVERRIDE)
+            .map(|entry| entry.scope.join("AGENTS.md"))
+            .collect();
         entries.iter_mut().filter(|entry| overridden.contains(&entry.path)).for_each(|entry| entry.role = Role::Stray);
         entries
     }
@@ -50,7 +53,13 @@ impl Loader for Codex {
                     job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, &server.key));
                 }
             }
-            _ => return Skip::err(SkipKind::ByDesign, file.first_line(), format!("{OVERRIDE} beside it takes its place")),
+            _ => {
+                return Skip::err(
+                    SkipKind::ByDesign,
+                    file.first_line(),
+                    format!("{OVERRIDE} beside it takes its place"),
+                );
+            }
         }
         Ok(())
     }

@@ -46,7 +46,11 @@ impl<'a> Header<'a> {
     }
 
     pub(super) fn name(&self, default: &'a str) -> &'a str {
-        self.keys.and_then(|keys| keys.get_str("name")).map(str::trim).filter(|name| !name.is_empty()).unwrap_or(default)
+        self.keys
+            .and_then(|keys| keys.get_str("name"))
+            .map(str::trim)
+            .filter(|name| !name.is_empty())
+            .unwrap_or(default)
     }
 
     /// The lines after a closed block, joined by LF; else the file as it is.
@@ -107,7 +111,8 @@ impl<'a> Header<'a> {
 
 /// Why ai-rulez would not read a file.
 pub(super) fn unread(file: &File, job: &mut Job<'_>) -> Option<Fault> {
-    let leaves_root = matches!(job.reader.resolve(&file.path), Target::File(real) if !real.is_within(&job.session.start));
+    let leaves_root =
+        matches!(job.reader.resolve(&file.path), Target::File(real) if !real.is_within(&job.session.start));
     leaves_root.then_some(Fault::Outside).or_else(|| file.doc.fault_within(READ_LIMIT))
 }
 

@@ -30,7 +30,8 @@ impl Walk<'_, '_> {
     fn descend(&mut self, file: &File, body: usize, chain: &[Place]) {
         for (index, import) in plain_imports::find(file.text(), body).into_iter().enumerate().take(MAX_IMPORTS + 1) {
             let directive = file.at(import.span);
-            let opened = if index == MAX_IMPORTS { Err(Loss::TooMany) } else { self.open(file, &import.target, chain.len()) };
+            let opened =
+                if index == MAX_IMPORTS { Err(Loss::TooMany) } else { self.open(file, &import.target, chain.len()) };
             match opened {
                 Ok(Some(target)) => {
                     let chain = [chain, &[directive]].concat();

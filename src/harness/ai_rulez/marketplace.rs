@@ -19,7 +19,9 @@ pub(super) fn read(overview: &mut Overview, session: &Session, reader: &mut Read
     root.get_str("name").unwrap_or_default().clone_into(&mut overview.marketplace);
     let plugin_root = root.get_str("pluginRoot").or_else(|| root.get("metadata")?.get_str("pluginRoot"));
     for listed in root.items_of("plugins") {
-        let Some((name, source)) = listed.get_str("name").zip(listed.get("source").and_then(local_path)) else { continue };
+        let Some((name, source)) = listed.get_str("name").zip(listed.get("source").and_then(local_path)) else {
+            continue;
+        };
         let prefix = plugin_root.filter(|_| !source.starts_with("./")).unwrap_or(".");
         let path = session.start.resolve(&format!("{prefix}/{source}")).filter(|_| !source.starts_with('/'));
         let is_folder = |path: &_| *path != session.start && reader.resolve(path) == Target::Folder(path.clone());

@@ -32,7 +32,8 @@ impl Selection {
     fn entries(&self, session: &Session, files: &Files, recognize: impl Fn(&RelPath) -> Option<Entry>) -> Vec<Entry> {
         let mut entries = Vec::new();
         for (path, folder) in super::folders(session, files) {
-            let is_special = path.as_str().contains('.') && path.segments().any(|segment| self.folders.contains(&segment));
+            let is_special =
+                path.as_str().contains('.') && path.segments().any(|segment| self.folders.contains(&segment));
             let is_candidate = |name: &str| is_special || self.names.contains(&name);
             let names = folder.entries().filter(|(name, kind)| *kind != EntryKind::Folder && is_candidate(name));
             let found = names.filter_map(|(name, _)| recognize(&path.join(name)));

@@ -18,7 +18,10 @@ pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
         Some(plugin) => {
             let (folders, stem) = entry.name.split_at(entry.name.rfind('/').map_or(0, |slash| slash + 1));
             let name = format!("{}:{}{}", plugin.name, folders.replace('/', ":"), text("name").unwrap_or(stem));
-            (name, text("description").map_or_else(|| format!("Agent from {} plugin", plugin.name), |it| it.trim().into()))
+            (
+                name,
+                text("description").map_or_else(|| format!("Agent from {} plugin", plugin.name), |it| it.trim().into()),
+            )
         }
         None => identity(&file).map(|(name, description)| (name.to_owned(), description.replace("\\n", "\n")))?,
     };
@@ -49,7 +52,11 @@ fn identity(file: &File) -> Result<(&str, &str), Box<Skip>> {
     let keys = match file.doc.frontmatter(Dialect::Claude).map(|it| &it.keys) {
         Some(Ok(keys)) => keys,
         Some(Err(error)) => {
-            return Skip::err(SkipKind::Dropped, file.at_error(error), format!("its frontmatter does not parse ({})", error.message));
+            return Skip::err(
+                SkipKind::Dropped,
+                file.at_error(error),
+                format!("its frontmatter does not parse ({})", error.message),
+            );
         }
         None if is_notes(file) => return Skip::err(SkipKind::ByDesign, file.first_line(), "it has no frontmatter"),
         None => return Skip::err(SkipKind::Dropped, file.first_line(), "it has no frontmatter on its first line"),

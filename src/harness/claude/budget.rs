@@ -19,19 +19,24 @@ pub(super) struct Budget {
 impl Budget {
     pub(super) fn new(settings: &Settings, session: &Session) -> Budget {
         let variable = |name| settings.in_map("env", name).and_then(|(node, _)| node.scalar_text());
-        let model = variable("ANTHROPIC_MODEL").or_else(|| settings.get("model")?.scalar_text()).unwrap_or_default().to_lowercase();
+        let model = variable("ANTHROPIC_MODEL")
+            .or_else(|| settings.get("model")?.scalar_text())
+            .unwrap_or_default()
+            .to_lowercase();
         let is_small = facts::SMALL_MODELS.iter().any(|family| model.contains(family));
         let (window, per_token) = if is_small { facts::SMALL_MODEL } else { facts::DEFAULT_MODEL };
-        let window = match settings.in_map("env", "CLAUDE_CODE_DISABLE_1M_CONTEXT").and_then(|(node, _)| node.as_loose_bool()) {
-            Some(true) => facts::SMALL_MODEL.0,
-            _ if model.ends_with("[1m]") => facts::DEFAULT_MODEL.0,
-            _ => window,
-        };
+        let window =
+            match settings.in_map("env", "CLAUDE_CODE_DISABLE_1M_CONTEXT").and_then(|(node, _)| node.as_loose_bool()) {
+                Some(true) => facts::SMALL_MODEL.0,
+                _ if model.ends_with("[1m]") => facts::DEFAULT_MODEL.0,
+                _ => window,
+            };
         let window = session.context_window.unwrap_or(window);
         let number = |key| settings.get(key).and_then(Node::as_number);
         let fraction = number("skillListingBudgetFraction").unwrap_or(facts::BUDGET_FRACTION);
         let fixed = variable("SLASH_COMMAND_TOOL_CHAR_BUDGET").and_then(|text| text.trim().parse::<f64>().ok());
-        let total = whole(fixed.filter(|fixed| fixed.is_normal()).unwrap_or(window as f64 * per_token as f64 * fraction));
+        let total =
+            whole(fixed.filter(|fixed| fixed.is_normal()).unwrap_or(window as f64 * per_token as f64 * fraction));
         let cap = number("skillListingMaxDescChars").map_or(facts::DESCRIPTION_CAP, whole);
 
         let mut lines = vec![facts::PERMANENT_SKILL];
@@ -54,7 +59,8 @@ impl Budget {
 
     /// Every name stays. Descriptions are kept whole or not at all, in order, and a later short one may still fit.
     pub(super) fn fit(&self, costs: &[&Cost]) -> Fit {
-        let (bare, full, freed) = costs.iter().fold((0, 0, 0), |sum, it| (sum.0 + it.bare, sum.1 + it.full, sum.2 + it.freed));
+        let (bare, full, freed) =
+            costs.iter().fold((0, 0, 0), |sum, it| (sum.0 + it.bare, sum.1 + it.full, sum.2 + it.freed));
         let own: usize = self.own.iter().map(|(_, width)| width).sum();
         // The last line has no line break.
         let budget = self.total.saturating_add(freed + 1).saturating_sub(own);

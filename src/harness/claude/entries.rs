@@ -21,7 +21,8 @@ pub(super) fn list(installed: &[Installed], session: &Session, reader: &mut Read
     let files = reader.files;
     let mut lister = Lister { session, files, entries: Vec::new(), plugin_folders: Vec::new() };
     lister.scopes(&start_scopes(session));
-    let in_skills = lister.plugin_folders.iter().filter_map(|folder| Installed::in_skills_folder(folder, session, reader));
+    let in_skills =
+        lister.plugin_folders.iter().filter_map(|folder| Installed::in_skills_folder(folder, session, reader));
     let in_skills: Vec<Installed> = in_skills.collect();
     lister.entries.extend(plugins::entries(&installed.iter().chain(&in_skills).collect::<Vec<_>>(), session, files));
     for scope in nested_scopes(session, files, &MARKS).filter(|scope| scope.name() != ".claude") {
@@ -56,7 +57,8 @@ impl Lister<'_> {
             self.file(scope, "CLAUDE.local.md", Role::Instructions);
         }
         furnished.iter().rev().for_each(|scope| self.skills(scope));
-        let found = furnished.iter().rev().flat_map(|scope| commands(self.files, &scope.join(".claude/commands"), scope));
+        let found =
+            furnished.iter().rev().flat_map(|scope| commands(self.files, &scope.join(".claude/commands"), scope));
         let mut found: Vec<Entry> = found.collect();
         sort_by_name(&mut found);
         self.entries.extend(found);
@@ -126,10 +128,12 @@ pub(super) fn markdown(files: &Files, root: &RelPath, role: Role, scope: &RelPat
 pub(super) fn commands(files: &Files, root: &RelPath, scope: &RelPath) -> Vec<Entry> {
     let is_skill = |entry: &Entry| entry.path.name().eq_ignore_ascii_case(SKILL_FILE);
     let mut entries = markdown(files, root, Role::Command, scope);
-    let taken: BTreeSet<RelPath> = entries.iter().filter(|entry| is_skill(entry)).map(|entry| entry.path.parent()).collect();
+    let taken: BTreeSet<RelPath> =
+        entries.iter().filter(|entry| is_skill(entry)).map(|entry| entry.path.parent()).collect();
     entries.retain(|entry| is_skill(entry) || !taken.contains(entry.path.split().0));
     for entry in &mut entries {
-        let name = if is_skill(entry) { entry.name.rsplit_once('/').map_or(root.name(), |it| it.0) } else { &entry.name };
+        let name =
+            if is_skill(entry) { entry.name.rsplit_once('/').map_or(root.name(), |it| it.0) } else { &entry.name };
         entry.name = name.replace('/', ":").into();
     }
     entries

@@ -100,12 +100,15 @@ fn are_permissions(node: &Node) -> bool {
     const MODES: [&str; 7] = ["acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "plan", "manual"];
     let is_list = |key: &&str| node.get(key).is_none_or(|list| list.is_list_of(|_| true));
     let is_mode = |mode: &Node| mode.as_str().is_some_and(|mode| MODES.contains(&mode));
-    node.is_map() && ["allow", "deny", "additionalDirectories"].iter().all(is_list) && node.get("defaultMode").is_none_or(is_mode)
+    node.is_map()
+        && ["allow", "deny", "additionalDirectories"].iter().all(is_list)
+        && node.get("defaultMode").is_none_or(is_mode)
 }
 
 /// A broken hook is dropped by itself, unless it guards tool calls.
 fn are_guards_sound(node: &Node) -> bool {
-    let is_hook = |hook: &Node| matches!(hook.get_str("type"), Some("command" | "prompt" | "agent" | "http" | "mcp_tool"));
+    let is_hook =
+        |hook: &Node| matches!(hook.get_str("type"), Some("command" | "prompt" | "agent" | "http" | "mcp_tool"));
     let is_entry = |entry: &Node| entry.get("hooks").is_some_and(|hooks| hooks.is_list_of(is_hook));
     node.get("PreToolUse").is_none_or(|entries| entries.is_list_of(is_entry))
 }

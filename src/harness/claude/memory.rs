@@ -72,7 +72,8 @@ pub(super) fn apply_gate(artifact: &mut Artifact) {
         }
     } else if artifact.phase == Phase::Start
         && matches!(artifact.header, Some(Err(_)))
-        && let Some(key) = gate_keys(&file, Dialect::Claude).into_iter().find(|key| key.of(file.text()) != "user-invocable")
+        && let Some(key) =
+            gate_keys(&file, Dialect::Claude).into_iter().find(|key| key.of(file.text()) != "user-invocable")
     {
         artifact.decide(Phase::Start, Cause::GateLost, Some(file.at(key)));
     }
@@ -110,7 +111,9 @@ fn sent_spans(file: &File) -> Vec<Span> {
         start = start.max(gap.end);
     }
     let has_text = |span: &Span| !span.trimmed(text).is_empty();
-    let Some((first, last)) = kept.iter().position(has_text).zip(kept.iter().rposition(has_text)) else { return Vec::new() };
+    let Some((first, last)) = kept.iter().position(has_text).zip(kept.iter().rposition(has_text)) else {
+        return Vec::new();
+    };
     kept[first].start = kept[first].trimmed(text).start;
     kept[last].end = kept[last].trimmed(text).end;
     kept[first..=last].to_vec()
@@ -158,7 +161,8 @@ impl Walk<'_, '_> {
     fn descend(&mut self, file: &File, chain: &[Place]) {
         for (index, import) in file.doc.outline().imports.iter().enumerate().take(MAX_IMPORTS + 1) {
             let directive = file.at(import.span);
-            let opened = if index == MAX_IMPORTS { Err(Loss::TooMany) } else { self.open(file, &import.target, chain.len()) };
+            let opened =
+                if index == MAX_IMPORTS { Err(Loss::TooMany) } else { self.open(file, &import.target, chain.len()) };
             match opened {
                 Ok(Some(target)) => {
                     let chain = [chain, &[directive]].concat();
@@ -166,7 +170,9 @@ impl Walk<'_, '_> {
                     self.descend(&target, &chain);
                 }
                 Ok(None) => {}
-                Err(loss) => self.job.unit.lost_imports.push(LostImport { directive, written: import.target.clone(), loss }),
+                Err(loss) => {
+                    self.job.unit.lost_imports.push(LostImport { directive, written: import.target.clone(), loss })
+                }
             }
         }
     }

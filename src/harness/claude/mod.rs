@@ -30,7 +30,11 @@ pub(super) struct Claude {
 impl Claude {
     pub(super) fn new(session: &Session, reader: &mut Reader<'_>) -> Claude {
         // A session in a subfolder keeps the top folder's local settings, and loses its shared ones.
-        let mut settings_paths = vec![session.start.join(settings::SHARED), RelPath::new(settings::LOCAL), session.start.join(settings::LOCAL)];
+        let mut settings_paths = vec![
+            session.start.join(settings::SHARED),
+            RelPath::new(settings::LOCAL),
+            session.start.join(settings::LOCAL),
+        ];
         settings_paths.dedup();
         let settings = Settings::read(&settings_paths, facts::SETTINGS, reader);
         let budget = budget::Budget::new(&settings, session);
@@ -46,7 +50,11 @@ impl Claude {
             let why = format!("it applies only to a session started in {}", job.session.show(&job.entry.scope));
             return Skip::err(SkipKind::ByDesign, file.first_line(), why);
         }
-        job.unit.candidates.push(job.artifact(Kind::Settings, file.path.name(), Excerpt::slice(&file, Span::default())));
+        job.unit.candidates.push(job.artifact(
+            Kind::Settings,
+            file.path.name(),
+            Excerpt::slice(&file, Span::default()),
+        ));
         Ok(())
     }
 
@@ -57,12 +65,20 @@ impl Claude {
         // A plugin's file may leave the wrapper out.
         let listed = root.get("mcpServers").or(plugin.map(|_| &root)).map_or(&[][..], Node::entries);
         let mut shadowed = Vec::new();
-        for inner in job.session.start.lineage().map(RelPath::new).filter(|it| plugin.is_none() && it.as_str().len() > job.entry.scope.as_str().len()) {
+        for inner in job
+            .session
+            .start
+            .lineage()
+            .map(RelPath::new)
+            .filter(|it| plugin.is_none() && it.as_str().len() > job.entry.scope.as_str().len())
+        {
             let nearer = job.reader.open(&inner.join(".mcp.json")).and_then(|file| servers::parse_json(&file).ok());
-            shadowed.extend(nearer.unwrap_or_default().entries_of("mcpServers").iter().map(|server| server.key.clone()));
+            shadowed
+                .extend(nearer.unwrap_or_default().entries_of("mcpServers").iter().map(|server| server.key.clone()));
         }
         for server in listed.iter().filter(|server| !shadowed.contains(&server.key)) {
-            let name = plugin.map_or_else(|| server.key.to_string(), |plugin| format!("plugin:{}:{}", plugin.name, server.key));
+            let name = plugin
+                .map_or_else(|| server.key.to_string(), |plugin| format!("plugin:{}:{}", plugin.name, server.key));
             if self.settings.strings("disabledMcpjsonServers").all(|(disabled, _)| disabled != name) {
                 job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, &name));
             }
@@ -74,13 +90,20 @@ impl Claude {
         let file = job.read(facts::PROMPT_LIMIT)?;
         let keys = file.doc.keys(Dialect::Claude);
         let name = keys.get_str("name").unwrap_or(file.path.stem());
-        let name = job.entry.plugin.as_ref().map_or_else(|| name.to_owned(), |plugin| format!("{}:{name}", plugin.name));
-        let is_forced = job.entry.plugin.is_some() && keys.get("force-for-plugin").and_then(Node::as_loose_bool) == Some(true);
+        let name =
+            job.entry.plugin.as_ref().map_or_else(|| name.to_owned(), |plugin| format!("{}:{name}", plugin.name));
+        let is_forced =
+            job.entry.plugin.is_some() && keys.get("force-for-plugin").and_then(Node::as_loose_bool) == Some(true);
         if !is_forced && self.settings.get("outputStyle").and_then(Node::as_str) != Some(&name) {
-            return Skip::err(SkipKind::ByDesign, file.first_line(), format!("the settings do not name \"{name}\" as outputStyle"));
+            return Skip::err(
+                SkipKind::ByDesign,
+                file.first_line(),
+                format!("the settings do not name \"{name}\" as outputStyle"),
+            );
         }
         let body = Span::new(file.doc.body(Dialect::Claude), file.text().len()).trimmed(file.text());
-        let mut artifact = with_header(job.artifact(Kind::OutputStyle, &job.session.show(&file.path), Excerpt::slice(&file, body)));
+        let mut artifact =
+            with_header(job.artifact(Kind::OutputStyle, &job.session.show(&file.path), Excerpt::slice(&file, body)));
         artifact.decide(Phase::Start, Cause::Selected, None);
         job.unit.candidates.push(artifact);
         job.only_at_start(&file)

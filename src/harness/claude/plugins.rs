@@ -23,7 +23,12 @@ pub(super) struct Installed {
 }
 
 /// The plugins of local marketplaces that load, in the order of the settings. It fills in the overview too.
-pub(super) fn installed(settings: &Settings, session: &Session, overview: &mut Overview, reader: &mut Reader<'_>) -> Vec<Installed> {
+pub(super) fn installed(
+    settings: &Settings,
+    session: &Session,
+    overview: &mut Overview,
+    reader: &mut Reader<'_>,
+) -> Vec<Installed> {
     let declared = settings.entries("extraKnownMarketplaces").filter_map(|(_, entry)| {
         let source = entry.node.get("source")?;
         let path = session.start.resolve(source.get_str("path").filter(|path| !path.starts_with('/'))?)?;
@@ -38,8 +43,12 @@ pub(super) fn installed(settings: &Settings, session: &Session, overview: &mut O
     let order: Vec<&str> = settings.enabled_plugins().iter().map(|(_, entry)| &*entry.key).collect();
     let mut loaded = Vec::new();
     for (index, (path, is_declared)) in paths.iter().enumerate() {
-        let Some(file) = reader.open(path).filter(|_| paths[..index].iter().all(|(seen, _)| seen != path)) else { continue };
-        let Ok(root) = file.doc.json().map_err(|error| overview.problems.push((path.clone(), error.message))) else { continue };
+        let Some(file) = reader.open(path).filter(|_| paths[..index].iter().all(|(seen, _)| seen != path)) else {
+            continue;
+        };
+        let Ok(root) = file.doc.json().map_err(|error| overview.problems.push((path.clone(), error.message))) else {
+            continue;
+        };
         let market = root.get_str("name").unwrap_or_default();
         if overview.marketplace.is_empty() {
             market.clone_into(&mut overview.marketplace);
@@ -47,7 +56,10 @@ pub(super) fn installed(settings: &Settings, session: &Session, overview: &mut O
         for listed in root.items_of("plugins") {
             let Some(plugin) = locate(listed, &root, &path.parent().parent(), reader) else { continue };
             let key = format!("{}@{market}", plugin.name);
-            let position = order.iter().position(|enabled| *enabled == key).filter(|_| *is_declared && root.get("owner").is_some());
+            let position = order
+                .iter()
+                .position(|enabled| *enabled == key)
+                .filter(|_| *is_declared && root.get("owner").is_some());
             overview.enabled.extend(position.map(|_| plugin.name.clone()));
             if session.plugins == PluginMode::All || (position.is_some() && session.plugins == PluginMode::Enabled) {
                 match Installed::read(&plugin, listed, &path.parent().parent(), reader) {
@@ -55,7 +67,9 @@ pub(super) fn installed(settings: &Settings, session: &Session, overview: &mut O
                         overview.loaded.push(plugin.name.clone());
                         loaded.push((position.unwrap_or(usize::MAX), installed));
                     }
-                    Err(why) => overview.problems.push((plugin.path.join(MANIFEST), format!("the plugin is dropped: {why}"))),
+                    Err(why) => {
+                        overview.problems.push((plugin.path.join(MANIFEST), format!("the plugin is dropped: {why}")))
+                    }
                 }
             }
             overview.available.push(Arc::new(plugin));
@@ -68,7 +82,8 @@ pub(super) fn installed(settings: &Settings, session: &Session, overview: &mut O
 fn locate(listed: &Node, marketplace: &Node, base: &RelPath, reader: &mut Reader<'_>) -> Option<Plugin> {
     let source = listed.get_str("source")?;
     let prefix = if source.starts_with("./") { "." } else { marketplace.get("metadata")?.get_str("pluginRoot")? };
-    let path = base.resolve(&format!("{prefix}/{source}")).filter(|path| matches!(reader.resolve(path), Target::Folder(_)))?;
+    let path =
+        base.resolve(&format!("{prefix}/{source}")).filter(|path| matches!(reader.resolve(path), Target::Folder(_)))?;
     Some(Plugin { name: listed.get_str("name")?.to_owned(), path })
 }
 
@@ -84,8 +99,10 @@ impl Installed {
     /// A manifest's `skills` add to the default folder and its other keys replace theirs. A marketplace's only add.
     fn read(plugin: &Plugin, listed: &Node, base: &RelPath, reader: &mut Reader<'_>) -> Result<Installed, String> {
         let root = &plugin.path;
-        let manifest = reader.open(&root.join(MANIFEST)).map(|file| file.doc.json()).transpose().map_err(|error| error.message)?;
-        let name = manifest.as_ref().map_or(Some(plugin.name.as_str()), |it| it.get_str("name")).ok_or("it has no name")?;
+        let manifest =
+            reader.open(&root.join(MANIFEST)).map(|file| file.doc.json()).transpose().map_err(|error| error.message)?;
+        let name =
+            manifest.as_ref().map_or(Some(plugin.name.as_str()), |it| it.get_str("name")).ok_or("it has no name")?;
         let name = name.to_owned();
         let manifest = manifest.unwrap_or_default();
         let has_parts = |node: &Node| ["skills", "commands", "agents"].iter().any(|key| node.get(key).is_some());
@@ -95,9 +112,15 @@ impl Installed {
         let parts = |key: &str, replaced: bool| -> Result<Vec<(RelPath, Option<String>)>, String> {
             let mut parts = if replaced { Vec::new() } else { vec![(root.join(key), None)] };
             for value in [&manifest, listed].into_iter().filter_map(|node| node.get(key)) {
-                let named = value.entries().iter().filter_map(|it| Some((it.node.get_str("source")?, Some(it.key.to_string()))));
-                for (written, name) in value.one_or_many().iter().filter_map(|it| Some((it.as_str()?, None))).chain(named) {
-                    let is_sound = written.starts_with("./") && (key != "agents" || written.strip_suffix(".md").is_some());
+                let named = value
+                    .entries()
+                    .iter()
+                    .filter_map(|it| Some((it.node.get_str("source")?, Some(it.key.to_string()))));
+                for (written, name) in
+                    value.one_or_many().iter().filter_map(|it| Some((it.as_str()?, None))).chain(named)
+                {
+                    let is_sound =
+                        written.starts_with("./") && (key != "agents" || written.strip_suffix(".md").is_some());
                     let path = root.resolve(written).filter(|path| is_sound && path.is_within(root));
                     parts.push((path.ok_or_else(|| format!("{key} names the unusable path {written}"))?, name));
                 }
@@ -133,7 +156,9 @@ pub(super) fn entries(installed: &[&Installed], session: &Session, files: &Files
             let own = Some(folder.join(SKILL_FILE)).filter(is_file);
             let below = || files.expand(folder, 2).into_iter().filter(|it| it.name() == SKILL_FILE).collect();
             let paths: Vec<RelPath> = own.map_or_else(below, |own| vec![own]);
-            found[1].extend(paths.into_iter().map(|path| Entry::new(path.clone(), Role::Skill, scope, path.parent().name())));
+            found[1].extend(
+                paths.into_iter().map(|path| Entry::new(path.clone(), Role::Skill, scope, path.parent().name())),
+            );
         }
         for path in agents {
             if is_file(path) {
@@ -143,7 +168,9 @@ pub(super) fn entries(installed: &[&Installed], session: &Session, files: &Files
             }
         }
         found[2].extend(markdown(files, &plugin.path.join("output-styles"), Role::Style, scope));
-        found[2].extend(Some(plugin.path.join(".mcp.json")).filter(is_file).map(|path| Entry::new(path, Role::Servers, scope, "")));
+        found[2].extend(
+            Some(plugin.path.join(".mcp.json")).filter(is_file).map(|path| Entry::new(path, Role::Servers, scope, "")),
+        );
         for (group, mut found) in groups.iter_mut().zip(found) {
             sort_by_name(&mut found);
             group.extend(found.into_iter().map(|entry| Entry { plugin: Some(plugin.clone()), ..entry }));

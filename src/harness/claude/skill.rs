@@ -71,9 +71,14 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
 fn refuse(entry: &Entry, file: &File, keys: &Node) -> Loaded {
     let place = keys.entry("name").map_or_else(|| file.first_line(), |name| file.at(name.span()));
     if entry.plugin.is_some() {
-        let is_described = ["description", "when_to_use"].iter().any(|key| keys.get(key).is_some_and(|it| !js_string(it).is_empty()));
+        let is_described =
+            ["description", "when_to_use"].iter().any(|key| keys.get(key).is_some_and(|it| !js_string(it).is_empty()));
         if !is_described {
-            return Skip::err(SkipKind::ByDesign, file.first_line(), "a plugin's skill or command is listed only if it has a description");
+            return Skip::err(
+                SkipKind::ByDesign,
+                file.first_line(),
+                "a plugin's skill or command is listed only if it has a description",
+            );
         }
     } else if entry.role == Role::Skill {
         if &*entry.name == facts::RESERVED_NAME || keys.get_str("name") == Some(facts::RESERVED_NAME) {
@@ -117,7 +122,9 @@ fn alias(entry: &Entry, keys: &Node, name: &str) -> Option<String> {
     let written = js_string(keys.get("name")?);
     let alias = match (&entry.plugin, name.rsplit_once(':')) {
         (None, _) if entry.role == Role::Command => return None,
-        (Some(plugin), Some((prefix, _))) if !written.starts_with(&format!("{}:", plugin.name)) => format!("{prefix}:{written}"),
+        (Some(plugin), Some((prefix, _))) if !written.starts_with(&format!("{}:", plugin.name)) => {
+            format!("{prefix}:{written}")
+        }
         _ => written.clone(),
     };
     let is_word = !written.is_empty() && written.chars().all(|char| char.is_alphanumeric() || "_-.:".contains(char));
@@ -143,7 +150,8 @@ fn description(file: &File, keys: &Node, is_command: bool) -> (String, Span) {
     let mut listed = String::with_capacity(text.len());
     let mut in_run = false;
     for char in text.chars() {
-        let is_invisible = char.is_control() || matches!(char, '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2060}'..='\u{206F}' | '\u{FEFF}');
+        let is_invisible = char.is_control()
+            || matches!(char, '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2060}'..='\u{206F}' | '\u{FEFF}');
         match char {
             _ if is_invisible && in_run => {}
             _ if is_invisible => listed.push(' '),

@@ -32,8 +32,11 @@ pub(super) fn fit(budget: usize, with_descriptions: bool, costs: &[&Cost]) -> Fi
         let rest = std::iter::repeat_n(1, own_extra(*length).saturating_sub(1));
         Line { index: None, bytes: *bytes, rest: Box::new(rest), taken: 0 }
     });
-    let ours = order.into_iter().map(|index| {
-        Line { index: Some(index), bytes: costs[index].bare, rest: Box::new(words(index).1.chars().map(char::len_utf8)), taken: 0 }
+    let ours = order.into_iter().map(|index| Line {
+        index: Some(index),
+        bytes: costs[index].bare,
+        rest: Box::new(words(index).1.chars().map(char::len_utf8)),
+        taken: 0,
     });
     let mut lines: Vec<Line<'_>> = own.chain(ours).collect();
 
@@ -64,7 +67,9 @@ fn grow_in_turns(lines: &mut [Line<'_>], mut left: usize) {
     while !growing.is_empty() {
         growing.retain_mut(|line| {
             // The first character brings a space with it.
-            let Some(bytes) = line.rest.next().map(|width| line.bytes + width + usize::from(line.taken == 0)) else { return false };
+            let Some(bytes) = line.rest.next().map(|width| line.bytes + width + usize::from(line.taken == 0)) else {
+                return false;
+            };
             let Some(rest) = left.checked_sub(price(bytes) - price(line.bytes)) else { return false };
             (left, line.bytes, line.taken) = (rest, bytes, line.taken + 1);
             true

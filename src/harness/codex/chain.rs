@@ -10,7 +10,9 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
     let entry = job.entry;
     let file = match job.read(usize::MAX) {
         // Only the start of a file is ever sent, so no file is too large.
-        Err(skip) => job.unit.file.clone().filter(|it| matches!(it.doc.fault, Some(Fault::TooLarge { .. }))).ok_or(skip)?,
+        Err(skip) => {
+            job.unit.file.clone().filter(|it| matches!(it.doc.fault, Some(Fault::TooLarge { .. }))).ok_or(skip)?
+        }
         Ok(file) => file,
     };
     job.unit.problem = None;

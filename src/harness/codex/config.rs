@@ -34,7 +34,10 @@ impl Config {
     /// The names that a folder's instruction file may have, the strongest first.
     pub(super) fn instruction_names(&self) -> Vec<&str> {
         let fallbacks = self.get(&["project_doc_fallback_filenames"]).map_or(&[][..], |(_, node)| node.items());
-        let fallbacks = fallbacks.iter().filter_map(Node::as_str).filter(|name| !matches!(*name, "" | "." | "..") && !name.contains(['/', '\\']));
+        let fallbacks = fallbacks
+            .iter()
+            .filter_map(Node::as_str)
+            .filter(|name| !matches!(*name, "" | "." | "..") && !name.contains(['/', '\\']));
         ["AGENTS.override.md", "AGENTS.md"].into_iter().chain(fallbacks).collect()
     }
 
@@ -75,14 +78,19 @@ impl Config {
     pub(super) fn load_role(&self, job: &mut Job<'_>) -> Loaded {
         let declared = self.0.iter().find_map(|(holder, root)| {
             let mut files = root.entries_of("agents").iter().filter_map(|role| role.node.get("config_file"));
-            let names_it = |node: &&Node| node.as_str().and_then(|it| holder.path.parent().resolve(it)).as_ref() == Some(&job.entry.path);
+            let names_it = |node: &&Node| {
+                node.as_str().and_then(|it| holder.path.parent().resolve(it)).as_ref() == Some(&job.entry.path)
+            };
             files.find(names_it).map(|node| holder.at(node.span))
         });
         let (file, root) = parse(job, SkipKind::Dropped)?;
         if let Some(place) = declared {
             return Skip::err(SkipKind::ByDesign, place, "it is listed through the [agents] table that names it");
         }
-        let required = |key| text(&root, key).map_or_else(|| Skip::err(SkipKind::Dropped, file.first_line(), format!("it has no {key}")), Ok);
+        let required = |key| {
+            text(&root, key)
+                .map_or_else(|| Skip::err(SkipKind::Dropped, file.first_line(), format!("it has no {key}")), Ok)
+        };
         let (name, description) = (required("name")?, required("description")?);
         required("developer_instructions")?;
         let span = |key| root.get(key).map(|node| unquoted(node.span, file.text())).unwrap_or_default();
@@ -97,7 +105,10 @@ impl Config {
     }
 
     fn get(&self, keys: &[&str]) -> Option<(&File, &Node)> {
-        self.0.iter().rev().find_map(|(file, root)| Some((file, keys.iter().try_fold(root, |node, key| node.get(key))?)))
+        self.0
+            .iter()
+            .rev()
+            .find_map(|(file, root)| Some((file, keys.iter().try_fold(root, |node, key| node.get(key))?)))
     }
 }
 

@@ -20,7 +20,8 @@ pub(super) struct Codex {
 impl Codex {
     pub(super) fn new(session: &Session, reader: &mut Reader<'_>) -> Codex {
         let config = Config::read(&start_scopes(session), reader);
-        let context_window = session.context_window.or(config.count(&["model_context_window"])).unwrap_or(facts::DEFAULT_WINDOW);
+        let context_window =
+            session.context_window.or(config.count(&["model_context_window"])).unwrap_or(facts::DEFAULT_WINDOW);
         Codex { config, overview: Overview { context_window, ..Overview::default() } }
     }
 
@@ -29,10 +30,15 @@ impl Codex {
         let exists = |path: &RelPath| !matches!(files.reader().resolve(path), Target::Missing | Target::Folder(_));
         for scope in scopes {
             let present = self.config.instruction_names().into_iter().map(|name| scope.join(name)).filter(exists);
-            entries.extend(present.map(|path| Entry::new(path.clone(), Role::Instructions, scope, &session.show(&path))));
+            entries
+                .extend(present.map(|path| Entry::new(path.clone(), Role::Instructions, scope, &session.show(&path))));
         }
         // The roots that hold a skill are numbered in this order, with the client's own between the two kinds.
-        let roots = scopes.iter().rev().map(|scope| (scope, ".codex/skills")).chain(scopes.iter().map(|scope| (scope, ".agents/skills")));
+        let roots = scopes
+            .iter()
+            .rev()
+            .map(|scope| (scope, ".codex/skills"))
+            .chain(scopes.iter().map(|scope| (scope, ".agents/skills")));
         let mut number = 0;
         for (index, (scope, root)) in roots.enumerate() {
             number += usize::from(index == scopes.len());
@@ -43,9 +49,13 @@ impl Codex {
         for scope in scopes.iter().filter(|scope| files.folder(scope).holds(".codex")) {
             let below = |folder: &str, extension: &'static str, role: Role| {
                 let found = files.expand(&scope.join(folder), usize::MAX).into_iter();
-                found.filter(move |path| path.extension() == Some(extension)).map(move |path| Entry::new(path, role, scope, ""))
+                found
+                    .filter(move |path| path.extension() == Some(extension))
+                    .map(move |path| Entry::new(path, role, scope, ""))
             };
-            entries.extend(Some(scope.join(config::FILE)).filter(exists).map(|path| Entry::new(path, Role::Settings, scope, "")));
+            entries.extend(
+                Some(scope.join(config::FILE)).filter(exists).map(|path| Entry::new(path, Role::Settings, scope, "")),
+            );
             entries.extend(below(".codex/agents", "toml", Role::Agent).chain(below(".codex/rules", "md", Role::Rule)));
         }
     }
@@ -70,7 +80,11 @@ impl Loader for Codex {
             Role::Agent => self.config.load_role(job),
             Role::Rule => {
                 let file = job.read(Document::MAX_BYTES)?;
-                Skip::err(SkipKind::ByReference, file.first_line(), "Codex reads no Markdown from .codex/rules by itself")
+                Skip::err(
+                    SkipKind::ByReference,
+                    file.first_line(),
+                    "Codex reads no Markdown from .codex/rules by itself",
+                )
             }
             _ => skill::load_stray(job),
         }
@@ -81,7 +95,8 @@ impl Loader for Codex {
     }
 
     fn fit(&self, costs: &[&Cost]) -> Fit {
-        let fixed = self.config.count(&["skills", "max_context_tokens"]).map(|tokens| tokens.min(facts::MAX_BUDGET_TOKENS));
+        let fixed =
+            self.config.count(&["skills", "max_context_tokens"]).map(|tokens| tokens.min(facts::MAX_BUDGET_TOKENS));
         let tokens = fixed.unwrap_or(self.overview.context_window.saturating_mul(facts::BUDGET_PERCENT) / 100);
         budget::fit(tokens, self.config.lists_descriptions(), costs)
     }
@@ -96,7 +111,8 @@ fn skills(files: &Files, scope: &RelPath, root: &RelPath, number: usize) -> Vec<
         if path.name() == skill::FILE {
             return Some(Entry::new(path.clone(), Role::Skill, scope, &format!("r{number}/{inside}")));
         }
-        let in_skill = || path.lineage().any(|folder| found.binary_search(&RelPath::new(folder).join(skill::FILE)).is_ok());
+        let in_skill =
+            || path.lineage().any(|folder| found.binary_search(&RelPath::new(folder).join(skill::FILE)).is_ok());
         let is_near_miss = !inside.contains('/') || (path.name().eq_ignore_ascii_case(skill::FILE) && !in_skill());
         is_near_miss.then(|| Entry::new(path.clone(), Role::Stray, scope, ""))
     });

@@ -20,7 +20,11 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
     let file = job.read(Document::MAX_BYTES)?;
     if job.reader.link_target(&file.path).is_some() {
         let place = File::absent(&file.path).first_line();
-        return Skip::err(SkipKind::Dropped, place, "its SKILL.md is a symlink, and Codex follows only a linked folder");
+        return Skip::err(
+            SkipKind::Dropped,
+            place,
+            "its SKILL.md is a symlink, and Codex follows only a linked folder",
+        );
     }
     let (name, description) = identity(&file)?;
     let folder = file.real.parent();
@@ -31,14 +35,18 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
         (_, true) => format!("{}...", take_chars(&description, facts::DESCRIPTION_CAP - 3)),
         _ => description,
     };
-    let line = |text: &str| format!("{name}: {text}{}(file: {})", if text.is_empty() { "" } else { " " }, job.entry.name);
+    let line =
+        |text: &str| format!("{name}: {text}{}(file: {})", if text.is_empty() { "" } else { " " }, job.entry.name);
     // The listing puts `- ` before each line.
     let (bare, full) = (line("").len() + 2, line(&description).len() + 2);
-    let shown = if let Room::Characters(count) = job.ruling.room { take_chars(&description, count) } else { &description };
+    let shown =
+        if let Room::Characters(count) = job.ruling.room { take_chars(&description, count) } else { &description };
     let block = file.doc.frontmatter(Dialect::Codex).map(|it| it.block).unwrap_or_default();
     let excerpt = Excerpt::composed(&file, line(shown), block);
     let mut artifact = with_header_in(job.artifact(Kind::Skill, &name, excerpt), Dialect::Codex);
-    artifact.cut = (shown.len() < description.len()).then_some(Cut::Budget).or(is_capped.then_some(Cut::Cap(facts::DESCRIPTION_CAP)));
+    artifact.cut = (shown.len() < description.len())
+        .then_some(Cut::Budget)
+        .or(is_capped.then_some(Cut::Cap(facts::DESCRIPTION_CAP)));
     if let Some(policy) = manual_policy(&folder, &mut job.reader) {
         artifact.decide(Phase::Manual, Cause::ManualByPolicy, Some(policy));
     }
@@ -59,7 +67,11 @@ pub(super) fn load_stray(job: &mut Job<'_>) -> Loaded {
     }
     let folder = file.path.parent();
     if file.path.name().eq_ignore_ascii_case(FILE) {
-        return Skip::err(SkipKind::Misplaced(folder.join(FILE)), file.first_line(), "the file must be named SKILL.md, in capitals");
+        return Skip::err(
+            SkipKind::Misplaced(folder.join(FILE)),
+            file.first_line(),
+            "the file must be named SKILL.md, in capitals",
+        );
     }
     if file.path.extension() == Some("md") && file.doc.keys(Dialect::Codex).get("description").is_some() {
         let expected = folder.join(file.path.stem()).join(FILE);
@@ -76,7 +88,9 @@ fn identity(file: &File) -> Result<(String, String), Box<Skip>> {
     }
     let keys = match file.doc.frontmatter(Dialect::Codex).map(|it| &it.keys) {
         Some(Ok(keys)) => keys,
-        Some(Err(error)) => return Err(dropped(file.at_error(error), format!("its frontmatter does not parse ({})", error.message))),
+        Some(Err(error)) => {
+            return Err(dropped(file.at_error(error), format!("its frontmatter does not parse ({})", error.message)));
+        }
         None => return Err(dropped(file.first_line(), "it has no frontmatter on its first line".into())),
     };
     let text = |key: &str| {
@@ -102,7 +116,8 @@ fn identity(file: &File) -> Result<(String, String), Box<Skip>> {
         return Err(dropped(at_name, format!("its name is longer than {} characters", facts::NAME_CAP)));
     }
     let is_scalar = |node: &Node| node.is_null() || node.scalar_text().is_some();
-    let is_sound = |node: &Node| node.is_null() || (node.is_map() && node.get("short-description").is_none_or(is_scalar));
+    let is_sound =
+        |node: &Node| node.is_null() || (node.is_map() && node.get("short-description").is_none_or(is_scalar));
     match keys.entry("metadata").filter(|metadata| !is_sound(&metadata.node)) {
         Some(metadata) => Err(dropped(file.at(metadata.key_span), "its metadata is not a map of plain values".into())),
         None => Ok((name, description)),
@@ -111,7 +126,8 @@ fn identity(file: &File) -> Result<(String, String), Box<Skip>> {
 
 fn plugin_name(folder: &RelPath, reader: &mut Reader<'_>) -> Option<String> {
     folder.lineage().rev().map(RelPath::new).find_map(|above| {
-        let manifest = facts::PLUGIN_MANIFESTS.iter().find_map(|name| reader.open(&above.join(name)))?.doc.json().ok()?;
+        let manifest =
+            facts::PLUGIN_MANIFESTS.iter().find_map(|name| reader.open(&above.join(name)))?.doc.json().ok()?;
         Some(manifest.get_str("name").filter(|name| !name.trim().is_empty()).unwrap_or(above.name()).to_owned())
     })
 }

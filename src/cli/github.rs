@@ -1,0 +1,40 @@
+//! Findings as GitHub Actions annotations.
+
+use std::fmt::Write;
+
+use crate::report::Page;
+use crate::report::validate::Validation;
+use crate::session::Severity;
+use crate::text::escape;
+
+/// Paths count from the repository top, and the line is the word's own.
+pub(super) fn annotations(report: &Validation<'_>) -> String {
+    let mut out = String::new();
+    for item in report.open() {
+        let finding = &item.judged.finding;
+        let level = match item.judged.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Info => "notice",
+        };
+        let (file, title) =
+            (property(finding.path().as_str()), property(&format!("{} {}", finding.rule.code, finding.rule.name)));
+        _ = writeln!(
+            out,
+            "::{level} file={file},line={},title={title}::{}",
+            finding.place.line(),
+            data(&finding.message)
+        );
+    }
+    let mut summary = Page::default();
+    report.write_summary(&mut summary);
+    out + &summary.finish()
+}
+
+fn data(text: &str) -> String {
+    escape::line(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned()
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

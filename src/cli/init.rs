@@ -1,0 +1,41 @@
+//! `exposure init`.
+
+use anyhow::{Context, ensure};
+
+use super::args::Options;
+use super::{open, output};
+use crate::config::layout::Fallback;
+use crate::draft::Draft;
+use crate::files::Source;
+use crate::project::analyse;
+use crate::text::counted;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Destination {
+    File,
+    Screen,
+}
+
+pub(super) fn run(options: &Options, destination: Destination) -> anyhow::Result<()> {
+    let analysis = analyse(open::layout(options, Fallback::RepositoryTop)?, options.overrides()?, Source::Disk);
+    let draft = Draft::new(&analysis);
+    if destination == Destination::Screen {
+        return output::print(&draft.toml());
+    }
+    let (own, config) = (analysis.layout.own_file(), &analysis.config);
+    let (name, path) = (analysis.show(&own), own.to_native(&analysis.layout.top));
+    let hint = "nothing was written. `exposure init --print` prints the draft";
+    ensure!(path.symlink_metadata().is_err(), "{name} exists; {hint}");
+    crate::report::require_sound_map(&analysis)?;
+    ensure!(config.map.is_none(), "an area map is configured already; {hint}");
+    output::stage(&path, draft.toml().as_bytes())?
+        .persist_noclobber(&path)
+        .with_context(|| format!("cannot write {name}"))?;
+    output::print(&format!(
+        "Wrote {name}: {} from {}.\n\
+         Its terms are proposals: keep those that only one team uses. Then run `exposure validate`, and\n\
+         `exposure accept --reason \"...\"` for the findings that may stay.\n",
+        counted(draft.areas.len(), "area"),
+        draft.origin
+    ))
+}

@@ -1,0 +1,170 @@
+//! The command line. Only this module prints, and only `init` and `accept` write.
+
+mod accept;
+mod args;
+mod explain;
+mod github;
+mod init;
+mod open;
+mod output;
+mod sarif;
+mod terminal;
+mod validate;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::{Context, bail};
+use clap::{CommandFactory, Parser};
+
+use self::args::{Cli, Command, Format, Options};
+use self::output::{print, print_report};
+use crate::config::Overrides;
+use crate::config::layout::Fallback;
+use crate::files::Source;
+use crate::project::{Project, analyse};
+use crate::report::areas::Areas;
+use crate::report::collisions::CollisionsReport;
+use crate::report::diff::Diff;
+use crate::report::inventory::InventoryReport;
+use crate::report::leakage::Leakage;
+use crate::report::schema::SCHEMAS;
+use crate::report::show;
+use crate::report::start::Start;
+use crate::report::starts::Starts;
+use crate::report::why::Why;
+use crate::text::escape;
+use crate::{git, lsp};
+
+/// How a command that could run ends.
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Fine,
+    Findings,
+}
+
+impl Status {
+    fn failing_if(fails: bool) -> Status {
+        if fails { Status::Findings } else { Status::Fine }
+    }
+}
+
+/// Runs the `exposure` program on the process's arguments.
+///
+/// The exit code is 0 if all is fine, 1 if the command could not run, and 2 for findings.
+#[must_use]
+pub fn run() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        // clap's own code for a usage error is 2, which here means findings.
+        Err(error) => {
+            _ = error.print();
+            return ExitCode::from(u8::from(error.use_stderr()));
+        }
+    };
+    if let Some(Command::Lsp { .. }) = cli.command {
+        return lsp::serve(cli.options.model, cli.options.harness);
+    }
+    match execute(cli.command.as_ref(), &cli.options) {
+        Ok(Status::Fine) => ExitCode::SUCCESS,
+        Ok(Status::Findings) => ExitCode::from(2),
+        Err(error) => {
+            for line in format!("{error:#}").lines() {
+                _ = writeln!(std::io::stderr(), "error: {}", escape::line(line));
+            }
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Status> {
+    let format = options.format;
+    args::check_format(command, format)?;
+    match command {
+        None => return report(options),
+        Some(Command::Inventory { with_text }) => inventory(options, *with_text)?,
+        Some(Command::Areas) => print_report(&Areas::new(open::analysis(options)?)?, format)?,
+        Some(Command::Collisions { min_score, limit }) => {
+            let analysis = open::analysis(options)?;
+            let limit = if *limit == 0 { usize::MAX } else { *limit };
+            print_report(&CollisionsReport::new(analysis, min_score.unwrap_or(analysis.min_score()), limit)?, format)?;
+        }
+        Some(Command::Leakage) => return leakage(options),
+        Some(Command::Validate(arguments)) => return validate::run(options, arguments),
+        Some(Command::Show) => print(&show::start_text(open::analysis(options)?))?,
+        Some(Command::Why { path }) => {
+            let project = open::project(options, options.overrides()?, Fallback::RepositoryTop)?;
+            print_report(&Why::new(project, &open::locate(&project.analysis, path)?), format)?;
+        }
+        Some(Command::Diff { revision, max_growth }) => return diff(options, revision, *max_growth),
+        Some(Command::Starts) => print_report(&Starts::new(open::analysis(options)?), format)?,
+        Some(Command::Init { print }) => {
+            init::run(options, if *print { init::Destination::Screen } else { init::Destination::File })?
+        }
+        Some(Command::Accept(arguments)) => accept::run(options, arguments)?,
+        Some(Command::Explain { rule }) => print(&explain::text(rule.as_deref(), format)?)?,
+        Some(Command::Schema { name }) => {
+            let (_, generate) = SCHEMAS.iter().find(|(known, _)| known == name).context("unknown schema")?;
+            output::print_json(&generate())?;
+        }
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "exposure", &mut script);
+            print(&String::from_utf8_lossy(&script))?;
+        }
+        Some(Command::Lsp { .. }) => {}
+    }
+    Ok(Status::Fine)
+}
+
+fn report(options: &Options) -> anyhow::Result<Status> {
+    let report = Start::new(open::analysis(options)?);
+    if options.format == Format::Text && output::is_terminal() {
+        print(&terminal::report(&report))?;
+    } else {
+        print_report(&report, options.format)?;
+    }
+    Ok(Status::failing_if(report.fails_budget()))
+}
+
+fn inventory(options: &Options, with_text: bool) -> anyhow::Result<()> {
+    if with_text && options.format != Format::Json {
+        bail!("--with-text needs --format json");
+    }
+    let analysis = open::analysis(options)?;
+    let mut report = InventoryReport::new(analysis);
+    if with_text {
+        report.add_texts(analysis.listed());
+    }
+    print_report(&report, options.format)
+}
+
+fn leakage(options: &Options) -> anyhow::Result<Status> {
+    // `[lint] analyzers` narrows `validate`, not this command.
+    let overrides = Overrides { analyzers: vec!["exposure".into(), "config".into()], ..options.overrides()? };
+    let project = open::project(options, overrides, Fallback::Here)?;
+    crate::report::require_sound_map(&project.analysis)?;
+    let report = Leakage::new(project)?;
+    print_report(&report, options.format)?;
+    Ok(Status::failing_if(report.fails()))
+}
+
+fn diff(options: &Options, revision: &str, max_growth: Option<u32>) -> anyhow::Result<Status> {
+    let after = open::project(options, options.overrides()?, Fallback::RepositoryTop)?;
+    let (layout, config) = (&after.analysis.layout, &after.analysis.config);
+    let source = Source::of_commit(&layout.top, &git::commit(&layout.top, revision)?)?;
+    // Both sides are measured alike, whatever the revision's configuration chose.
+    let overrides = Overrides {
+        model: Some(config.model),
+        harness: Some(config.exposure.harness),
+        ..after.analysis.overrides.clone()
+    };
+    let before = Project::new(analyse(layout.clone(), overrides, source));
+    let report = Diff::new(&before, after, revision);
+    if options.format == Format::Markdown {
+        print(&report.markdown())?;
+    } else {
+        print_report(&report, options.format)?;
+    }
+    Ok(Status::failing_if(max_growth.is_some_and(|most| report.growth > most.into())))
+}

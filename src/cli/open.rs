@@ -1,0 +1,71 @@
+//! From flags to a repository. What opens here lives until the process ends, as freeing it would only cost time.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+
+use super::args::Options;
+use crate::analysis::Analysis;
+use crate::config::Overrides;
+use crate::config::layout::{Fallback, Layout, search_upward};
+use crate::files::Source;
+use crate::project::{Project, analyse};
+use crate::report;
+use crate::session::{Harness, PluginMode};
+use crate::text::RelPath;
+
+/// For a report, which runs no rule and needs a sound map.
+pub(super) fn analysis(options: &Options) -> anyhow::Result<&'static Analysis> {
+    let analysis = configured(layout(options, Fallback::Here)?, options.overrides()?)?;
+    report::require_sound_map(&analysis)?;
+    Ok(Box::leak(Box::new(analysis)))
+}
+
+pub(super) fn project(options: &Options, overrides: Overrides, fallback: Fallback) -> anyhow::Result<&'static Project> {
+    Ok(Box::leak(Box::new(Project::new(configured(layout(options, fallback)?, overrides)?))))
+}
+
+pub(super) fn configured(layout: Layout, overrides: Overrides) -> anyhow::Result<Analysis> {
+    let analysis = analyse(layout, overrides, Source::Disk);
+    report::require_config(&analysis)?;
+    if let (Harness::Codex, Some(mode @ (PluginMode::Enabled | PluginMode::All))) =
+        (analysis.config.exposure.harness, analysis.overrides.plugins)
+    {
+        bail!("--plugins {mode} does not apply to Codex, which has no marketplace plugins");
+    }
+    Ok(analysis)
+}
+
+pub(super) fn layout(options: &Options, fallback: Fallback) -> anyhow::Result<Layout> {
+    let root = options.root.as_deref();
+    if let Some(config) = &options.config {
+        return Layout::of_config(config, root);
+    }
+    let here = std::env::current_dir().context("cannot read the working folder")?;
+    if let Some(name) = &options.config_dir {
+        let from = here.join(root.unwrap_or(&here));
+        let found =
+            search_upward(&from, |folder| Some(folder.join(name).join("config.toml")).filter(|file| file.is_file()));
+        return Layout::of_config(
+            &found.with_context(|| format!("no {name}/config.toml in or above {}", from.display()))?,
+            root,
+        );
+    }
+    root.map_or_else(|| Ok(Layout::around(&here, fallback)), Layout::started_in)
+}
+
+pub(super) fn existing_file(path: &Path) -> anyhow::Result<PathBuf> {
+    dunce::canonicalize(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// A path as the shell sees it; or, if nothing is there, as reports print it.
+pub(super) fn locate(analysis: &Analysis, path: &Path) -> anyhow::Result<RelPath> {
+    let layout = &analysis.layout;
+    let here = dunce::canonicalize(".").context("cannot read the working folder")?;
+    let readings = [here, layout.start.to_native(&layout.top)].map(|base| layout.enclose(&base.join(path)));
+    let exists = |path: &&RelPath| path.to_native(&layout.top).symlink_metadata().is_ok();
+    let found = readings.iter().flatten().find(exists).or(readings.iter().flatten().next());
+    found
+        .cloned()
+        .with_context(|| format!("{} lies outside the repository at {}", path.display(), layout.top.display()))
+}

@@ -1,0 +1,80 @@
+//! Findings as SARIF 2.1.0.
+
+use serde_json::{Value, json};
+
+use crate::files::Place;
+use crate::report::validate::{Item, Validation};
+use crate::rules::{Level, RULES, Rule};
+use crate::session::Severity;
+use crate::text::escape;
+
+pub(super) fn log(report: &Validation<'_>) -> Value {
+    json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": { "name": "exposure", "version": env!("CARGO_PKG_VERSION"), "rules": RULES.map(rule).as_slice() } },
+            "columnKind": "utf16CodeUnits",
+            "results": report.findings.iter().map(result).collect::<Vec<_>>(),
+        }],
+    })
+}
+
+fn rule(rule: &Rule) -> Value {
+    let default = match rule.level {
+        Level::On(severity) | Level::When(severity, ..) => json!({ "level": level(severity) }),
+        Level::Off => json!({ "enabled": false }),
+    };
+    json!({
+        "id": rule.code,
+        "name": rule.name,
+        "shortDescription": { "text": rule.summary },
+        "fullDescription": { "text": rule.why },
+        "help": { "text": rule.remedy, "markdown": super::explain::markdown_body(rule) },
+        "defaultConfiguration": default,
+    })
+}
+
+fn result(item: &Item<'_>) -> Value {
+    let finding = &item.judged.finding;
+    let mut result = json!({
+        "ruleId": finding.rule.code,
+        "ruleIndex": RULES.iter().position(|rule| rule.code == finding.rule.code),
+        "level": level(item.judged.severity),
+        "message": message(&finding.message),
+        "locations": [{ "physicalLocation": location(&finding.place) }],
+        "partialFingerprints": { "aiRulezFingerprint/v1": item.fingerprint },
+    });
+    if !finding.related.is_empty() {
+        let related = finding.related.iter().enumerate();
+        let related = related.map(
+            |(id, it)| json!({ "id": id, "physicalLocation": location(&it.place), "message": message(&it.message) }),
+        );
+        result["relatedLocations"] = related.collect();
+    }
+    if let Some(reason) = item.judged.reason() {
+        result["suppressions"] = json!([{ "kind": "external", "justification": reason }]);
+    }
+    result
+}
+
+/// Even plain text has links in SARIF, written `[text](target)`.
+fn message(text: &str) -> Value {
+    json!({ "text": text.replace("](", "\\](") })
+}
+
+fn location(place: &Place) -> Value {
+    let (start, end) = (place.start(), place.end());
+    json!({
+        "artifactLocation": { "uri": escape::uri_path(place.path().as_str()), "uriBaseId": "%SRCROOT%" },
+        "region": { "startLine": start.line + 1, "startColumn": start.utf16 + 1, "endLine": end.line + 1, "endColumn": end.utf16 + 1 },
+    })
+}
+
+fn level(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info => "note",
+    }
+}

@@ -1,0 +1,104 @@
+//! What a terminal gets beyond the plain text: colour, source excerpts and bars.
+
+use std::fmt::Write;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use anstyle::{AnsiColor, Style};
+
+use crate::analysis::Analysis;
+use crate::files::Place;
+use crate::project::Judged;
+use crate::report::start::Start;
+use crate::report::validate::Validation;
+use crate::report::{Page, words};
+use crate::session::Severity;
+use crate::text::{Span, escape, line_around};
+
+const BAR_CELLS: usize = 20;
+const FULL: &str = "█";
+const EMPTY: &str = "░";
+/// How much of a long line is kept on each side of the fault.
+const CONTEXT_BYTES: usize = 60;
+const MOST_RELATED: usize = 3;
+const BOLD: Style = Style::new().bold();
+
+pub(super) fn report(report: &Start<'_>) -> String {
+    let mut page = Page::default();
+    report.write_with(&mut page, &|page, title, rows| {
+        let bars = rows.into_iter().map(|(line, tokens)| {
+            let cells = tokens.saturating_mul(BAR_CELLS).div_ceil(report.start_tokens.max(1)).min(BAR_CELLS);
+            format!(
+                "{}{} {:>4}  {line}",
+                FULL.repeat(cells),
+                EMPTY.repeat(BAR_CELLS - cells),
+                words::share(tokens, report.start_tokens)
+            )
+        });
+        page.list(title, bars);
+    });
+    let mut out = String::new();
+    for (index, line) in page.finish().lines().enumerate() {
+        let bar = line.len() - line.trim_start_matches([' ', '█']).len();
+        let (style, end) = match line {
+            _ if line.starts_with("start budget") && report.fails_budget() => {
+                (AnsiColor::Red.on_default().bold(), line.len())
+            }
+            _ if line.starts_with(' ') => (AnsiColor::Cyan.on_default(), bar),
+            _ if index == 0 || line.ends_with(':') => (BOLD, line.len()),
+            _ => (Style::new(), 0),
+        };
+        _ = writeln!(out, "{style}{}{style:#}{}", &line[..end], &line[end..]);
+    }
+    out
+}
+
+pub(super) fn findings(report: &Validation<'_>, analysis: &Analysis) -> String {
+    let mut out = String::new();
+    for item in report.open() {
+        _ = writeln!(out, "{}\n", Renderer::styled().render(&[excerpt(item.judged, analysis)]));
+    }
+    let mut summary = Page::default();
+    report.write_summary(&mut summary);
+    out += &summary.finish();
+    if report.open().next().is_some() {
+        _ = writeln!(out, "{BOLD}exposure explain CODE{BOLD:#} says why a rule matters, and what to do.");
+    }
+    out
+}
+
+fn excerpt(judged: &Judged, analysis: &Analysis) -> Group<'static> {
+    let finding = &judged.finding;
+    let level = match judged.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Info => Level::INFO,
+    };
+    let title = level.primary_title(escape::line(&finding.message).into_owned()).id(finding.rule.code);
+    let (place, path) = (&finding.place, escape::line(&analysis.show(finding.path())).into_owned());
+    let mut group = match quote(place) {
+        Some((source, span)) => {
+            let snippet = Snippet::source(source).path(path).line_start(place.line());
+            title.element(snippet.annotation(AnnotationKind::Primary.span(span.start..span.end)))
+        }
+        None => title.element(Origin::path(path)),
+    };
+    for related in finding.related.iter().take(MOST_RELATED) {
+        let note = format!("{} ({}:{})", related.message, analysis.show(related.place.path()), related.place.line());
+        group = group.element(Level::NOTE.message(escape::line(&note).into_owned()));
+    }
+    group
+}
+
+/// The first line of a place, made safe to print, and the place within it.
+fn quote(place: &Place) -> Option<(String, Span)> {
+    let text = place.file.text();
+    let line = line_around(text, place.span.start);
+    let start = place.span.start.min(line.end);
+    let end = text.floor_char_boundary(place.span.end.min(line.end).min(start + 4 * CONTEXT_BYTES));
+    // The renderer shortens a long line itself, and keeps the column right. This only bounds its work.
+    let from = text.floor_char_boundary(start.saturating_sub(64 * CONTEXT_BYTES).max(line.start));
+    let to = text.floor_char_boundary((end + 2 * CONTEXT_BYTES).min(line.end));
+    let [before, fault, after] =
+        [(from, start), (start, end), (end, to)].map(|(from, to)| escape::lines(Span::new(from, to).of(text)));
+    (!line.is_empty()).then(|| (format!("{before}{fault}{after}"), Span::sized(before.len(), fault.len())))
+}

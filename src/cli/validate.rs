@@ -1,0 +1,75 @@
+//! `exposure validate`.
+
+use anyhow::bail;
+
+use super::args::{Format, Options, Validate};
+use super::output::{self, print, print_json, print_report};
+use super::{Status, github, open, sarif, terminal};
+use crate::analysis::Analysis;
+use crate::config::layout::{AI_RULEZ_FILES, Fallback, Layout};
+use crate::config::{OWN_FILE, Overrides};
+use crate::git;
+use crate::project::Project;
+use crate::report::validate::{Policy, Validation};
+use crate::rules::RULES;
+use crate::session::{Named, Severity};
+use crate::text::nearest;
+
+pub(super) fn run(options: &Options, arguments: &Validate) -> anyhow::Result<Status> {
+    check_analyzers(&arguments.analyzer)?;
+    let baseline = arguments.baseline.as_deref().map(open::existing_file).transpose()?;
+    let overrides = Overrides { analyzers: arguments.analyzer.clone(), baseline, ..options.overrides()? };
+    let project = open::project(options, overrides, Fallback::RepositoryTop)?;
+    let nested = if arguments.recursive { nested_projects(&project.analysis)? } else { Vec::new() };
+
+    let fail_on =
+        arguments.fail_on.as_deref().map(Severity::parse).or(arguments.strict.then_some(Some(Severity::Warning)));
+    let mut policy = Policy { fail_on, changed: None };
+    if let Some(revision) = arguments.changed.as_ref().or(arguments.since.as_ref()) {
+        let top = &project.analysis.layout.top;
+        let base = git::merge_base(top, git::commit(top, revision)?);
+        policy.changed = Some((revision, git::changed_since(top, &base)?.into_iter().collect()));
+    }
+    let report = Validation::new(project, &nested, &policy);
+    match options.format {
+        Format::Sarif => print_json(&sarif::log(&report))?,
+        Format::Github => print(&github::annotations(&report))?,
+        Format::Text if output::is_terminal() => print(&terminal::findings(&report, &project.analysis))?,
+        format => print_report(&report, format)?,
+    }
+    Ok(Status::failing_if(report.fails))
+}
+
+/// ai-rulez has analyzers that we lack, so only a near miss of ours is refused: it would turn every rule off.
+fn check_analyzers(names: &[String]) -> anyhow::Result<()> {
+    for name in names.iter().filter(|name| RULES.iter().all(|rule| rule.analyzer != *name)) {
+        if let Some(near) = nearest(name, RULES.iter().map(|rule| rule.analyzer))
+            .filter(|near| strsim::damerau_levenshtein(near, name) <= 2)
+        {
+            bail!("unknown analyzer {name}; did you mean {near}?");
+        }
+    }
+    Ok(())
+}
+
+fn nested_projects(outer: &Analysis) -> anyhow::Result<Vec<Project>> {
+    let mut reader = outer.files.reader();
+    let folders = outer.files.walk().iter().filter(|(path, listing)| {
+        let mut names = AI_RULEZ_FILES
+            .iter()
+            .chain(&[OWN_FILE])
+            .filter(|name| listing.holds(name.split('/').next().unwrap_or(name)));
+        // `.agents/ai-rulez.toml` belongs to the folder above.
+        let is_nested = *path != outer.layout.start && path.name() != ".agents";
+        is_nested
+            && names.any(|name| reader.is_file(&path.join(name)) && !outer.session().session.excludes(&path.join(name)))
+    });
+    let projects = folders.map(|(path, _)| {
+        let layout = Layout { top: outer.layout.top.clone(), root: path.clone(), start: path.clone(), config: None };
+        let overrides = Overrides { areas: None, baseline: None, ..outer.overrides.clone() };
+        let analysis =
+            open::configured(layout, overrides).map_err(|error| error.context(format!("in {}", outer.show(path))))?;
+        Ok(Project::new(analysis))
+    });
+    projects.collect()
+}

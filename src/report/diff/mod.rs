@@ -1,0 +1,175 @@
+//! What changed at session start between two states of a repository.
+
+mod parts;
+mod render;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use self::parts::Part;
+use super::Head;
+use crate::artifact::{Kind, Phase};
+use crate::project::{Judged, Project};
+use crate::session::{Harness, Severity};
+
+/// The working tree against a Git revision. Files that Git ignores are left out, as no revision has them.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Diff<'a> {
+    #[serde(flatten)]
+    head: Head,
+    harness: Harness,
+    /// As it was given.
+    revision: &'a str,
+    start_tokens_before: usize,
+    start_tokens_after: usize,
+    /// After less before.
+    pub(crate) growth: i64,
+    /// 0 if there is none.
+    start_budget: usize,
+    /// Artifacts that load at another time now, the largest effect first.
+    phase_changes: Vec<Change<'a>>,
+    /// Artifacts and imports at start that came, went or changed their size, the largest effect first.
+    token_changes: Vec<Change<'a>>,
+    /// The growth of each area that has any. Empty without an area map.
+    areas: Vec<AreaGrowth<'a>>,
+    new_findings: Vec<NewFinding<'a>>,
+    /// How many files at start are left out because Git ignores them.
+    ignored_files: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Change<'a> {
+    kind: Kind,
+    name: &'a str,
+    path: String,
+    /// Its earlier path, if it moved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moved_from: Option<String>,
+    /// Absent if it is new.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    phase_before: Option<Phase>,
+    /// Absent if it is gone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    phase_after: Option<Phase>,
+    /// In start tokens.
+    growth: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    area: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    owner: Option<&'a str>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct AreaGrowth<'a> {
+    area: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    owner: Option<&'a str>,
+    growth: i64,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct NewFinding<'a> {
+    code: &'a str,
+    severity: Severity,
+    path: String,
+    line: usize,
+    message: &'a str,
+}
+
+impl<'a> Diff<'a> {
+    pub(crate) fn new(before: &'a Project, after: &'a Project, revision: &'a str) -> Diff<'a> {
+        let analysis = &after.analysis;
+        // Today's map names the owners on both sides.
+        let [old, new] = [before, after].map(|side| parts::of(&side.analysis, analysis));
+        let (ignored, new): (Vec<Part<'_>>, _) =
+            new.into_iter().partition(|part| analysis.files.is_ignored_and_untracked(part.path));
+        let [start_tokens_before, start_tokens_after] =
+            [&old, &new].map(|parts| parts.iter().map(Part::start_tokens).fold(0, usize::saturating_add));
+
+        let mut changes: Vec<Change<'_>> = parts::pair(old, new)
+            .into_iter()
+            .filter_map(|(old, new)| {
+                let part = new.as_ref().or(old.as_ref())?;
+                let tokens = |side: &Option<Part<'_>>| side.as_ref().map_or(0, Part::start_tokens);
+                Some(Change {
+                    kind: part.kind,
+                    name: part.name,
+                    path: analysis.show(part.path),
+                    moved_from: old.as_ref().filter(|old| old.path != part.path).map(|old| analysis.show(old.path)),
+                    phase_before: old.as_ref().map(|old| old.phase),
+                    phase_after: new.as_ref().map(|new| new.phase),
+                    growth: difference(tokens(&old), tokens(&new)),
+                    area: part.placement.map(|placement| placement.name()),
+                    owner: part.placement.and_then(|placement| placement.owner()),
+                })
+            })
+            .collect();
+        changes.retain(|change| change.growth != 0 || change.is_of_phase());
+        changes.sort_by_cached_key(|change| (Reverse(change.growth.abs()), change.path.clone()));
+        let areas = by_area(&changes);
+        let (phase_changes, token_changes) = changes.into_iter().partition(Change::is_of_phase);
+        Diff {
+            head: Head::new(analysis),
+            harness: analysis.config.exposure.harness,
+            revision,
+            start_tokens_before,
+            start_tokens_after,
+            growth: difference(start_tokens_before, start_tokens_after),
+            start_budget: analysis.config.exposure.budget.as_ref().map_or(0, |budget| budget.value),
+            phase_changes,
+            token_changes,
+            areas,
+            new_findings: new_findings(before, after),
+            ignored_files: ignored.iter().filter(|part| part.start_tokens() > 0).count(),
+        }
+    }
+}
+
+impl Change<'_> {
+    fn is_of_phase(&self) -> bool {
+        self.phase_before.zip(self.phase_after).is_some_and(|(before, after)| before != after)
+    }
+}
+
+fn by_area<'a>(changes: &[Change<'a>]) -> Vec<AreaGrowth<'a>> {
+    let mut sums: BTreeMap<(&str, Option<&str>), i64> = BTreeMap::new();
+    for change in changes {
+        if let Some(area) = change.area {
+            let sum = sums.entry((area, change.owner)).or_default();
+            *sum = sum.saturating_add(change.growth);
+        }
+    }
+    let mut areas: Vec<_> =
+        sums.into_iter().map(|((area, owner), growth)| AreaGrowth { area, owner, growth }).collect();
+    areas.retain(|area| area.growth != 0);
+    areas.sort_by_key(|area| Reverse(area.growth));
+    areas
+}
+
+/// A finding is the same while its rule, file and subject are, wherever its line has gone.
+fn new_findings<'a>(before: &'a Project, after: &'a Project) -> Vec<NewFinding<'a>> {
+    let key = |judged: &'a Judged| (judged.finding.rule.code, judged.finding.path(), &judged.finding.subject);
+    let open = |project: &'a Project| project.findings().into_iter().filter(|judged| judged.is_open());
+    let mut known: BTreeMap<_, usize> = BTreeMap::new();
+    open(before).for_each(|judged| *known.entry(key(judged)).or_default() += 1);
+    let fresh = open(after).filter(|judged| {
+        let was_known = known.get_mut(&key(judged)).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
+        !was_known && !after.analysis.files.is_ignored_and_untracked(judged.finding.path())
+    });
+    let fresh = fresh.map(|Judged { finding, severity, .. }| NewFinding {
+        code: finding.rule.code,
+        severity: *severity,
+        path: after.analysis.show(finding.path()),
+        line: finding.line,
+        message: &finding.message,
+    });
+    fresh.collect()
+}
+
+fn difference(before: usize, after: usize) -> i64 {
+    let signed = |count: usize| i64::try_from(count).unwrap_or(i64::MAX);
+    signed(after) - signed(before)
+}

@@ -1,0 +1,92 @@
+//! The pieces of two inventories that can be compared, and which old piece each new one continues.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use crate::analysis::Analysis;
+use crate::artifact::{Kind, Phase};
+use crate::config::areas::Placement;
+use crate::text::RelPath;
+
+/// An artifact's own text, or one file that it imports.
+pub(super) struct Part<'a> {
+    pub(super) kind: Kind,
+    pub(super) name: &'a str,
+    pub(super) path: &'a RelPath,
+    pub(super) phase: Phase,
+    pub(super) placement: Option<Placement<'a>>,
+    tokens: usize,
+}
+
+pub(super) type Pair<'a> = (Option<Part<'a>>, Option<Part<'a>>);
+
+impl Part<'_> {
+    pub(super) fn start_tokens(&self) -> usize {
+        if self.phase.is_start() { self.tokens } else { 0 }
+    }
+}
+
+/// The parts of `side`, placed by the map of `owners`.
+pub(super) fn of<'a>(side: &'a Analysis, owners: &'a Analysis) -> Vec<Part<'a>> {
+    let mut parts = Vec::new();
+    for artifact in side.session().artifacts() {
+        let (kind, phase) = (artifact.kind, artifact.phase);
+        let estimate = if kind == Kind::McpServer { side.config.exposure.mcp_server_tokens } else { 0 };
+        let tokens = (artifact.tokens() - artifact.import_tokens()).saturating_add(estimate);
+        parts.push(Part {
+            kind,
+            name: &artifact.name,
+            path: artifact.path(),
+            phase,
+            placement: owners.place(artifact),
+            tokens,
+        });
+        for excerpt in artifact.imports.iter().map(|import| &import.excerpt) {
+            let path = &excerpt.file.path;
+            let placement =
+                owners.config.map.as_ref().map(|map| map.place(&[], owners.claimable(&path.parent()), excerpt.text()));
+            parts.push(Part {
+                kind: Kind::Import,
+                name: path.as_str(),
+                path,
+                phase,
+                placement,
+                tokens: excerpt.tokens(),
+            });
+        }
+    }
+    parts
+}
+
+/// Pairs what is the same in all ways first, then what kept its place, then what moved and kept its name.
+pub(super) fn pair<'a>(mut old: Vec<Part<'a>>, mut new: Vec<Part<'a>>) -> Vec<Pair<'a>> {
+    type Key<'a> = (Kind, Option<&'a RelPath>, &'a str, Option<Phase>);
+    let keys: [fn(&Part<'a>) -> Key<'a>; 4] = [
+        |part| (part.kind, Some(part.path), part.name, Some(part.phase)),
+        |part| (part.kind, Some(part.path), part.name, None),
+        // Servers and plugins share a file, so only their names tell them apart.
+        |part| {
+            (
+                part.kind,
+                Some(part.path),
+                if matches!(part.kind, Kind::McpServer | Kind::Plugin) { part.name } else { "" },
+                None,
+            )
+        },
+        |part| (part.kind, None, part.name, None),
+    ];
+    let mut pairs = Vec::new();
+    for key in keys {
+        let mut waiting: BTreeMap<Key<'a>, VecDeque<Part<'a>>> = BTreeMap::new();
+        old.into_iter().for_each(|part| waiting.entry(key(&part)).or_default().push_back(part));
+        for part in std::mem::take(&mut new) {
+            match waiting.get_mut(&key(&part)).and_then(VecDeque::pop_front) {
+                Some(earlier) => pairs.push((Some(earlier), Some(part))),
+                None => new.push(part),
+            }
+        }
+        old = waiting.into_values().flatten().collect();
+    }
+    pairs.extend(old.into_iter().map(|part| (Some(part), None)));
+    pairs.extend(new.into_iter().map(|part| (None, Some(part))));
+    pairs
+}

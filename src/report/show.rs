@@ -1,0 +1,30 @@
+//! The text that a session has at its start.
+
+use std::fmt::Write;
+
+use crate::analysis::Analysis;
+use crate::artifact::{Artifact, Kind};
+use crate::text::escape;
+
+/// The files first, then the listings, as the clients send them.
+pub(crate) fn start_text(analysis: &Analysis) -> String {
+    let (mut files, mut lines) = (String::new(), String::new());
+    for artifact in analysis.session().at_start().filter(|artifact| artifact.kind != Kind::Settings) {
+        if is_line(artifact) {
+            _ = writeln!(lines, "- {}", escape::lines(artifact.text()).replace('\n', " "));
+            continue;
+        }
+        for excerpt in std::iter::once(&artifact.excerpt).chain(artifact.imports.iter().map(|import| &import.excerpt)) {
+            let text = escape::lines(excerpt.text());
+            let ending = if text.ends_with('\n') || text.is_empty() { "" } else { "\n" };
+            _ = writeln!(files, "==> {} <==\n{text}{ending}", escape::line(&analysis.show(&excerpt.file.path)));
+        }
+    }
+    files + &lines
+}
+
+/// A Codex agent is a block of several lines, not an item of a list.
+fn is_line(artifact: &Artifact) -> bool {
+    matches!(artifact.kind, Kind::McpServer | Kind::Plugin)
+        || (artifact.is_listed() && artifact.path().extension() != Some("toml"))
+}

@@ -1,0 +1,224 @@
+//! The start-of-session report.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Head, Page, Plugins, Report, words};
+use crate::analysis::Analysis;
+use crate::artifact::{Kind, Phase};
+use crate::session::{Harness, Model, Named};
+use crate::text::counted;
+
+const HEAVIEST: usize = 10;
+
+/// What a session loads before it touches a file. Token figures are estimates: bytes / 3.9.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Start<'a> {
+    #[serde(flatten)]
+    head: Head,
+    harness: Harness,
+    plugins: Plugins<'a>,
+    /// The client's budget; 0 if there is none.
+    start_budget: usize,
+    listing: Listing,
+    /// With the artifacts of phase `unknown`, and with `mcp_schemas`.
+    pub(crate) start_tokens: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mcp_schemas: Option<McpSchemas>,
+    /// Imports at start whose cost cannot be known. Any of them fails a budget.
+    start_imports_unmodeled: Vec<UnmodeledImport<'a>>,
+    /// If every artifact of the phase loaded.
+    tokens_by_phase: BTreeMap<Phase, usize>,
+    /// By kind, and `mcp_schemas`. The values add up to `start_tokens`.
+    start_tokens_by_kind: BTreeMap<&'static str, usize>,
+    counts_by_phase_and_kind: BTreeMap<Phase, BTreeMap<&'static str, usize>>,
+    /// Every artifact, in inventory order.
+    items: Vec<Item<'a>>,
+}
+
+/// The skills that are listed at start, against the client's budget for them.
+#[derive(Serialize, JsonSchema)]
+struct Listing {
+    context_window: usize,
+    skills: usize,
+    chars: usize,
+    budget_chars: usize,
+    /// By how much the whole lines would pass the budget.
+    over_budget_chars: usize,
+    /// Descriptions that the limit for one skill cuts.
+    descriptions_capped: usize,
+}
+
+/// The configured estimate for the tools of the MCP servers.
+#[derive(Serialize, JsonSchema)]
+struct McpSchemas {
+    servers: usize,
+    tokens_per_server: usize,
+    tokens: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct UnmodeledImport<'a> {
+    artifact: String,
+    import: &'a str,
+    reason: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Item<'a> {
+    kind: Kind,
+    name: &'a str,
+    path: String,
+    scope: String,
+    phase: Phase,
+    tokens: usize,
+    /// Only with an area map.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    area: Option<&'a str>,
+}
+
+/// A part of the text in which each line has a share of the start tokens, which a terminal draws as bars.
+pub(crate) type Shares<'a> = &'a dyn Fn(&mut Page, &str, Vec<(String, usize)>);
+
+impl Start<'_> {
+    pub(crate) fn new(analysis: &Analysis) -> Start<'_> {
+        let (inventory, exposure) = (analysis.session(), &analysis.config.exposure);
+        let totals = &inventory.totals;
+        let items = inventory.artifacts().map(|artifact| Item {
+            kind: artifact.kind,
+            name: &artifact.name,
+            path: analysis.show(artifact.path()),
+            scope: analysis.show(&artifact.scope),
+            phase: artifact.phase,
+            tokens: artifact.tokens(),
+            area: analysis.place(artifact).map(|placement| placement.name()),
+        });
+        let unmodeled = inventory.unverifiable().into_iter();
+        let unmodeled = unmodeled.map(|it| UnmodeledImport {
+            artifact: analysis.show(it.artifact),
+            import: it.import,
+            reason: it.reason,
+        });
+        let mut report = Start {
+            head: Head::compatible(analysis),
+            harness: exposure.harness,
+            plugins: Plugins::of(inventory),
+            start_budget: exposure.budget.as_ref().map_or(0, |budget| budget.value),
+            listing: Listing {
+                context_window: inventory.overview().context_window,
+                skills: totals.skills,
+                chars: totals.listing_chars,
+                budget_chars: inventory.listing.budget,
+                over_budget_chars: inventory.listing_excess(),
+                descriptions_capped: totals.capped,
+            },
+            start_tokens: analysis.start_tokens(inventory),
+            mcp_schemas: (exposure.mcp_server_tokens > 0).then(|| McpSchemas {
+                servers: totals.servers,
+                tokens_per_server: exposure.mcp_server_tokens,
+                tokens: analysis.mcp_tokens(inventory),
+            }),
+            start_imports_unmodeled: unmodeled.collect(),
+            tokens_by_phase: BTreeMap::new(),
+            start_tokens_by_kind: BTreeMap::new(),
+            counts_by_phase_and_kind: [Phase::Start, Phase::OnDemand, Phase::Manual]
+                .map(|phase| (phase, BTreeMap::new()))
+                .into(),
+            items: items.collect(),
+        };
+        report.add_up();
+        report
+    }
+
+    pub(crate) fn fails_budget(&self) -> bool {
+        self.start_budget > 0 && (self.start_tokens > self.start_budget || !self.start_imports_unmodeled.is_empty())
+    }
+
+    pub(crate) fn write_with(&self, page: &mut Page, shares: Shares<'_>) {
+        let mut at_start: Vec<&Item<'_>> = self.items.iter().filter(|item| item.phase.is_start()).collect();
+        page.line(format!("start of session: {}, ~{} tokens", counted(at_start.len(), "artifact"), self.start_tokens));
+        self.write_budgets(page);
+        let kinds = descending(&self.start_tokens_by_kind).map(|(kind, tokens)| (format!("{kind}: {tokens}"), tokens));
+        shares(page, "start tokens by kind:", kinds.collect());
+        let counts = self.counts_by_phase_and_kind.iter().map(|(phase, kinds)| {
+            let kinds: Vec<String> = descending(kinds).map(|(kind, count)| format!("{kind} {count}")).collect();
+            format!("{phase}: {}", if kinds.is_empty() { "none".into() } else { kinds.join(", ") })
+        });
+        page.list("artifacts by phase and kind:", counts);
+        page.list(
+            "tokens if loaded, by phase:",
+            self.tokens_by_phase.iter().map(|(phase, tokens)| format!("{phase}: {tokens}")),
+        );
+
+        at_start.retain(|item| item.tokens > 0);
+        at_start.sort_by_key(|item| Reverse(item.tokens));
+        let width = at_start.first().map_or(0, |item| item.tokens.to_string().len() + 1);
+        let heaviest = at_start.iter().take(HEAVIEST).map(|item| {
+            let name = if matches!(item.kind, Kind::McpServer | Kind::Plugin) {
+                format!(" ({})", item.name)
+            } else {
+                String::new()
+            };
+            (format!("{:>width$} {} {}{name}", format!("~{}", item.tokens), item.kind, item.path), item.tokens)
+        });
+        shares(page, "heaviest at start:", heaviest.collect());
+        let unmodeled =
+            self.start_imports_unmodeled.iter().map(|it| format!("{} in {}: {}", it.import, it.artifact, it.reason));
+        page.list("imports at start that are not counted:", unmodeled);
+        page.line(words::ESTIMATES);
+        if self.head.model.is_some() {
+            page.line(format!("model: {}", words::model(Model::Observed, self.harness)));
+        }
+    }
+
+    fn write_budgets(&self, page: &mut Page) {
+        let Listing { context_window, skills, chars, budget_chars, over_budget_chars, .. } = self.listing;
+        let over = if over_budget_chars > 0 { format!(", {over_budget_chars} over") } else { String::new() };
+        let skills = counted(skills, "skill");
+        page.line(format!(
+            "skill listing: {skills}, {chars} chars of {budget_chars} budget ({context_window} token window){over}"
+        ));
+        if let Some(McpSchemas { servers, tokens_per_server, tokens }) = self.mcp_schemas {
+            let sum = format!("{} x {tokens_per_server} = {tokens} tokens", counted(servers, "server"));
+            page.line(format!("mcp tool schemas (estimated): {sum}, included in the start tokens"));
+        }
+        if self.start_budget > 0 {
+            let standing = match self.start_budget.checked_sub(self.start_tokens) {
+                None => format!("{} over", self.start_tokens - self.start_budget),
+                Some(_) if self.fails_budget() => "cannot be verified".into(),
+                Some(left) => format!("{left} left"),
+            };
+            page.line(format!("start budget: {} tokens, {standing}", self.start_budget));
+        }
+    }
+
+    fn add_up(&mut self) {
+        for item in &self.items {
+            *self.tokens_by_phase.entry(item.phase).or_default() += item.tokens;
+            *self.counts_by_phase_and_kind.entry(item.phase).or_default().entry(item.kind.name()).or_default() += 1;
+            if item.phase.is_start() {
+                *self.start_tokens_by_kind.entry(item.kind.name()).or_default() += item.tokens;
+            }
+        }
+        if let Some(schemas) = &self.mcp_schemas {
+            let start = self.tokens_by_phase.entry(Phase::Start).or_default();
+            *start = start.saturating_add(schemas.tokens);
+            self.start_tokens_by_kind.insert("mcp_schemas", schemas.tokens);
+        }
+    }
+}
+
+impl Report for Start<'_> {
+    fn write(&self, page: &mut Page) {
+        self.write_with(page, &|page, title, rows| page.list(title, rows.into_iter().map(|(line, _)| line)));
+    }
+}
+
+fn descending<'a>(map: &BTreeMap<&'a str, usize>) -> impl Iterator<Item = (&'a str, usize)> {
+    let mut pairs: Vec<(&str, usize)> = map.iter().map(|(key, value)| (*key, *value)).collect();
+    pairs.sort_by_key(|(_, value)| Reverse(*value));
+    pairs.into_iter()
+}

@@ -1,0 +1,176 @@
+//! What a session has at its start in each area's folder.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Head, Page, Report, words};
+use crate::analysis::{Analysis, View};
+use crate::artifact::{Cut, Kind};
+use crate::config::areas::Area;
+use crate::files::{EntryKind, Target};
+use crate::harness::Loss;
+use crate::inventory::Inventory;
+use crate::session::{Harness, Model, Named};
+use crate::text::{RelPath, counted, grouped};
+
+/// A row for the root, then one for each area. Without a map, one for each folder that has an instruction file.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Starts<'a> {
+    #[serde(flatten)]
+    head: Head,
+    starts: Vec<Row<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Row<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    area: Option<&'a str>,
+    /// Absent if the area names no folder that exists; then it has no clients either.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    folder: Option<String>,
+    clients: Vec<Client>,
+}
+
+/// Lost imports and cuts follow the real client, whatever the model.
+#[derive(Serialize, JsonSchema)]
+struct Client {
+    harness: Harness,
+    start_tokens: usize,
+    /// Imports from outside the start folder, which load only if the user approves.
+    lost_imports: Vec<LostImport>,
+    /// The files at which Codex's budget for the chain runs out.
+    cuts: Vec<ChainCut>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct LostImport {
+    path: String,
+    importer: String,
+    line: usize,
+    tokens: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ChainCut {
+    path: String,
+    sent_bytes: usize,
+    lost_bytes: usize,
+}
+
+impl Starts<'_> {
+    pub(crate) fn new(analysis: &Analysis) -> Starts<'_> {
+        let mut folders = vec![(None, Some(analysis.layout.start.clone()))];
+        if let Some(map) = &analysis.config.map {
+            folders.extend(map.areas.iter().map(|area| (Some(area.name.value.as_str()), start_folder(analysis, area))));
+        } else {
+            let artifacts = Harness::ALL.iter().flat_map(|harness| analysis.observed(*harness).artifacts());
+            let nested = artifacts.filter(|it| {
+                matches!(it.kind, Kind::ClaudeMd | Kind::AgentsMd) && !analysis.layout.start.is_within(&it.scope)
+            });
+            let scopes: BTreeSet<&RelPath> = nested.map(|artifact| &artifact.scope).collect();
+            folders.extend(scopes.into_iter().map(|scope| (None, Some(scope.clone()))));
+        }
+        let rows = folders.into_iter().map(|(area, folder)| Row {
+            area,
+            folder: folder.as_ref().map(|folder| analysis.show(folder)),
+            clients: folder
+                .iter()
+                .flat_map(|folder| Harness::ALL.iter().map(|harness| Client::new(analysis, *harness, folder)))
+                .collect(),
+        });
+        Starts { head: Head::new(analysis), starts: rows.collect() }
+    }
+}
+
+/// Its `declare`, else the first folder that it claims.
+fn start_folder(analysis: &Analysis, area: &Area) -> Option<RelPath> {
+    let root = &analysis.layout.root;
+    let declared = Some(&area.declare).filter(|declare| !declare.is_empty()).and_then(|declare| root.resolve(declare));
+    let claimed = area.own_claims().filter_map(|claim| {
+        if !claim.is_prefix() {
+            return root.resolve(claim.stem());
+        }
+        let (parent, prefix) = claim.stem().rsplit_once('/').unwrap_or(("", claim.stem()));
+        let parent = analysis.files.reader().resolve(&root.resolve(parent)?).real()?;
+        let listing = analysis.files.folder(&parent);
+        listing
+            .entries()
+            .find(|(name, kind)| *kind == EntryKind::Folder && name.starts_with(prefix))
+            .map(|(name, _)| parent.join(name))
+    });
+    declared.into_iter().chain(claimed).find_map(|path| match analysis.files.reader().resolve(&path) {
+        Target::Folder(real) => Some(real),
+        Target::File(real) => Some(real.parent()),
+        _ => None,
+    })
+}
+
+impl Client {
+    fn new(analysis: &Analysis, harness: Harness, folder: &RelPath) -> Client {
+        let real = analysis.started_in(View::Load(Model::Observed, harness), folder);
+        let start_tokens = match analysis.config.model {
+            Model::Observed => analysis.start_tokens(&real),
+            model => analysis.start_tokens(&analysis.started_in(View::Load(model, harness), folder)),
+        };
+        let cut = real
+            .at_start()
+            .filter(|artifact| artifact.kind == Kind::AgentsMd && matches!(artifact.cut, Some(Cut::Cap(_))));
+        let cuts = cut.map(|it| ChainCut {
+            path: analysis.show(it.path()),
+            sent_bytes: it.bytes,
+            lost_bytes: it.file().doc.size - it.bytes,
+        });
+        Client { harness, start_tokens, lost_imports: lost_imports(analysis, &real), cuts: cuts.collect() }
+    }
+
+    fn cell(&self) -> String {
+        let mut parts = vec![format!("~{}", grouped(self.start_tokens))];
+        if !self.lost_imports.is_empty() {
+            parts.push(format!("{} lost", counted(self.lost_imports.len(), "import")));
+        }
+        if !self.cuts.is_empty() {
+            parts.push(format!("{} bytes cut", grouped(self.cuts.iter().map(|cut| cut.lost_bytes).sum())));
+        }
+        parts.join(", ")
+    }
+}
+
+fn lost_imports(analysis: &Analysis, inventory: &Inventory) -> Vec<LostImport> {
+    let at_start = inventory
+        .slots()
+        .iter()
+        .filter(|slot| inventory.session.starts_within(&slot.entry.scope) && slot.unit.skip.is_none());
+    let lost = at_start.flat_map(|slot| &slot.unit.lost_imports).filter_map(|lost| {
+        let Loss::NeedsApproval { path, tokens } = &lost.loss else { return None };
+        let importer = analysis.show(lost.directive.path());
+        Some(LostImport { path: analysis.show(path), importer, line: lost.directive.line(), tokens: *tokens })
+    });
+    lost.collect()
+}
+
+impl Report for Starts<'_> {
+    fn write(&self, page: &mut Page) {
+        page.line(format!("Start tokens by start folder in {}", self.head.root));
+        let rows = self.starts.iter().map(|row| {
+            let cell = |index: usize| row.clients.get(index).map_or("-".into(), Client::cell);
+            [row.area.unwrap_or("-").into(), row.folder.clone().unwrap_or("(no such folder)".into()), cell(0), cell(1)]
+        });
+        page.table(["AREA", "FOLDER", "CLAUDE CODE", "CODEX"], rows);
+        page.line("");
+        let clients = || self.starts.iter().flat_map(|row| &row.clients);
+        let lost = clients().flat_map(|client| &client.lost_imports);
+        let lost = lost
+            .map(|it| format!("{} ({}), imported at {}:{}", it.path, words::tokens(it.tokens), it.importer, it.line));
+        page.list(
+            "imports from outside the start folder, lost unless the user approves them:",
+            lost.collect::<BTreeSet<_>>(),
+        );
+        let cuts = clients().flat_map(|client| &client.cuts);
+        let cuts = cuts
+            .map(|it| format!("{}: {} bytes sent, {} lost", it.path, grouped(it.sent_bytes), grouped(it.lost_bytes)));
+        page.list("files that Codex cuts:", cuts.collect::<BTreeSet<_>>());
+        page.line(words::footer(self.head.model.unwrap_or(Model::AiRulez)));
+    }
+}

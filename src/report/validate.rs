@@ -1,0 +1,257 @@
+//! The findings of one or more project roots, and whether they fail a run.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Page, Report};
+use crate::project::changed::ChangedFiles;
+use crate::project::{Acceptance, Judged, Project, fingerprints};
+use crate::session::{Model, Severity};
+use crate::text::RelPath;
+
+/// The findings, by file, line and code.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Validation<'a> {
+    #[schemars(extend("const" = 1))]
+    schema_version: u8,
+    /// Left out under `ai-rulez`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model: Option<Model>,
+    /// The project roots that were checked. Like every path here, they count from the first.
+    roots: Vec<String>,
+    /// With those that are accepted.
+    pub(crate) findings: Vec<Item<'a>>,
+    summary: Summary<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    baseline: Option<BaselineUse>,
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    ratchet_exceeded: Vec<Ratchet<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changed_only: Option<ChangedOnly<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty", default)]
+    analyzers: &'a [String],
+    #[serde(skip)]
+    pub(crate) fails: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Finding")]
+pub(crate) struct Item<'a> {
+    code: &'a str,
+    name: &'a str,
+    severity: Severity,
+    /// The same as `path`.
+    file: String,
+    pub(crate) path: String,
+    /// As ai-rulez counts it: 1 for a leak in a listing.
+    line: usize,
+    message: &'a str,
+    root: String,
+    /// ai-rulez's identity for a finding, as a baseline holds it.
+    pub(crate) fingerprint: String,
+    analyzer: &'a str,
+    /// `project` for a finding on the configuration, else `file`.
+    scope: &'a str,
+    #[serde(skip_serializing_if = "std::ops::Not::not", default)]
+    accepted: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accept_reason: Option<&'a str>,
+    #[serde(skip)]
+    pub(crate) judged: &'a Judged,
+}
+
+/// Only `accepted` counts accepted findings.
+#[derive(Default, Serialize, JsonSchema)]
+struct Summary<'a> {
+    total: usize,
+    errors: usize,
+    warnings: usize,
+    infos: usize,
+    by_code: BTreeMap<&'a str, usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accepted: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct BaselineUse {
+    accepted: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Ratchet<'a> {
+    code: &'a str,
+    count: usize,
+    max: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ChangedOnly<'a> {
+    since: &'a str,
+    changed_files: usize,
+    /// Findings that the changes have nothing to do with.
+    dropped: usize,
+}
+
+/// What a command line adds to the configuration.
+#[derive(Default)]
+pub(crate) struct Policy<'a> {
+    /// `Some(None)`: no severity fails the run.
+    #[allow(clippy::option_option)]
+    pub(crate) fail_on: Option<Option<Severity>>,
+    /// The revision as it was given, and the files that differ from it.
+    pub(crate) changed: Option<(&'a str, BTreeSet<RelPath>)>,
+}
+
+impl<'a> Validation<'a> {
+    /// `outer` is the project in which the run starts, and `nested` are further roots inside it.
+    pub(crate) fn new(outer: &'a Project, nested: &'a [Project], policy: &Policy<'a>) -> Validation<'a> {
+        let config = &outer.analysis.config;
+        let mut report = Validation {
+            schema_version: 1,
+            model: Some(config.model).filter(|model| *model == Model::Observed),
+            roots: Vec::new(),
+            findings: Vec::new(),
+            summary: Summary::default(),
+            baseline: (!config.baseline.is_empty()).then_some(BaselineUse { accepted: 0 }),
+            ratchet_exceeded: Vec::new(),
+            changed_only: policy.changed.as_ref().map(|(since, paths)| ChangedOnly {
+                since,
+                changed_files: paths.len(),
+                dropped: 0,
+            }),
+            profile: config.lint.profile.as_deref(),
+            analyzers: &config.lint.analyzers,
+            fails: false,
+        };
+        for project in std::iter::once(outer).chain(nested) {
+            report.add_root(outer, project, policy);
+        }
+        report.findings.sort_by(|a, b| (&a.path, a.line, a.code).cmp(&(&b.path, b.line, b.code)));
+        report.add_up();
+        report
+    }
+
+    pub(crate) fn open(&self) -> impl Iterator<Item = &Item<'a>> {
+        self.findings.iter().filter(|item| !item.accepted)
+    }
+
+    pub(crate) fn write_summary(&self, page: &mut Page) {
+        let Summary { total, errors, warnings, infos, accepted, .. } = self.summary;
+        let roots = self.roots.len();
+        if total == 0 {
+            page.line(format!("validation: no findings in {roots} root(s)"));
+        } else {
+            page.line(format!(
+                "validation: {errors} error(s), {warnings} warning(s), {infos} info across {roots} root(s)"
+            ));
+        }
+        let names: BTreeMap<&str, &str> = self.open().map(|item| (item.code, item.name)).collect();
+        for (code, count) in &self.summary.by_code {
+            page.line(format!("  {code} {:<28} {count}", names[code]));
+        }
+        for Ratchet { code, count, max } in &self.ratchet_exceeded {
+            page.line(format!("ratchet exceeded: {code} has {count} finding(s), and {max} are tolerated"));
+        }
+        if let Some(accepted) = accepted {
+            page.line(format!("{accepted} accepted finding(s) not shown"));
+        }
+        if let Some(ChangedOnly { since, dropped: dropped @ 1.., .. }) = self.changed_only {
+            page.line(format!("{dropped} finding(s) not shown, as nothing that they depend on changed since {since}"));
+        }
+    }
+
+    fn add_root(&mut self, outer: &Project, project: &'a Project, policy: &Policy<'a>) {
+        let (analysis, all) = (&project.analysis, project.findings());
+        let root = outer.analysis.show(&analysis.layout.start);
+        let changed = policy.changed.as_ref().map(|(_, paths)| ChangedFiles::new(analysis, paths));
+        // An outer root sees a nested one's files too, and may have reported the same fault.
+        let identity =
+            |judged: &'a Judged| (judged.finding.rule.code, judged.finding.path(), judged.finding.place.span);
+        let known: BTreeSet<_> = self.findings.iter().map(|item| identity(item.judged)).collect();
+        let first = self.findings.len();
+        for (judged, fingerprint) in
+            all.iter().zip(fingerprints(all.iter().copied())).filter(|(it, _)| !known.contains(&identity(it)))
+        {
+            let finding = &*judged.finding;
+            if let Some(only) =
+                self.changed_only.as_mut().filter(|_| changed.as_ref().is_some_and(|it| !it.keeps(finding)))
+            {
+                only.dropped += 1;
+                continue;
+            }
+            let path = outer.analysis.show(finding.path());
+            self.findings.push(Item {
+                code: finding.rule.code,
+                name: finding.rule.name,
+                severity: judged.severity,
+                file: path.clone(),
+                path,
+                line: finding.line,
+                message: &finding.message,
+                root: root.clone(),
+                fingerprint,
+                analyzer: finding.rule.analyzer,
+                scope: if analysis.config.files().any(|file| file.path == *finding.path()) {
+                    "project"
+                } else {
+                    "file"
+                },
+                accepted: !judged.is_open(),
+                accept_reason: judged.reason(),
+                judged,
+            });
+        }
+        self.roots.push(root);
+
+        let lint = &analysis.config.lint;
+        let threshold = policy.fail_on.unwrap_or(lint.fail_on);
+        let mut failing = self.findings[first..]
+            .iter()
+            .filter(|item| !item.accepted && threshold.is_some_and(|least| item.severity >= least));
+        self.fails |= failing.any(|item| !lint.ratchet.contains_key(item.code));
+        // A ratchet is about the whole repository, so it counts what a changed-only run drops.
+        for (code, &max) in &lint.ratchet {
+            let count = all.iter().filter(|judged| judged.is_open() && judged.finding.rule.code == code).count();
+            if count > max {
+                self.ratchet_exceeded.push(Ratchet { code, count, max });
+                self.fails = true;
+            }
+        }
+    }
+
+    fn add_up(&mut self) {
+        let summary = &mut self.summary;
+        for item in &self.findings {
+            if let (Some(baseline), Some(Acceptance::Baseline { .. })) = (&mut self.baseline, &item.judged.accepted) {
+                baseline.accepted += 1;
+            }
+            if item.accepted {
+                *summary.accepted.get_or_insert(0) += 1;
+                continue;
+            }
+            summary.total += 1;
+            *summary.by_code.entry(item.code).or_default() += 1;
+            *match item.severity {
+                Severity::Error => &mut summary.errors,
+                Severity::Warning => &mut summary.warnings,
+                Severity::Info => &mut summary.infos,
+            } += 1;
+        }
+    }
+}
+
+impl Report for Validation<'_> {
+    fn write(&self, page: &mut Page) {
+        for Item { path, line, severity, code, name, message, .. } in self.open() {
+            page.line(format!("{path}:{line}: {severity} {code} {name}: {message}"));
+        }
+        if self.summary.total > 0 {
+            page.line("");
+        }
+        self.write_summary(page);
+    }
+}

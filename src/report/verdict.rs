@@ -1,0 +1,332 @@
+//! When one client loads one path, and what decides that. `why` and the hovers both read this.
+
+use crate::analysis::{Analysis, View};
+use crate::artifact::{Artifact, Cause, Excerpt, Kind, Phase};
+use crate::files::{EntryKind, File, Place, Target};
+use crate::harness::{Loss, Role, Skip, SkipKind};
+use crate::inventory::{Inventory, Slot};
+use crate::project::preview;
+use crate::rules::{matching_files, rule_unreferenced::reference};
+use crate::session::{Harness, Model, named};
+use crate::syntax::frontmatter::Dialect;
+use crate::syntax::gate::Gate;
+use crate::text::{RelPath, counted, grouped};
+
+use super::words;
+
+const FILES_COUNTED: usize = 1000;
+const FILES_NAMED: usize = 3;
+
+named! {
+    /// When a file reaches the model. `by_reference`: only if a text that does load sends the model to it.
+    Outcome {
+        Start = "start",
+        Unknown = "unknown",
+        OnDemand = "on_demand",
+        Manual = "manual",
+        ByReference = "by_reference",
+        Never = "never",
+    }
+}
+
+pub(crate) struct Verdict {
+    pub(crate) outcome: Outcome,
+    /// A clause, such as "it has no description".
+    pub(crate) reason: String,
+    pub(crate) decided_at: Option<Place>,
+    /// What the file gives, if it is an artifact's own.
+    pub(crate) artifacts: Vec<Artifact>,
+    pub(crate) tokens: usize,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Outcome {
+    pub(crate) fn in_words(self) -> &'static str {
+        match self {
+            Outcome::Start => "at start",
+            Outcome::Unknown => "unknown",
+            Outcome::OnDemand => "on demand",
+            Outcome::Manual => "manual",
+            Outcome::ByReference => "only by reference",
+            Outcome::Never => "never",
+        }
+    }
+
+    pub(crate) fn is_start(self) -> bool {
+        self <= Outcome::Unknown
+    }
+}
+
+impl From<Phase> for Outcome {
+    fn from(phase: Phase) -> Outcome {
+        match phase {
+            Phase::Start => Outcome::Start,
+            Phase::Unknown => Outcome::Unknown,
+            Phase::OnDemand => Outcome::OnDemand,
+            Phase::Manual => Outcome::Manual,
+        }
+    }
+}
+
+impl Verdict {
+    /// Under the model in use, with all that is worth knowing beside it.
+    pub(crate) fn explained(analysis: &Analysis, harness: Harness, path: &RelPath) -> Verdict {
+        let model = analysis.config.model;
+        let [mut verdict, other] = [model, model.other()].map(|model| Verdict::under(analysis, model, harness, path));
+        if other.outcome != verdict.outcome {
+            let whose = if model == Model::AiRulez {
+                "in the real client (the observed model)"
+            } else {
+                "under the ai-rulez model"
+            };
+            verdict.notes.push(format!("{whose}: {}; {}", other.outcome.in_words(), other.reason));
+        } else if model == Model::AiRulez && verdict.outcome == Outcome::Never {
+            // Only the real client's loader says why it passes a file over.
+            verdict = other;
+        } else if model == Model::AiRulez {
+            let news: Vec<&String> = other.notes.iter().filter(|note| !verdict.notes.contains(note)).collect();
+            verdict.notes.extend(news.into_iter().map(|note| format!("in the real client, {note}")));
+        }
+        let gated = verdict.artifacts.first().filter(|artifact| artifact.cause == Cause::Gated);
+        verdict.notes.splice(0..0, gated.and_then(|artifact| gate_note(analysis, artifact)));
+        verdict
+    }
+
+    pub(crate) fn under(analysis: &Analysis, model: Model, harness: Harness, path: &RelPath) -> Verdict {
+        let inventory = analysis.inventory(View::Load(model, harness));
+        let subject = Subject::new(analysis, inventory, path);
+        let verdict = subject.as_source().or_else(|| subject.loaded()).or_else(|| subject.passed_over());
+        let mut verdict = verdict.unwrap_or_else(|| subject.unlisted());
+        subject.add_notes(&mut verdict);
+        verdict
+    }
+
+    fn new(outcome: Outcome, reason: impl Into<String>, decided_at: Option<Place>) -> Verdict {
+        Verdict { outcome, reason: reason.into(), decided_at, artifacts: Vec::new(), tokens: 0, notes: Vec::new() }
+    }
+
+    /// `artifacts` come from one file, the earliest to load first.
+    fn of_artifacts(artifacts: Vec<Artifact>, inventory: &Inventory) -> Option<Verdict> {
+        let first = artifacts.first()?;
+        let decided_at = first.decided_at.as_deref().cloned().unwrap_or_else(|| first.file().first_line());
+        let mut verdict = Verdict::new(first.phase.into(), words::cause(first, &inventory.session), Some(decided_at));
+        verdict.tokens = artifacts.iter().map(Artifact::tokens).sum();
+        verdict.notes.extend(words::cut(first, inventory.session.harness));
+        Some(Verdict { artifacts, ..verdict })
+    }
+
+    fn of_skip(skip: &Skip, analysis: &Analysis) -> Verdict {
+        let reason = match &skip.kind {
+            SkipKind::Misplaced(right) => format!("{}; it would load as {}", skip.why, analysis.show(right)),
+            SkipKind::Void => format!("the whole file is discarded: {}", skip.why),
+            _ => skip.why.clone(),
+        };
+        Verdict::new(Outcome::Never, reason, Some(skip.place.clone()))
+    }
+}
+
+/// A path, and the slots of one inventory that have to do with it.
+struct Subject<'a> {
+    analysis: &'a Analysis,
+    inventory: &'a Inventory,
+    path: &'a RelPath,
+    target: Target,
+    real: RelPath,
+    slots: Vec<&'a Slot>,
+}
+
+impl<'a> Subject<'a> {
+    fn new(analysis: &'a Analysis, inventory: &'a Inventory, path: &'a RelPath) -> Subject<'a> {
+        let target = analysis.files.reader().resolve(path);
+        let real = target.clone().real().unwrap_or_else(|| path.clone());
+        let mut slots: Vec<&Slot> = inventory.slot(path).into_iter().collect();
+        slots.extend(inventory.readers_of(&real).into_iter().filter(|slot| slot.entry.path != *path));
+        Subject { analysis, inventory, path, target, real, slots }
+    }
+
+    /// An ai-rulez source gets the verdict of the file that is generated from it.
+    fn as_source(&self) -> Option<Verdict> {
+        crate::harness::sources::Source::of(self.path)?;
+        let (file, session) = (self.analysis.files.reader().open(self.path)?, &self.inventory.session);
+        let preview = match preview::generated(self.analysis, &file, session.model, session.harness)? {
+            Ok(preview) => preview,
+            Err(why) => return Some(Verdict::new(Outcome::Never, why, None)),
+        };
+        let mut verdict = match &preview.unit.skip {
+            Some(skip) => Verdict::of_skip(skip, self.analysis),
+            None => Verdict::of_artifacts(preview.unit.candidates.into_iter().take(1).collect(), self.inventory)?,
+        };
+        let own = |place: Place| if *place.path() == preview.entry.path { file.at(place.span) } else { place };
+        verdict.decided_at = verdict.decided_at.map(own);
+        verdict.notes.push(match preview.entry.role {
+            Role::Instructions => {
+                format!("it is a source, generated into {}", session.show(&preview.entry.scope.join("AGENTS.md")))
+            }
+            _ => format!("it is a source, generated as {}", session.show(&preview.entry.path)),
+        });
+        Some(verdict)
+    }
+
+    /// The earliest way in: as an artifact under any of its names, or as an import.
+    fn loaded(&self) -> Option<Verdict> {
+        let all = || self.slots.iter().flat_map(|slot| slot.unit.artifacts());
+        let mut own: Vec<&Artifact> = all().filter(|artifact| artifact.file().real == self.real).collect();
+        own.sort_by_key(|artifact| (artifact.phase.rank(), artifact.path() != self.path));
+        let name = own.first().map(|first| first.path());
+        let own = own.iter().filter(|artifact| Some(artifact.path()) == name).map(|artifact| (*artifact).clone());
+        let mut as_artifact = Verdict::of_artifacts(own.collect(), self.inventory);
+        if let Some((verdict, name)) = as_artifact.as_mut().zip(name).filter(|(_, name)| *name != self.path) {
+            verdict.reason = format!("the same file is found as {}, and {}", self.analysis.show(name), verdict.reason);
+        }
+        let imports = all().flat_map(|artifact| artifact.imports.iter().map(move |import| (artifact, import)));
+        let as_import =
+            imports.filter(|(_, import)| import.excerpt.file.real == self.real).map(|(importer, import)| {
+                let mut reason = format!("{} imports it", self.analysis.show(importer.path()));
+                if !importer.phase.is_start() {
+                    reason = format!("{reason}, and {}", words::cause(importer, &self.inventory.session));
+                }
+                let mut verdict = Verdict::new(importer.phase.into(), reason, import.chain.last().cloned());
+                if self.inventory.session.model == Model::Observed && importer.phase.is_start() {
+                    verdict.notes.push(
+                        "a session started in a subfolder that does not hold it gets it only if its user approves"
+                            .into(),
+                    );
+                }
+                Verdict { tokens: import.excerpt.tokens(), ..verdict }
+            });
+        as_artifact.into_iter().chain(as_import).min_by_key(|verdict| verdict.outcome)
+    }
+
+    fn passed_over(&self) -> Option<Verdict> {
+        let mut lost = self.slots.iter().flat_map(|slot| &slot.unit.lost_imports);
+        if let Some(lost) =
+            lost.find(|lost| lost.loss.target().is_some_and(|target| [self.path, &self.real].contains(&target)))
+        {
+            let reason = format!(
+                "{} imports it, but {}",
+                self.analysis.show(lost.directive.path()),
+                words::loss(&lost.loss, &self.inventory.session)
+            );
+            return Some(Verdict::new(Outcome::Never, reason, Some(lost.directive.clone())));
+        }
+        let is_ours = |slot: &&&Slot| {
+            slot.entry.path == *self.path || slot.unit.file.as_ref().is_some_and(|file| file.real == self.real)
+        };
+        // A dangling link above it is the nearest thing to its entry.
+        let above = || self.path.lineage().rev().find_map(|step| self.inventory.slot(&RelPath::new(step)));
+        let slot = self.slots.iter().find(is_ours).copied().or_else(above)?;
+        let skip = slot.unit.skip.as_deref()?;
+        let mut verdict = Verdict::of_skip(skip, self.analysis);
+        if skip.kind == SkipKind::ByReference {
+            verdict.reason += ", and no text that loads names it or its folder";
+            return self.referenced(&[&slot.entry.path, &self.real]).or(Some(verdict));
+        }
+        if slot.entry.path != *self.path {
+            verdict.reason = format!("for {}: {}", self.analysis.show(&slot.entry.path), verdict.reason);
+        }
+        Some(verdict)
+    }
+
+    /// The client has no entry for it.
+    fn unlisted(&self) -> Verdict {
+        let (session, client) = (&self.inventory.session, self.inventory.session.harness.title());
+        let never = |reason: &str| Verdict::new(Outcome::Never, reason, None);
+        match self.target {
+            Target::Missing => return never("there is no such file"),
+            Target::Dangling => return never("a symlink on the way leads to no file"),
+            Target::Outside => return never("it lies outside the repository, behind a symlink, and is not read"),
+            Target::Folder(_) => return never("it is a folder"),
+            _ if session.excludes(self.path) => {
+                return never("`exclude` in exposure.toml leaves it out of the analysis");
+            }
+            _ => {}
+        }
+        let mut skills =
+            self.path.lineage().rev().filter_map(|folder| self.inventory.slot(&RelPath::new(folder).join("SKILL.md")));
+        if let Some(skill) = skills.find_map(|slot| slot.unit.artifacts().first()) {
+            let reason = format!("it belongs to the skill {}, and is read if that sends the model to it", skill.name);
+            return Verdict::new(Outcome::ByReference, reason, Some(skill.place()));
+        }
+        let folder = self.path.segments().find(|name| matches!(*name, ".claude" | ".agents" | ".codex" | ".cursor"));
+        self.referenced(&[self.path, &self.real]).unwrap_or_else(|| match (session.harness, folder, self.path.name()) {
+            (Harness::Claude, Some(".claude"), _) if self.path.extension() != Some("md") => {
+                never("its name does not end in .md")
+            }
+            (Harness::Claude, Some(folder @ (".agents" | ".codex" | ".cursor")), _)
+            | (Harness::Codex, Some(folder @ (".claude" | ".cursor")), _) => {
+                never(&format!("{client} does not read {folder}"))
+            }
+            (Harness::Codex, _, name @ ("CLAUDE.md" | "CLAUDE.local.md" | ".mcp.json")) => {
+                never(&format!("Codex does not read {name}"))
+            }
+            (_, _, "CLAUDE.md" | "AGENTS.md")
+                if self.analysis.files.is_ignored(&self.path.parent(), EntryKind::Folder) =>
+            {
+                never("its folder is gitignored, and is left out of the analysis")
+            }
+            _ => never(&format!("{client} loads nothing from this path by itself, and no text that loads names it")),
+        })
+    }
+
+    /// Where a text that loads sends the model to it. Naming the folder is enough only for a document.
+    fn referenced(&self, names: &[&RelPath]) -> Option<Verdict> {
+        let texts = self
+            .inventory
+            .artifacts()
+            .filter(|it| matches!(it.kind, Kind::ClaudeMd | Kind::AgentsMd | Kind::Rule | Kind::Import));
+        let excerpts =
+            texts.flat_map(|it| std::iter::once(&it.excerpt).chain(it.imports.iter().map(|import| &import.excerpt)));
+        let texts: Vec<File> = excerpts.map(|excerpt: &Excerpt| excerpt.file.clone()).collect();
+        let place = reference(&texts, names)
+            .filter(|place| self.path.extension() == Some("md") || place.text().ends_with(self.path.name()))?;
+        let reason = format!("{} names {}, so the model may read it", self.analysis.show(place.path()), place.text());
+        Some(Verdict::new(Outcome::ByReference, reason, Some(place)))
+    }
+
+    fn add_notes(&self, verdict: &mut Verdict) {
+        let (session, mut reader) = (&self.inventory.session, self.analysis.files.reader());
+        if let Some(slot) = self.inventory.slot(self.path) {
+            if let Some(target) = &slot.unit.link_as_text {
+                let target = session.show(target);
+                verdict.notes.push(format!("it holds only the path of {target}, like a symlink checked out as text, and that path is all that is sent"));
+            }
+            let is_meant = |loss: &Loss, written: &str| {
+                !matches!(loss, Loss::Missing(_) | Loss::Folder(_)) || written.contains('.')
+            };
+            let lost =
+                slot.unit.lost_imports.iter().filter(|lost| is_meant(&lost.loss, &lost.written)).take(FILES_NAMED);
+            verdict.notes.extend(
+                lost.map(|lost| format!("@{} is not loaded: {}", lost.written, words::loss(&lost.loss, session))),
+            );
+        }
+        let is_source = crate::harness::sources::Source::of(self.path).is_some();
+        let file = reader
+            .open_head(self.path)
+            .filter(|file| matches!(file.path.extension(), Some("md" | "mdc")) && !is_source);
+        let keys = file.as_ref().map(|file| file.doc.keys(Dialect::Claude));
+        let idle: Vec<&str> = ["globs", "alwaysApply", "applyTo"]
+            .into_iter()
+            .filter(|key| keys.is_some_and(|keys| keys.get(key).is_some()))
+            .collect();
+        if !idle.is_empty() {
+            verdict.notes.push(format!(
+                "{} ignores {} in its frontmatter",
+                session.harness.title(),
+                idle.join(" and ")
+            ));
+        }
+    }
+}
+
+/// The files that open a gate today.
+fn gate_note(analysis: &Analysis, artifact: &Artifact) -> Option<String> {
+    let gate = Gate::new(&artifact.gate)?;
+    let found: Vec<RelPath> = matching_files(&gate, &artifact.scope, &analysis.files).take(FILES_COUNTED + 1).collect();
+    let named: Vec<String> = found.iter().take(FILES_NAMED).map(|path| analysis.show(path)).collect();
+    Some(match found.len() {
+        0 => "its gate matches no file, so it never loads".into(),
+        count @ ..=FILES_NAMED => format!("its gate matches {}: {}", counted(count, "file"), named.join(", ")),
+        count @ ..=FILES_COUNTED => format!("its gate matches {} files, such as {}", grouped(count), named.join(", ")),
+        _ => format!("its gate matches over {} files, such as {}", grouped(FILES_COUNTED), named.join(", ")),
+    })
+}

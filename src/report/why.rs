@@ -1,0 +1,200 @@
+//! Why a path loads or does not, for both clients side by side.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::verdict::{Outcome, Verdict};
+use super::{Head, Page, Report, words};
+use crate::analysis::{Analysis, View};
+use crate::artifact::{Artifact, Kind, Phase};
+use crate::config::areas::{AreaSource, Placement};
+use crate::files::{Place, Target};
+use crate::project::Project;
+use crate::session::{Harness, Model, Named, Severity};
+use crate::syntax::gate::Gate;
+use crate::text::RelPath;
+
+const MOST_LISTED: usize = 20;
+
+/// When each client loads one path, and what decides that.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Why<'a> {
+    #[serde(flatten)]
+    head: Head,
+    path: String,
+    exists: bool,
+    /// The file that it leads to, if a symlink is on the way.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    link_target: Option<String>,
+    /// Only with an area map.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    area: Option<Area<'a>>,
+    clients: Vec<Client<'a>>,
+    /// The open findings on the file.
+    findings: Vec<Finding<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Area<'a> {
+    name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    owner: Option<&'a str>,
+    source: AreaSource,
+    reason: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decided_at: Option<Location>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Client<'a> {
+    harness: Harness,
+    loads: Outcome,
+    reason: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decided_at: Option<Location>,
+    /// What it adds when it loads; for a skill or agent, its listing.
+    tokens: usize,
+    /// What the body of a skill or agent adds when it is used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    invoked_tokens: Option<usize>,
+    notes: Vec<String>,
+    /// What reading it loads in Claude Code, or what starting in its folder adds in Codex.
+    brings_in: Vec<Brought<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Brought<'a> {
+    kind: Kind,
+    name: &'a str,
+    path: String,
+    tokens: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Finding<'a> {
+    code: &'a str,
+    severity: Severity,
+    line: usize,
+    message: &'a str,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Location {
+    path: String,
+    line: usize,
+}
+
+impl<'a> Why<'a> {
+    pub(crate) fn new(project: &'a Project, path: &RelPath) -> Why<'a> {
+        let analysis = &project.analysis;
+        let mut reader = analysis.files.reader();
+        // A skill's folder stands for the skill.
+        let path = &Some(path.join("SKILL.md")).filter(|skill| reader.is_file(skill)).unwrap_or_else(|| path.clone());
+        let target = reader.resolve(path);
+        let folder = if matches!(target, Target::Folder(_)) { path.clone() } else { path.parent() };
+        let verdicts: Vec<Verdict> =
+            Harness::ALL.iter().map(|harness| Verdict::explained(analysis, *harness, path)).collect();
+        let in_use = &verdicts[analysis.config.exposure.harness as usize];
+        let artifact = in_use.artifacts.iter().chain(verdicts.iter().flat_map(|verdict| &verdict.artifacts)).next();
+        let placement = artifact.map_or_else(|| analysis.place_folder(&folder), |artifact| analysis.place(artifact));
+        let locate = |place: &Place| Location { path: analysis.show(place.path()), line: place.line() };
+        let area = placement.map(|placement: Placement<'_>| Area {
+            name: placement.name(),
+            owner: placement.owner(),
+            source: placement.source,
+            reason: words::placement(&placement),
+            decided_at: placement.by.map(locate),
+        });
+        let clients = Harness::ALL.iter().zip(verdicts).map(|(&harness, verdict)| Client {
+            harness,
+            loads: verdict.outcome,
+            decided_at: verdict.decided_at.as_ref().map(locate),
+            tokens: verdict.tokens,
+            invoked_tokens: verdict.artifacts.first().and_then(Artifact::invoked_tokens),
+            brings_in: if verdict.artifacts.is_empty() { brought_in(analysis, harness, path) } else { Vec::new() },
+            reason: verdict.reason,
+            notes: verdict.notes,
+        });
+        let real = target.clone().real().unwrap_or_else(|| path.clone());
+        let findings = project.findings_on(&real).iter().filter(|judged| judged.is_open()).map(|judged| {
+            let finding = &*judged.finding;
+            Finding {
+                code: finding.rule.code,
+                severity: judged.severity,
+                line: finding.place.line(),
+                message: &finding.message,
+            }
+        });
+        Why {
+            head: Head::new(analysis),
+            path: analysis.show(path),
+            exists: target.exists(),
+            link_target: (real != *path).then(|| analysis.show(&real)),
+            area,
+            clients: clients.collect(),
+            findings: findings.collect(),
+        }
+    }
+}
+
+fn brought_in<'a>(analysis: &'a Analysis, harness: Harness, path: &RelPath) -> Vec<Brought<'a>> {
+    let inventory = analysis.inventory(View::Load(analysis.config.model, harness));
+    let is_opened = |artifact: &&Artifact| {
+        let opens =
+            |inside| artifact.gate.is_empty() || Gate::new(&artifact.gate).is_some_and(|gate| gate.matches(inside));
+        artifact.phase == Phase::OnDemand && artifact.tokens() > 0 && path.below(&artifact.scope).is_some_and(opens)
+    };
+    let opened = inventory.artifacts().filter(is_opened);
+    opened
+        .map(|it| Brought { kind: it.kind, name: &it.name, path: analysis.show(it.path()), tokens: it.tokens() })
+        .collect()
+}
+
+impl Report for Why<'_> {
+    fn write(&self, page: &mut Page) {
+        let at = |location: &Option<Location>| {
+            location.as_ref().map(|it| format!(" ({}:{})", it.path, it.line)).unwrap_or_default()
+        };
+        page.line(&self.path);
+        if let Some(target) = &self.link_target {
+            page.line(format!("link: live, to {target}"));
+        }
+        if let Some(area) = &self.area {
+            let owner = area.owner.map(|owner| format!(", owned by {owner}")).unwrap_or_default();
+            page.line(format!("area: {}{owner}; {}{}", area.name, area.reason, at(&area.decided_at)));
+        }
+        for client in &self.clients {
+            page.line("");
+            page.line(format!("{}: {}", client.harness.title(), client.loads.in_words()));
+            page.line(format!("  why: {}{}", client.reason, at(&client.decided_at)));
+            match client.invoked_tokens {
+                Some(body) => page.line(format!(
+                    "  cost: {} listed, {} more when invoked",
+                    words::tokens(client.tokens),
+                    words::tokens(body)
+                )),
+                None if client.loads < Outcome::ByReference => {
+                    page.line(format!("  cost: {}", words::tokens(client.tokens)))
+                }
+                None => {}
+            }
+            client.notes.iter().for_each(|note| page.line(format!("  note: {note}")));
+            let opening = if client.harness == Harness::Codex {
+                "a session started in its folder adds"
+            } else {
+                "reading it brings in"
+            };
+            let title = format!("  {opening} {}:", words::tokens(client.brings_in.iter().map(|it| it.tokens).sum()));
+            page.list(&title, client.brings_in.iter().map(|it| format!("  ~{} {} {}", it.tokens, it.kind, it.path)));
+        }
+        page.line("");
+        let findings = self
+            .findings
+            .iter()
+            .take(MOST_LISTED)
+            .map(|it| format!("line {}: {} {}: {}", it.line, it.severity, it.code, it.message));
+        let more = self.findings.len().checked_sub(MOST_LISTED + 1).map(|more| format!("and {} more", more + 1));
+        page.list("findings:", findings.chain(more));
+        page.line(words::footer(self.head.model.unwrap_or(Model::AiRulez)));
+    }
+}

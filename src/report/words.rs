@@ -1,0 +1,110 @@
+//! How reports and hovers put the model's facts into words.
+
+use crate::artifact::{Artifact, Cause, Cut, Kind};
+use crate::config::areas::{AreaSource, Placement};
+use crate::harness::{Loss, claude, measured_version};
+use crate::session::{Harness, Model, Session};
+use crate::text::{counted, grouped};
+
+pub(crate) const ESTIMATES: &str = "token figures are estimates (bytes / 3.9)";
+
+pub(crate) fn model(model: Model, harness: Harness) -> String {
+    match model {
+        Model::AiRulez => model.to_string(),
+        Model::Observed => format!("{model}, measured on {} {}", harness.title(), measured_version(harness)),
+    }
+}
+
+/// `~1,200 tokens`.
+pub(crate) fn tokens(count: usize) -> String {
+    format!("~{} token{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// `12%`, and no false zero.
+pub(crate) fn share(part: usize, whole: usize) -> String {
+    match 100.0 * part as f64 / whole.max(1) as f64 {
+        share if part > 0 && share < 1.0 => "<1%".into(),
+        share => format!("{share:.0}%"),
+    }
+}
+
+/// Why an artifact has its phase.
+pub(crate) fn cause(artifact: &Artifact, session: &Session) -> String {
+    let folder = session.show(&artifact.scope);
+    match artifact.cause {
+        Cause::InStartFolder if artifact.kind == Kind::Settings => "it shapes the session, and sends no text".into(),
+        Cause::InStartFolder if artifact.is_listed() => "its name and description are listed in every session".into(),
+        Cause::InStartFolder if artifact.kind == Kind::Rule => "it has no paths gate, so every session gets it".into(),
+        Cause::InStartFolder if artifact.scope != session.start => "it lies in a folder above the start folder".into(),
+        Cause::InStartFolder => "it belongs to the folder in which the session starts".into(),
+        Cause::Nested if session.harness == Harness::Codex => {
+            format!("only a session started in or below {folder} gets it")
+        }
+        Cause::Nested => format!("it loads when a file in {folder} is read"),
+        Cause::Gated => format!("it loads when a file that matches {} is read", artifact.gate.join(" or ")),
+        Cause::GateUnreadable => "its gate cannot be read, so it counts as start".into(),
+        Cause::GateLost => "its frontmatter does not parse, so the gate is lost".into(),
+        Cause::Unread => "it was not read, so it counts as start".into(),
+        Cause::ManualByKey => "disable-model-invocation leaves it to the user".into(),
+        Cause::ManualBySetting => "skillOverrides leaves it to the user".into(),
+        Cause::ManualByPolicy => "its policy forbids implicit invocation".into(),
+        Cause::PluginLoaded => {
+            format!("the plugin {} is loaded", artifact.plugin.as_ref().map_or("", |plugin| &plugin.name))
+        }
+        Cause::NoClaudeMd => "there is no CLAUDE.md, so AGENTS.md takes its place".into(),
+        Cause::ImportOfGatedRule => "a gated rule imports it, and the gate does not hold imports back".into(),
+        Cause::Selected => "the configuration selects it".into(),
+    }
+}
+
+/// What is lost of an artifact that is cut.
+pub(crate) fn cut(artifact: &Artifact, harness: Harness) -> Option<String> {
+    Some(match artifact.cut? {
+        Cut::Cap(limit) if artifact.is_listed() => format!("its description is cut at {} characters", grouped(limit)),
+        Cut::Cap(limit) => {
+            let [sent, size, limit] = [artifact.bytes.min(limit), artifact.file().doc.size, limit].map(grouped);
+            format!("only {sent} of its {size} bytes are sent, as the AGENTS.md files from the top down share {limit}")
+        }
+        Cut::Budget if harness == Harness::Codex => {
+            "the skill listing is over its budget, so its description is shortened".into()
+        }
+        Cut::Budget => {
+            "the skill listing is over its budget, so its description is dropped and only its name is listed".into()
+        }
+    })
+}
+
+/// Why an import brings nothing in.
+pub(crate) fn loss(loss: &Loss, session: &Session) -> String {
+    match loss {
+        Loss::Missing(path) => format!("{} does not exist", session.show(path)),
+        Loss::Folder(_) => "it names a folder".into(),
+        Loss::Extension(_) => "files with this extension are skipped".into(),
+        Loss::TooDeep(_) => format!("imports stop after {}", counted(claude::facts::MAX_HOPS, "hop")),
+        Loss::Excluded(_) => "claudeMdExcludes covers the file".into(),
+        Loss::NeedsApproval { tokens: count, .. } => {
+            format!("the file ({}) lies outside the start folder, so it needs the user's approval", tokens(*count))
+        }
+        Loss::Skipped { size, limit, .. } => format!("the file has {size} bytes, over the client's limit of {limit}"),
+        other => other.unknown_cost().unwrap_or_default(),
+    }
+}
+
+/// How an artifact got its area.
+pub(crate) fn placement(placement: &Placement<'_>) -> String {
+    let by = placement.by.map(|place| place.unquoted().text().to_owned()).unwrap_or_default();
+    match placement.source {
+        AreaSource::SkillAreas => "by its entry in skill_areas".into(),
+        AreaSource::Path => format!("by the claim on {by}"),
+        AreaSource::Terms => format!("by its terms, such as {by}"),
+        AreaSource::None => "no claim or term decides it".into(),
+    }
+}
+
+/// The last line of a report on both clients.
+pub(crate) fn footer(model: Model) -> String {
+    let [claude, codex] =
+        [Harness::Claude, Harness::Codex].map(|it| format!("{} {}", it.title(), measured_version(it)));
+    let measured = if model == Model::Observed { format!(", measured on {claude} and {codex}") } else { String::new() };
+    format!("model: {model}{measured}; {ESTIMATES}")
+}
