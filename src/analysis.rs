@@ -157,6 +157,17 @@ impl Analysis {
         Some(self.config.map.as_ref()?.place(skill_names, self.claimable(artifact.area_scope()), text))
     }
 
+    /// The skill that `skill_areas` or an agent means by a name.
+    pub(crate) fn skill(&self, name: &str) -> Option<&Artifact> {
+        let skills = || {
+            [self.session(), self.claude()]
+                .into_iter()
+                .flat_map(Inventory::artifacts)
+                .filter(|it| it.kind == Kind::Skill)
+        };
+        skills().find(|skill| &*skill.name == name).or_else(|| skills().find(|skill| skill.bare_name() == name))
+    }
+
     /// The area that claims a folder. `None` without a usable map.
     pub(crate) fn place_folder(&self, folder: &RelPath) -> Option<Placement<'_>> {
         Some(self.config.map.as_ref()?.place(&[], self.claimable(folder), ""))

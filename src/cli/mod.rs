@@ -63,7 +63,11 @@ pub fn run() -> ExitCode {
         }
     };
     if let Some(Command::Lsp { .. }) = cli.command {
-        return lsp::serve(cli.options.model, cli.options.harness);
+        return lsp::serve(Overrides {
+            model: cli.options.model,
+            harness: cli.options.harness,
+            ..Overrides::default()
+        });
     }
     match execute(cli.command.as_ref(), &cli.options) {
         Ok(Status::Fine) => ExitCode::SUCCESS,

@@ -31,7 +31,7 @@ pub(super) fn report(report: &Start<'_>) -> String {
                 "{}{} {:>4}  {line}",
                 FULL.repeat(cells),
                 EMPTY.repeat(BAR_CELLS - cells),
-                words::share(tokens, report.start_tokens)
+                words::share(tokens, report.start_tokens).replace("under ", "<")
             )
         });
         page.list(title, bars);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Placed;
 pub(crate) use super::claims::Claim;
-use super::terms::{Matcher, Role};
+use super::terms::{Matcher, Role, Word};
 use crate::files::Place;
 use crate::session::named;
 use crate::syntax::glob::PathGlob;
@@ -36,7 +36,6 @@ pub(crate) struct Area {
 /// An entry of `skill_areas`.
 pub(crate) struct Assignment {
     pub(crate) key: Place,
-    pub(crate) value: Place,
     pub(crate) area: usize,
 }
 
@@ -88,6 +87,10 @@ impl AreaMap {
 
     pub(crate) fn area(&self, name: &str) -> Option<&Area> {
         self.areas.iter().find(|area| area.name.value == name)
+    }
+
+    pub(crate) fn word(&self, word: Word) -> &Placed<String> {
+        &self.areas[word.area].words(word.role)[word.index]
     }
 
     /// Any index past the areas stands for no area.

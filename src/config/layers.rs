@@ -15,7 +15,6 @@ pub(super) struct Layers {
     pub(super) files: Vec<(usize, File)>,
     pub(super) merged: Node,
     pub(super) ai_rulez: Option<File>,
-    pub(super) own: Option<File>,
     pub(super) has_ai_rulez_exposure: bool,
 }
 
@@ -44,8 +43,7 @@ impl Layers {
             }
             layers.has_ai_rulez_exposure = layers.merged.get("exposure").is_some();
         }
-        layers.own = Layout::open(&layout.own_file(), reader);
-        if let Some(own) = layers.own.clone() {
+        if let Some(own) = Layout::open(&layout.own_file(), reader) {
             layers.add(own, Origin::Own, errors);
         }
         layers

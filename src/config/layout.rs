@@ -114,6 +114,10 @@ pub(crate) fn search_upward<T>(folder: &Path, find: impl Fn(&Path) -> Option<T>)
     folder.ancestors().take(last.map_or(usize::MAX, |last| last + 1)).find_map(find)
 }
 
+pub(crate) fn is_in_project(folder: &Path) -> bool {
+    repository_top(folder).is_some() || search_upward(folder, |at| holds_config(at).then_some(())).is_some()
+}
+
 fn holds_config(folder: &Path) -> bool {
     AI_RULEZ_FILES.iter().chain(&[OWN_FILE]).any(|name| folder.join(name).is_file())
 }

@@ -47,7 +47,6 @@ pub(crate) struct Overrides {
 pub(crate) struct Config {
     /// The first layer of the ai-rulez configuration.
     pub(crate) ai_rulez: Option<File>,
-    pub(crate) own: Option<File>,
     /// Every layer, in order.
     pub(crate) layers: Vec<File>,
     /// What makes the configuration unusable. Everything else here is then a best effort.
@@ -130,7 +129,6 @@ impl Config {
             errors,
             layers: layers.files.into_iter().map(|(_, file)| file).collect(),
             ai_rulez: layers.ai_rulez,
-            own: layers.own,
         }
     }
 

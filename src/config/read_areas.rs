@@ -173,8 +173,8 @@ impl MapReader<'_> {
             if entry.key.trim().is_empty() {
                 self.report(entry.key_span, "skill_areas has an empty skill name");
             } else if let Some(&area) = indexes.get(name) {
-                let [key, value] = [entry.key_span, entry.node.span].map(|span| self.layers.place(span).unquoted());
-                assignments.insert(entry.key.to_string(), Assignment { key, value, area });
+                let key = self.layers.place(entry.key_span).unquoted();
+                assignments.insert(entry.key.to_string(), Assignment { key, area });
             } else {
                 let message =
                     format!("skill_areas assigns {} to {}, which names no area", quoted(&entry.key), quoted(name));

@@ -26,6 +26,7 @@ pub(crate) enum Meaning {
     AreaName,
     AreaReference,
     Term,
+    TermReference,
     Skill,
     Rule,
     Folder,
@@ -101,7 +102,7 @@ const AREAS: Shape = Shape::List(&Shape::Table(&[
 ]));
 
 const TERM_ACCEPT: &[Key] = &[
-    key("term", Shape::Text(Meaning::Term), "The word to accept."),
+    key("term", Shape::Text(Meaning::TermReference), "The word to accept."),
     key("path", Shape::Text(Meaning::File), "The file or glob in which it is accepted."),
     key("reason", TEXT, "Why it may stay. Required."),
     key("area", Shape::Text(Meaning::AreaReference), "Accept the word only for this area."),

@@ -33,7 +33,6 @@ pub(crate) struct Journal {
     pub(crate) listed: Vec<RelPath>,
     /// When the first of `listed` was read.
     pub(crate) since: Option<SystemTime>,
-    pub(crate) forgotten: Vec<RelPath>,
     pub(crate) read: Vec<(RelPath, Stamp)>,
 }
 
@@ -44,7 +43,7 @@ impl Journal {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.listed.is_empty() && self.forgotten.is_empty() && self.read.is_empty()
+        self.listed.is_empty() && self.read.is_empty()
     }
 }
 
@@ -156,12 +155,10 @@ impl Files {
         }
         if changes.paths.iter().any(|path| self.folders.contains_key(path)) {
             let is_stale = |path: &RelPath| path.lineage().any(|step| changes.paths.contains(step));
-            let mut journal = self.journal();
             self.documents.retain(|path, _| !is_stale(path));
             self.folders.retain(|path, folder| {
                 let stale = is_stale(path);
                 if stale {
-                    journal.forgotten.push(path.clone());
                     changes.everything |= path.is_top() || (folder.ignore().is_some() && self.root.is_within(path));
                 }
                 !stale

@@ -32,6 +32,17 @@ impl Key {
         }
     }
 
+    /// The same for an ai-rulez source, whose keys reach a client only through `generate`.
+    pub(crate) fn readers_of_source(&self, role: Role) -> &'static str {
+        match (self.name, role) {
+            ("globs", _) => "Claude Code reads it as `paths`. Codex has no gates.",
+            ("delivery", _) => "ai-rulez reads it. No client lists a skill that is only served.",
+            ("disable-model-invocation", _) => "Claude Code reads it. For Codex, ai-rulez writes `agents/openai.yaml`.",
+            (_, Role::Command) => self.readers(Role::Skill),
+            _ => self.readers(role),
+        }
+    }
+
     const fn with(self, values: &'static [&'static str]) -> Key {
         Key { values, ..self }
     }

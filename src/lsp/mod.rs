@@ -1,3 +1,160 @@
-pub(crate) fn serve(_: Option<crate::session::Model>, _: Option<crate::session::Harness>) -> std::process::ExitCode {
-    std::process::ExitCode::FAILURE
+//! The language server. One thread owns the state, and takes one message at a time: apply, publish, reply.
+
+mod backend;
+pub(crate) mod buffer;
+mod client;
+mod diagnostics;
+mod edits;
+mod features;
+pub(crate) mod frames;
+mod outbox;
+mod server;
+pub(crate) mod uri;
+mod view;
+mod watch;
+mod workspace;
+
+use std::io::{self, BufRead, BufReader};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::ExitCode;
+
+use futures::FutureExt;
+use tokio::sync::mpsc;
+use tower_lsp_server::LspService;
+use tower_lsp_server::jsonrpc::{Error, Request, Response};
+use tower_service::Service;
+
+use self::backend::Backend;
+use self::frames::Frame;
+use self::outbox::Outbox;
+use self::server::Server;
+use crate::config::Overrides;
+
+/// What the main loop wakes for.
+enum Event {
+    Frame(Frame),
+    /// A watcher has dirty paths.
+    Disk,
+    ClientGone,
+}
+
+pub(crate) fn serve(defaults: Overrides) -> ExitCode {
+    let level = std::env::var("EXPOSURE_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::WARN);
+    tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(level).log_internal_errors(false).init();
+    ExitCode::from(run(BufReader::new(io::stdin()), Outbox::new(io::stdout()), defaults))
+}
+
+/// The library's own loop lets a reply overtake the diagnostics before it, and ends at the first bad frame.
+fn run(mut input: impl BufRead + Send + 'static, outbox: Outbox, defaults: Overrides) -> u8 {
+    let (sender, events) = mpsc::unbounded_channel();
+    let service = Backend::service(Server::new(outbox.clone(), sender.clone(), defaults));
+    std::thread::spawn(move || {
+        while frames::read(&mut input).is_some_and(|frame| sender.send(Event::Frame(frame)).is_ok()) {}
+        _ = sender.send(Event::ClientGone);
+    });
+    let Ok(runtime) = tokio::runtime::Builder::new_current_thread().enable_time().build() else { return 1 };
+    // The process ends next, which frees a large project much sooner than dropping it would.
+    let main_loop = Box::leak(Box::new(MainLoop { service, outbox, events, is_shut_down: false }));
+    runtime.block_on(main_loop.run())
+}
+
+struct MainLoop {
+    service: LspService<Backend>,
+    outbox: Outbox,
+    events: mpsc::UnboundedReceiver<Event>,
+    is_shut_down: bool,
+}
+
+impl MainLoop {
+    async fn run(&mut self) -> u8 {
+        while self.outbox.flush() {
+            let deadline = self.service.inner().server().next_deadline();
+            let event = match deadline {
+                Some(deadline) => tokio::time::timeout_at(deadline.into(), self.events.recv()).await.ok(),
+                None => Some(self.events.recv().await),
+            };
+            match event {
+                Some(None | Some(Event::ClientGone)) => break,
+                Some(Some(Event::Frame(Frame::Call(call)))) if call.method() == "exit" => {
+                    return u8::from(!self.is_shut_down);
+                }
+                Some(Some(Event::Frame(Frame::Call(call)))) => self.call(call).await,
+                Some(Some(Event::Frame(Frame::Refused(response)))) => self.outbox.send(&response),
+                Some(Some(Event::Disk)) => self.service.inner().server().hear_of_disk(),
+                Some(Some(Event::Frame(Frame::Answer))) | None => {}
+            }
+            self.outbox.flush();
+            self.guarded(Server::do_what_is_due);
+        }
+        0
+    }
+
+    async fn call(&mut self, call: Request) {
+        let id = call.id().cloned();
+        let is_shutdown = call.method() == "shutdown";
+        tracing::debug!(method = call.method(), "received");
+        if id.is_some() {
+            self.guarded(Server::catch_up);
+        }
+        let answer = AssertUnwindSafe(async { self.service.call(call).await }).catch_unwind().await;
+        if answer.is_err() {
+            self.rebuild();
+        }
+        let Some(id) = id else { return };
+        let response = match answer {
+            Ok(Ok(Some(response))) => response,
+            Ok(_) => Response::from_error(id, Error::method_not_found()),
+            Err(_) => {
+                let message = "exposure failed on this request, and has read the repository anew".into();
+                Response::from_error(id, Error { message, ..Error::internal_error() })
+            }
+        };
+        self.is_shut_down |= is_shutdown && response.is_ok();
+        self.outbox.send(&response);
+    }
+
+    fn guarded(&self, work: fn(&mut Server)) {
+        if catch_unwind(AssertUnwindSafe(|| work(&mut self.service.inner().server()))).is_err() {
+            self.rebuild();
+        }
+    }
+
+    /// After a panic, only the buffers can be trusted.
+    fn rebuild(&self) {
+        tracing::error!("reading the repository anew after a panic");
+        _ = catch_unwind(AssertUnwindSafe(|| self.service.inner().server().rebuild()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Cursor, pipe};
+
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    #[test]
+    fn a_panic_costs_one_error_and_keeps_the_buffers() {
+        let root = tempfile::tempdir().unwrap();
+        std::fs::create_dir(root.path().join(".git")).unwrap();
+        let document = json!({ "uri": uri::of_path(&root.path().join("CLAUDE.md")), "languageId": "", "version": 1, "text": "x".repeat(39) });
+        let calls = [
+            json!({ "id": 1, "method": "initialize", "params": { "rootUri": uri::of_path(root.path()) } }),
+            json!({ "method": "initialized" }),
+            json!({ "method": "textDocument/didOpen", "params": { "textDocument": document } }),
+            json!({ "id": 2, "method": "test/panic" }),
+            json!({ "id": 3, "method": "exposure/report" }),
+        ];
+        let input = calls.map(|call| format!("Content-Length: {}\r\n\r\n{call}", call.to_string().len())).concat();
+        let (output, writer) = pipe().unwrap();
+        assert_eq!(run(Cursor::new(input), Outbox::new(writer), Overrides::default()), 0);
+
+        let mut output = BufReader::new(output);
+        let messages =
+            std::iter::from_fn(|| serde_json::from_slice::<Value>(&frames::read_body(&mut output)?.ok()?).ok());
+        let answers: Vec<Value> = messages.filter(|message| message.get("id").is_some()).take(3).collect();
+        assert_eq!(answers[1]["error"]["code"], -32603);
+        assert_eq!(answers[2]["result"]["start_tokens"], 10);
+    }
 }

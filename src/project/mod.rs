@@ -87,7 +87,18 @@ impl Project {
             return None;
         }
         let update = self.analysis.update(changes);
-        Some(self.check(changes, &update))
+        let mut touched = self.check(changes, &update);
+        // A finding on a generated file points to its source.
+        if !update.deltas[View::Sources.index()].entries.is_empty() {
+            let generated = self
+                .judged
+                .iter()
+                .filter(|(_, judged)| self.analysis.config.is_generated(&judged[0].finding.place.file));
+            touched.extend(generated.map(|(real, _)| real.clone()));
+        }
+        let is_news =
+            update.config || !touched.is_empty() || update.deltas.iter().any(|delta| !delta.entries.is_empty());
+        is_news.then_some(touched)
     }
 
     fn check(&mut self, changes: &Changes, update: &Update) -> BTreeSet<RelPath> {

@@ -21,6 +21,10 @@ pub(crate) struct Preview {
     pub(crate) unit: Unit,
 }
 
+pub(crate) fn is_source(path: &RelPath) -> bool {
+    Source::of(path).is_some()
+}
+
 /// `None` if the file is no source. The error says why this client gets no file from it.
 pub(crate) fn generated(
     analysis: &Analysis,

@@ -10,6 +10,7 @@ pub(crate) mod schema;
 pub(crate) mod show;
 pub(crate) mod start;
 pub(crate) mod starts;
+pub(crate) mod usage;
 pub(crate) mod validate;
 pub(crate) mod verdict;
 pub(crate) mod why;

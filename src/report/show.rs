@@ -11,7 +11,7 @@ pub(crate) fn start_text(analysis: &Analysis) -> String {
     let (mut files, mut lines) = (String::new(), String::new());
     for artifact in analysis.session().at_start().filter(|artifact| artifact.kind != Kind::Settings) {
         if is_line(artifact) {
-            _ = writeln!(lines, "- {}", escape::lines(artifact.text()).replace('\n', " "));
+            _ = writeln!(lines, "- {}", escape::lines(artifact.text()));
             continue;
         }
         for excerpt in std::iter::once(&artifact.excerpt).chain(artifact.imports.iter().map(|import| &import.excerpt)) {

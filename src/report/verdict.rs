@@ -146,7 +146,7 @@ impl<'a> Subject<'a> {
 
     /// An ai-rulez source gets the verdict of the file that is generated from it.
     fn as_source(&self) -> Option<Verdict> {
-        crate::harness::sources::Source::of(self.path)?;
+        preview::is_source(self.path).then_some(())?;
         let (file, session) = (self.analysis.files.reader().open(self.path)?, &self.inventory.session);
         let preview = match preview::generated(self.analysis, &file, session.model, session.harness)? {
             Ok(preview) => preview,
@@ -299,7 +299,7 @@ impl<'a> Subject<'a> {
                 lost.map(|lost| format!("@{} is not loaded: {}", lost.written, words::loss(&lost.loss, session))),
             );
         }
-        let is_source = crate::harness::sources::Source::of(self.path).is_some();
+        let is_source = preview::is_source(self.path);
         let file = reader
             .open_head(self.path)
             .filter(|file| matches!(file.path.extension(), Some("md" | "mdc")) && !is_source);

@@ -1,9 +1,11 @@
 //! How reports and hovers put the model's facts into words.
 
-use crate::artifact::{Artifact, Cause, Cut, Kind};
+use crate::analysis::Analysis;
+use crate::artifact::{Artifact, Cause, Cut, Kind, Origin};
 use crate::config::areas::{AreaSource, Placement};
 use crate::harness::{Loss, claude, measured_version};
-use crate::session::{Harness, Model, Session};
+use crate::session::{Harness, Model, Named, Session};
+pub(crate) use crate::text::about;
 use crate::text::{counted, grouped};
 
 pub(crate) const ESTIMATES: &str = "token figures are estimates (bytes / 3.9)";
@@ -20,10 +22,27 @@ pub(crate) fn tokens(count: usize) -> String {
     format!("~{} token{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
+/// `~438 / 6,000 tokens`: the start tokens, against the budget if there is one.
+pub(crate) fn standing(analysis: &Analysis) -> String {
+    let start = analysis.start_tokens(analysis.session());
+    let budget = analysis.config.exposure.budget.as_ref();
+    budget.map_or_else(|| tokens(start), |budget| format!("~{} / {} tokens", grouped(start), grouped(budget.value)))
+}
+
+pub(crate) fn kind(artifact: &Artifact) -> &'static str {
+    match artifact.kind {
+        Kind::Skill if artifact.origin == Origin::Command => "command",
+        Kind::ClaudeMd | Kind::AgentsMd => "instructions",
+        Kind::McpServer => "MCP server",
+        Kind::OutputStyle => "output style",
+        other => other.name(),
+    }
+}
+
 /// `12%`, and no false zero.
 pub(crate) fn share(part: usize, whole: usize) -> String {
     match 100.0 * part as f64 / whole.max(1) as f64 {
-        share if part > 0 && share < 1.0 => "<1%".into(),
+        share if part > 0 && share < 1.0 => "under 1%".into(),
         share => format!("{share:.0}%"),
     }
 }

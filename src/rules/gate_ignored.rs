@@ -1,4 +1,4 @@
-use super::shared::{about, ungated_cost};
+use super::shared::ungated_cost;
 use super::{Check, Context, Level, Over, Rule};
 use crate::artifact::{Artifact, Phase};
 use crate::finding::{Edit, Fix};
@@ -10,6 +10,7 @@ use crate::inventory::{Inventory, Slot};
 use crate::session::{Harness, Severity};
 use crate::syntax::frontmatter::Dialect;
 use crate::syntax::{Entry, Node, gate, yaml};
+use crate::text::about;
 use crate::text::escape::quoted;
 use crate::text::{Span, line_ending};
 

@@ -1,8 +1,8 @@
-use super::shared::about;
 use super::{Check, Context, Level, Over, Rule};
 use crate::artifact::{Artifact, Cause};
 use crate::inventory::{Inventory, Slot};
 use crate::session::{Harness, Severity};
+use crate::text::about;
 use crate::text::escape::quoted;
 
 pub(super) static RULE: Rule = Rule {

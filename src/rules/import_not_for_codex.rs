@@ -1,4 +1,3 @@
-use super::shared::about;
 use super::{Check, Context, Level, Over, Rule};
 use crate::artifact::Kind;
 use crate::harness::MAX_IMPORTS;
@@ -6,6 +5,7 @@ use crate::harness::claude::facts::imports_extension;
 use crate::harness::claude::memory::{import_path, sent_text};
 use crate::inventory::{Inventory, Slot};
 use crate::session::{Harness, Severity};
+use crate::text::about;
 use crate::text::escape::quoted;
 
 pub(super) static RULE: Rule = Rule {

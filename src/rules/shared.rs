@@ -11,7 +11,7 @@ use crate::inventory::{Inventory, Slot};
 use crate::session::{Harness, Model, Named};
 use crate::syntax::frontmatter::{Dialect, key_lines};
 use crate::text::escape::quoted;
-use crate::text::{RelPath, counted, grouped};
+use crate::text::{RelPath, about, counted};
 
 /// From this many files with one cause in one folder, a single finding counts them.
 pub(super) const FLOOD: usize = 6;
@@ -20,11 +20,6 @@ const MOST_RELATED: usize = 20;
 /// `skill "name"`.
 pub(super) fn named(artifact: &Artifact) -> String {
     format!("{} {}", artifact.kind, quoted(&artifact.name))
-}
-
-/// `about 400 tokens`.
-pub(super) fn about(tokens: usize) -> String {
-    format!("about {} token{}", grouped(tokens), if tokens == 1 { "" } else { "s" })
 }
 
 /// What an artifact costs for want of a gate.

@@ -8,6 +8,7 @@ pub(crate) mod markdown;
 pub(crate) mod plain_imports;
 mod repair;
 pub(crate) mod toml;
+pub(crate) mod toml_words;
 pub(crate) mod yaml;
 
 use crate::text::Span;

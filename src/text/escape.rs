@@ -38,8 +38,12 @@ pub(crate) fn markdown(text: &str) -> String {
             out += &word[word.trim_end().len()..];
             continue;
         }
-        for char in word.chars() {
-            if "\\`*_[]<>|&~$#".contains(char) {
+        for (at, char) in word.char_indices() {
+            // An underscore inside a word is no markup, and some editors show every backslash.
+            let is_inner = char == '_'
+                && word[..at].ends_with(char::is_alphanumeric)
+                && word[at + 1..].starts_with(char::is_alphanumeric);
+            if "\\`*_[]<>|&~$#".contains(char) && !is_inner {
                 out.push('\\');
             }
             out.push(char);

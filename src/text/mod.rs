@@ -104,6 +104,11 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// `about 400 tokens`.
+pub(crate) fn about(tokens: usize) -> String {
+    format!("about {} token{}", grouped(tokens), if tokens == 1 { "" } else { "s" })
+}
+
 /// `12,345`.
 pub(crate) fn grouped(number: usize) -> String {
     match number {

@@ -1,0 +1,103 @@
+//! Quick fixes: a finding's own, then its acceptance.
+
+use serde_json::{Value, json};
+use tower_lsp_server::ls_types::{
+    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command, Uri, WorkspaceEdit,
+};
+
+use crate::config::write::{NO_REASON, NewAccept};
+use crate::finding::{Edit, Finding};
+use crate::fixes::{self, accept};
+use crate::lsp::diagnostics::diagnostic;
+use crate::lsp::edits::workspace_edit;
+use crate::lsp::view::{Document, View};
+use crate::project::Judged;
+use crate::rules::Rule;
+use crate::text::{Span, escape, line_around};
+
+/// Shows the file that an acceptance went into, which the editor has not saved.
+pub(in crate::lsp) const REVEAL: &str = "exposure.reveal";
+const MOST_FINDINGS: usize = 50;
+
+pub(in crate::lsp) fn actions(document: &Document<'_>, params: &CodeActionParams) -> Vec<CodeActionOrCommand> {
+    if params
+        .context
+        .only
+        .as_ref()
+        .is_some_and(|kinds| !kinds.is_empty() && !kinds.iter().any(|kind| matches!(kind.as_str(), "" | "quickfix")))
+    {
+        return Vec::new();
+    }
+    let (view, real) = (&document.view, &document.file.real);
+    let findings = view.findings(real);
+    let selection = Span::new(document.offset(params.range.start), document.offset(params.range.end));
+    let lines =
+        Span::new(line_around(document.text(), selection.start).start, line_around(document.text(), selection.end).end);
+    let meeting = |span: Span| {
+        findings
+            .iter()
+            .filter(move |it| it.finding.place.span.start <= span.end && span.start <= it.finding.place.span.end)
+    };
+    // With the cursor on no finding, those of its line are meant.
+    let chosen = meeting(if meeting(selection).next().is_some() { selection } else { lines });
+
+    let mut actions: Vec<CodeAction> = Vec::new();
+    for action in chosen.take(MOST_FINDINGS).flat_map(|judged| for_finding(document, judged)) {
+        if actions
+            .iter()
+            .all(|known| (&known.title, &known.edit, &known.command) != (&action.title, &action.edit, &action.command))
+        {
+            actions.push(action);
+        }
+    }
+    actions.into_iter().map(CodeActionOrCommand::CodeAction).collect()
+}
+
+fn for_finding(document: &Document<'_>, judged: &Judged) -> Vec<CodeAction> {
+    let (view, finding) = (&document.view, &*judged.finding);
+    let base = CodeAction {
+        kind: Some(CodeActionKind::QUICKFIX),
+        diagnostics: Some(vec![diagnostic(view, &document.file.real, judged)]),
+        ..CodeAction::default()
+    };
+    // A source's leak names the generated file, which no fix edits.
+    let own =
+        if finding.place.file.real == document.file.real { fixes::offered(view.analysis, finding) } else { Vec::new() };
+    let own = own.iter().filter_map(|fix| {
+        Some(CodeAction {
+            title: escape::line(&fix.title).into(),
+            edit: Some(workspace_edit(view, &fix.edits)?),
+            ..base.clone()
+        })
+    });
+    let acceptance = finding.rule.can_be_accepted().then(|| acceptance(document, finding, base.clone())).flatten();
+    own.chain(acceptance).collect()
+}
+
+fn acceptance(document: &Document<'_>, finding: &Finding, base: CodeAction) -> Option<CodeAction> {
+    let (view, code) = (&document.view, finding.rule.code);
+    let entry = accept::entry(view.analysis, finding, NO_REASON);
+    let about = finding.leak.as_ref().map_or_else(|| finding.rule.name.to_owned(), |leak| escape::quoted(&leak.term));
+    let title =
+        format!("Accept {code} {about} in {}", escape::line(accept::target(view.analysis, finding.rule).name()));
+    let command = |command: &str, argument: Value| Command {
+        title: title.clone(),
+        command: command.into(),
+        arguments: Some(vec![argument]),
+    };
+    if view.client.has_commands() {
+        let argument = json!({ "uri": document.uri, "code": code, "path": entry.path, "match": entry.matches });
+        return Some(CodeAction { command: Some(command("exposure.accept", argument)), title, ..base });
+    }
+    let (edit, uri) = accepting(view, finding.rule, entry)?;
+    let reveal = view.client.can("/window/showDocument/support").then(|| command(REVEAL, json!(uri)));
+    Some(CodeAction { edit: Some(edit), command: reveal, title, ..base })
+}
+
+/// The edit that adds an entry, and the file that it changes.
+pub(super) fn accepting(view: &View<'_>, rule: &Rule, entry: NewAccept) -> Option<(WorkspaceEdit, Uri)> {
+    let target = accept::target(view.analysis, rule);
+    let edit = accept::edit(view.analysis, &target, &[entry])?;
+    let uri = if let Edit::Replace(place, _) = &edit { view.uri(&place.file) } else { view.uri_of_name(&target) };
+    workspace_edit(view, &[edit]).zip(uri)
+}

@@ -1,0 +1,239 @@
+//! Completion in the configuration, in frontmatter and after `@`.
+
+use std::collections::BTreeSet;
+
+use tower_lsp_server::ls_types::{
+    CompletionItem, CompletionItemKind as ItemKind, CompletionTextEdit, Documentation, TextEdit,
+};
+
+use super::hover::markup;
+use super::setting::{Setting, root_shape};
+use super::{cards, subject};
+use crate::analysis::Analysis;
+use crate::artifact::Kind;
+use crate::config::OWN_FILE;
+use crate::config::shape::{Meaning, Shape};
+use crate::files::{EntryKind, Target};
+use crate::harness::Role;
+use crate::harness::keys::{KEYS, Key, SOURCE_KEYS};
+use crate::harness::sources::Source;
+use crate::lsp::view::Document;
+use crate::report::words;
+use crate::rules::RULES;
+use crate::syntax::frontmatter::{Dialect, key_lines};
+use crate::syntax::toml_words;
+use crate::text::{RelPath, Span, escape, line_around};
+
+struct Choice {
+    label: String,
+    /// What to write, if that is not the label.
+    text: Option<String>,
+    kind: ItemKind,
+    /// Markdown.
+    about: String,
+}
+
+fn choice(label: impl Into<String>, kind: ItemKind, about: impl Into<String>) -> Choice {
+    Choice { label: label.into(), text: None, kind, about: about.into() }
+}
+
+pub(in crate::lsp) fn complete(document: &Document<'_>, offset: usize) -> Option<Vec<CompletionItem>> {
+    let (analysis, file) = (document.view.analysis, &document.file);
+    let in_frontmatter = file
+        .doc
+        .frontmatter(Dialect::Strict)
+        .map(|it| it.block)
+        .filter(|block| block.start <= offset && (offset < block.end || block.end == file.text().len()));
+    let (span, choices) = match in_frontmatter {
+        _ if root_shape(analysis, file).is_some() => in_config(document, offset)?,
+        Some(block) => in_header(document, block, offset)?,
+        None => after_at(document, offset)?,
+    };
+    let items = choices.into_iter().map(|Choice { label, text, kind, about }| CompletionItem {
+        filter_text: text.clone(),
+        text_edit: Some(CompletionTextEdit::Edit(TextEdit {
+            range: document.range(span),
+            new_text: text.unwrap_or_else(|| label.clone()),
+        })),
+        label: escape::line(&label).into(),
+        kind: Some(kind),
+        documentation: (!about.is_empty()).then(|| Documentation::MarkupContent(markup(about))),
+        ..CompletionItem::default()
+    });
+    Some(items.collect())
+}
+
+fn in_config(document: &Document<'_>, offset: usize) -> Option<(Span, Vec<Choice>)> {
+    let analysis = document.view.analysis;
+    let setting = Setting::at(analysis, &document.file, offset)?;
+    let (word, shape) = (&setting.word, setting.shape.element());
+    // A string that is not closed yet runs on over whatever follows it.
+    let span = if word.is_quoted && !document.text()[word.span.end..].starts_with(['"', '\'']) {
+        Span::new(word.span.start, offset)
+    } else {
+        word.span
+    };
+    let typed = Span::new(span.start, offset).of(document.text());
+    let mut choices = match (word.role, shape) {
+        (toml_words::Role::Value, Shape::Flag) => {
+            return Some((span, ["true", "false"].map(|it| choice(it, ItemKind::VALUE, "")).into()));
+        }
+        (toml_words::Role::Value, Shape::Choice(names)) => {
+            names.iter().map(|name| choice(*name, ItemKind::ENUM_MEMBER, setting.about)).collect()
+        }
+        (toml_words::Role::Header | toml_words::Role::Key, Shape::Table(keys)) => {
+            let is_table = |shape: &Shape| matches!(shape.element(), Shape::Table(_) | Shape::Map(..));
+            // ai-rulez would refuse the two keys that only our own file has.
+            let is_foreign = word.path.is_empty() && document.file.path.name() != OWN_FILE;
+            let keys =
+                keys.iter().filter(|key| is_table(&key.shape) || (word.role == toml_words::Role::Key && !is_foreign));
+            return Some((span, keys.map(|key| choice(key.name, ItemKind::PROPERTY, key.about)).collect()));
+        }
+        _ => names(analysis, setting.meaning(), typed),
+    };
+    for choice in &mut choices {
+        let is_bare = word.role == toml_words::Role::Key
+            && choice.label.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        let quoted = escape::double_quoted(&choice.label);
+        choice.text = (!is_bare).then(|| if word.is_quoted { quoted[1..quoted.len() - 1].to_owned() } else { quoted });
+    }
+    Some((span, choices))
+}
+
+/// What a string of the configuration may name.
+fn names(analysis: &Analysis, meaning: Meaning, typed: &str) -> Vec<Choice> {
+    let written = |wanted: Meaning, keys: &[&str]| -> BTreeSet<String> {
+        Setting::all(analysis)
+            .filter(|it| it.meaning() == wanted && keys.contains(&it.key()))
+            .map(|it| it.text().to_owned())
+            .collect()
+    };
+    match meaning {
+        Meaning::Rule => {
+            let names = RULES.iter().flat_map(|rule| {
+                [rule.code, rule.name].map(|name| choice(name, ItemKind::ENUM_MEMBER, cards::rule(rule)))
+            });
+            names.collect()
+        }
+        Meaning::Skill => skills(analysis),
+        Meaning::AreaReference => written(Meaning::AreaName, &["name"])
+            .into_iter()
+            .map(|name| {
+                let area = analysis.config.map.as_ref().and_then(|map| map.area(&name));
+                let about = area
+                    .map(|area| escape::markdown(format!("An area. {} {}", area.description, area.owner).trim_end()));
+                choice(name, ItemKind::MODULE, about.unwrap_or("An area.".into()))
+            })
+            .collect(),
+        Meaning::TermReference => written(Meaning::Term, &["terms", "ambiguous"])
+            .into_iter()
+            .map(|term| choice(term, ItemKind::TEXT, "A word of the area map."))
+            .collect(),
+        Meaning::Folder | Meaning::File => {
+            let mut paths = paths(analysis, &analysis.layout.root, typed);
+            paths.retain(|path| meaning == Meaning::File || path.kind == ItemKind::FOLDER);
+            paths
+        }
+        Meaning::Free | Meaning::AreaName | Meaning::Term => Vec::new(),
+    }
+}
+
+fn in_header(document: &Document<'_>, block: Span, offset: usize) -> Option<(Span, Vec<Choice>)> {
+    let (analysis, file, text) = (document.view.analysis, &document.file, document.text());
+    let role = subject::role(analysis, file).map(|role| if role == Role::Stray { Role::Skill } else { role })?;
+    let line = line_around(text, offset);
+    let before = Span::new(line.start, offset).of(text);
+    let keys = || key_lines(text, block).filter(|it| it.key.start == it.line.start);
+    if !before.contains([':', ' ', '\t', '#']) {
+        let colon = line.of(text).find(':').map(|at| line.start + at);
+        let is_offered = |key: &&Key| {
+            let is_written = keys().any(|it| it.line != line && it.key.of(text) == key.name);
+            key.belongs_in(role)
+                && !is_written
+                && (Source::of(&file.path).is_some() || !SOURCE_KEYS.contains(&key.name))
+        };
+        let choices = KEYS.iter().filter(is_offered).map(|key| Choice {
+            text: colon.is_none().then(|| format!("{}: ", key.name)),
+            ..choice(key.name, ItemKind::PROPERTY, format!("{}\n\n{}", key.about, key.readers(role)))
+        });
+        return Some((Span::new(line.start, colon.unwrap_or(offset)), choices.collect()));
+    }
+    let key = Key::named(keys().take_while(|it| it.line.start <= offset).last()?.key.of(text))?;
+    let start = offset - before.rsplit([' ', '\t', '[', ',', '"', '\'']).next()?.len();
+    let span = Some(Span::new(start, offset)).filter(|_| start > line.start)?;
+    let choices = match key.name {
+        "skills" => skills(analysis),
+        "paths" | "globs" => {
+            let scope = analysis.claude().slot(&file.path).map_or(&analysis.layout.root, |slot| &slot.entry.scope);
+            paths(analysis, scope, span.of(text))
+        }
+        _ => key.values.iter().map(|value| choice(*value, ItemKind::VALUE, key.about)).collect(),
+    };
+    Some((span, choices))
+}
+
+fn after_at(document: &Document<'_>, offset: usize) -> Option<(Span, Vec<Choice>)> {
+    let (analysis, file) = (document.view.analysis, &document.file);
+    subject::role(analysis, file).filter(|role| matches!(role, Role::Instructions | Role::Rule))?;
+    let before = Span::new(line_around(file.text(), offset).start, offset).of(file.text());
+    let (lead, typed) = before.rsplit_once('@')?;
+    let is_import = lead.chars().next_back().is_none_or(char::is_whitespace)
+        && !typed.replace("\\ ", "").contains(char::is_whitespace);
+    let mut choices = is_import.then(|| paths(analysis, &file.real.parent(), &typed.replace("\\ ", " ")))?;
+    for choice in &mut choices {
+        choice.text = Some(choice.label.replace(' ', "\\ "));
+    }
+    Some((Span::new(offset - typed.len(), offset), choices))
+}
+
+fn skills(analysis: &Analysis) -> Vec<Choice> {
+    let (skills, mut seen) =
+        (analysis.claude().artifacts().filter(|artifact| artifact.kind == Kind::Skill), BTreeSet::new());
+    let skills = skills.filter(|skill| seen.insert(&skill.name)).map(|skill| {
+        let about = format!(
+            "{}\n\n{}, {}",
+            escape::markdown(skill.text()),
+            skill.phase.in_words(),
+            words::about(skill.tokens())
+        );
+        choice(&*skill.name, ItemKind::FUNCTION, about)
+    });
+    skills.collect()
+}
+
+/// What lies in the folder that `typed` has reached, written from `base` as `typed` is.
+fn paths(analysis: &Analysis, base: &RelPath, typed: &str) -> Vec<Choice> {
+    let lead = &typed[..typed.rfind('/').map_or(usize::from(typed.starts_with('!')), |slash| slash + 1)];
+    let mut reader = analysis.files.reader();
+    let Some(Target::Folder(folder)) = base.resolve(lead.trim_start_matches('!')).map(|folder| reader.resolve(&folder))
+    else {
+        return Vec::new();
+    };
+    let listing = analysis.files.folder(&folder);
+    let choices = listing.entries().filter_map(|(name, kind)| {
+        let (path, label) = (folder.join(name), format!("{lead}{name}"));
+        match reader.resolve(&path) {
+            Target::Folder(_) if kind == EntryKind::Link || analysis.files.is_entered(&path) => {
+                let area = analysis.place_folder(&path).filter(|placement| placement.area.is_some());
+                Some(choice(
+                    label,
+                    ItemKind::FOLDER,
+                    area.map_or("A folder.".into(), |area| format!("A folder of the area {}.", area.name())),
+                ))
+            }
+            Target::File(real) => {
+                let size =
+                    real.to_native(analysis.files.top()).metadata().ok().and_then(|it| usize::try_from(it.len()).ok());
+                Some(choice(
+                    label,
+                    ItemKind::FILE,
+                    size.map_or("A file.".into(), |size| {
+                        format!("A file of {}.", words::about(crate::text::tokens(size)))
+                    }),
+                ))
+            }
+            _ => None,
+        }
+    });
+    choices.collect()
+}

@@ -1,0 +1,13 @@
+//! The editor features. Each is a plain function of a document, and changes nothing.
+
+pub(super) mod actions;
+mod cards;
+pub(super) mod completion;
+pub(super) mod costs;
+pub(super) mod hover;
+pub(super) mod jumps;
+pub(super) mod references;
+pub(super) mod requests;
+mod setting;
+mod subject;
+pub(super) mod symbols;

@@ -1,0 +1,115 @@
+//! The uses of an area or a term, and the renaming of an area.
+
+use std::collections::BTreeMap;
+
+use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::ls_types::{Location, Range, ReferenceContext, WorkspaceEdit};
+
+use super::setting::Setting;
+use super::subject;
+use crate::analysis::Analysis;
+use crate::artifact::Kind;
+use crate::config::is_area_name;
+use crate::config::shape::Meaning;
+use crate::files::{File, Place};
+use crate::finding::Edit;
+use crate::lsp::edits::workspace_edit;
+use crate::lsp::view::Document;
+use crate::text::{RelPath, Span};
+
+pub(in crate::lsp) fn find(document: &Document<'_>, offset: usize, context: ReferenceContext) -> Option<Vec<Location>> {
+    let (analysis, file) = (document.view.analysis, &document.file);
+    let setting = Setting::at(analysis, file, offset);
+    let (name, meanings, uses) = if let Some(area) = setting.as_ref().filter(|setting| setting.names_area()) {
+        let artifacts = analysis
+            .session()
+            .artifacts()
+            .filter(|it| it.kind != Kind::Settings && analysis.place(it).is_some_and(|it| it.name() == area.text()));
+        (
+            area.text().to_owned(),
+            [Meaning::AreaName, Meaning::AreaReference],
+            artifacts.map(crate::artifact::Artifact::place).collect(),
+        )
+    } else {
+        (setting.is_some() || subject::role(analysis, file).is_some()).then_some(())?;
+        let word = subject::words_at(analysis, file.text(), offset).first()?.word;
+        let term = analysis.config.map.as_ref()?.word(word).value.clone();
+        let uses = occurrences(analysis, &term);
+        (term, [Meaning::Term, Meaning::TermReference], uses)
+    };
+    let meanings = &meanings[usize::from(!context.include_declaration)..];
+    let in_config =
+        Setting::all(analysis).filter(|it| meanings.contains(&it.meaning()) && it.text().trim().to_lowercase() == name);
+    Some(
+        in_config.map(|setting| setting.place).chain(uses).filter_map(|place| document.view.location(&place)).collect(),
+    )
+}
+
+/// In all that a session can load by itself, which of a skill or agent is the frontmatter.
+fn occurrences(analysis: &Analysis, term: &str) -> Vec<Place> {
+    let Some(map) = &analysis.config.map else { return Vec::new() };
+    let mut texts: BTreeMap<&RelPath, (&File, usize)> = BTreeMap::new();
+    for artifact in analysis.session().artifacts() {
+        for file in artifact.imports.iter().map(|import| &import.excerpt.file).chain([artifact.file()]) {
+            let header = file.doc.body(crate::syntax::frontmatter::Dialect::Claude);
+            texts.insert(
+                &file.real,
+                (file, if artifact.is_listed() && header > 0 { header } else { file.text().len() }),
+            );
+        }
+    }
+    let mut places = Vec::new();
+    for (file, end) in texts.into_values() {
+        let hits = map.matcher.find(&file.text()[..end]).into_iter().filter(|hit| map.word(hit.word).value == term);
+        let mut spans: Vec<Span> = hits.map(|hit| hit.span).collect();
+        spans.dedup();
+        places.extend(spans.into_iter().map(|span| file.at(span)));
+    }
+    places
+}
+
+pub(in crate::lsp) fn prepare_rename(document: &Document<'_>, offset: usize) -> Option<Range> {
+    area_at(document, offset).map(|area| document.range(area.word.span))
+}
+
+pub(in crate::lsp) fn rename(document: &Document<'_>, offset: usize, new: &str) -> Option<Result<WorkspaceEdit>> {
+    let (area, settings) = (area_at(document, offset)?, Setting::all(document.view.analysis).collect::<Vec<_>>());
+    let old = area.text();
+    if !is_area_name(new) {
+        return Some(Err(Error::invalid_params(
+            "an area's name has lower-case letters, digits and single hyphens, and is not \"unclassified\"",
+        )));
+    }
+    if new != old && settings.iter().any(|it| it.meaning() == Meaning::AreaName && it.text() == new) {
+        return Some(Err(Error::invalid_params(format!("there is an area named {new} already"))));
+    }
+    let mut edits = Vec::new();
+    for setting in &settings {
+        if setting.names_area() && setting.text() == old {
+            edits.push(Edit::Replace(setting.place.clone(), new.into()));
+        } else if setting.key() == "match" {
+            edits.extend(in_message(&setting.place, old, new));
+        }
+    }
+    workspace_edit(&document.view, &edits).map(Ok)
+}
+
+fn area_at(document: &Document<'_>, offset: usize) -> Option<Setting> {
+    Setting::at(document.view.analysis, &document.file, offset)
+        .filter(|setting| setting.names_area() && !setting.text().is_empty())
+}
+
+/// An acceptance that matches on `area "a/b"` would go stale without this.
+fn in_message<'a>(pattern: &'a Place, old: &'a str, new: &'a str) -> impl Iterator<Item = Edit> {
+    let text = pattern.text();
+    let starts = ["area \"", "area \\\""]
+        .into_iter()
+        .flat_map(|opening| text.match_indices(opening).map(|(at, opening)| at + opening.len()));
+    starts.filter_map(move |start| {
+        let written = text[start..].split(['"', '\\']).next()?;
+        let mut names: Vec<&str> = written.split('/').collect();
+        *names.iter_mut().find(|name| **name == old)? = new;
+        names.sort_unstable();
+        Some(Edit::Replace(pattern.file.at(Span::sized(pattern.span.start + start, written.len())), names.join("/")))
+    })
+}

@@ -1,0 +1,134 @@
+//! The server's own requests, which `docs/editors.md` describes.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
+
+use super::actions::accepting;
+use crate::artifact::{Artifact, Kind};
+use crate::config::areas::UNCLASSIFIED;
+use crate::config::write::NewAccept;
+use crate::lsp::server::Server;
+use crate::lsp::uri;
+use crate::lsp::view::View;
+use crate::report::inventory::InventoryReport;
+use crate::report::start::Start;
+use crate::report::why::Why;
+use crate::report::{self, Report, show, words};
+use crate::rules::Rule;
+use crate::text::{RelPath, counted, escape};
+
+type Answer = fn(&Server, Value) -> Result<Value>;
+
+pub(in crate::lsp) const METHODS: [(&str, Answer); 8] = [
+    ("exposure/report", |server, params| Ok(json!(Start::new(target(server, &params)?.0.analysis)))),
+    ("exposure/inventory", |server, params| Ok(json!(InventoryReport::new(target(server, &params)?.0.analysis)))),
+    ("exposure/summary", |server, params| {
+        Ok(json!({ "text": Start::new(target(server, &params)?.0.analysis).text() }))
+    }),
+    ("exposure/show", |server, params| Ok(json!({ "text": show::start_text(target(server, &params)?.0.analysis) }))),
+    ("exposure/why", |server, params| why(server, &params)),
+    ("exposure/status", |server, params| Ok(status(server, &params))),
+    ("exposure/tree", |server, params| tree(server, &params)),
+    ("exposure/accept", |server, params| accept(server, &params)),
+];
+
+/// The workspace that holds `uri`, with that path; else the first.
+fn target<'a>(server: &'a Server, params: &Value) -> Result<(View<'a>, Option<RelPath>)> {
+    let path = params["uri"].as_str().and_then(|text| uri::to_path(&text.parse().ok()?));
+    let named = path.and_then(|path| server.workspace_of(&path)).map(|(workspace, name)| (workspace, Some(name)));
+    let (workspace, name) =
+        named.or(server.workspaces.first().map(|first| (first, None))).ok_or_else(|| failure("no folder is open"))?;
+    Ok((View::new(&server.client, &server.buffers, workspace), name))
+}
+
+fn why(server: &Server, params: &Value) -> Result<Value> {
+    let (view, name) = target(server, params)?;
+    let name = name.ok_or_else(|| failure("the file lies in no open repository"))?;
+    Ok(json!({ "text": Why::new(&view.workspace.project, &name).text() }))
+}
+
+fn status(server: &Server, params: &Value) -> Value {
+    let Ok((View { analysis, .. }, _)) = target(server, params) else {
+        let text = "no folder";
+        return json!({ "root": "", "model": "", "harness": "", "startTokens": 0, "startBudget": 0, "overBudget": false, "text": text, "detail": text });
+    };
+    let (config, inventory) = (&analysis.config, analysis.session());
+    let (tokens, budget) =
+        (analysis.start_tokens(inventory), config.exposure.budget.as_ref().map_or(0, |budget| budget.value));
+    let (text, detail) = if let Err(error) = report::require_config(analysis) {
+        ("configuration error".into(), error.to_string())
+    } else {
+        let (client, model) = (config.exposure.harness.title(), words::model(config.model, config.exposure.harness));
+        let artifacts = counted(inventory.totals.artifacts, "artifact");
+        (
+            words::standing(analysis),
+            format!("{client} starts with {} from {artifacts}.\nModel: {model}.", words::about(tokens)),
+        )
+    };
+    json!({
+        "root": analysis.files.absolute(&analysis.layout.start),
+        "model": config.model,
+        "harness": config.exposure.harness,
+        "startTokens": tokens,
+        "startBudget": budget,
+        "overBudget": budget > 0 && tokens > budget,
+        "text": text,
+        "detail": detail,
+    })
+}
+
+fn tree(server: &Server, params: &Value) -> Result<Value> {
+    let (view, _) = target(server, params)?;
+    let (analysis, is_by_area) = (view.analysis, params["groupBy"] == "area");
+    let area = |artifact: &Artifact| analysis.place(artifact).map_or(UNCLASSIFIED, |placement| placement.name());
+    let mut groups: BTreeMap<_, Vec<&Artifact>> = BTreeMap::new();
+    for artifact in analysis.session().artifacts().filter(|artifact| artifact.kind != Kind::Settings) {
+        let key =
+            if is_by_area { (None, area(artifact)) } else { (Some(artifact.phase.rank()), artifact.phase.in_words()) };
+        groups.entry(key).or_default().push(artifact);
+    }
+    let sum = |artifacts: &[&Artifact]| artifacts.iter().map(|artifact| artifact.tokens()).sum::<usize>();
+    let mut groups: Vec<_> = groups.into_iter().collect();
+    groups.sort_by_key(|((rank, _), artifacts)| (*rank, Reverse(sum(artifacts))));
+    let groups = groups.into_iter().map(|((_, label), mut artifacts)| {
+        artifacts.sort_by_key(|artifact| Reverse(artifact.tokens()));
+        let items = artifacts.iter().map(|artifact| {
+            let other = if is_by_area { artifact.phase.in_words() } else { area(artifact) };
+            let cause = words::cause(artifact, &analysis.session().session);
+            json!({
+                "label": escape::line(&artifact.name),
+                "description": if other == UNCLASSIFIED { words::tokens(artifact.tokens()) } else { format!("{} · {other}", words::tokens(artifact.tokens())) },
+                "tooltip": escape::lines(&format!("{}\n{}: {cause}", analysis.show(artifact.path()), artifact.phase.in_words())),
+                "kind": artifact.kind,
+                "phase": artifact.phase,
+                "tokens": artifact.tokens(),
+                "uri": view.uri(artifact.file()),
+            })
+        });
+        let description = format!("{} · {}", words::tokens(sum(&artifacts)), counted(artifacts.len(), "artifact"));
+        json!({ "label": label, "description": description, "tokens": sum(&artifacts), "items": items.collect::<Value>() })
+    });
+    Ok(json!({ "groups": groups.collect::<Value>() }))
+}
+
+fn accept(server: &Server, params: &Value) -> Result<Value> {
+    let text = |key: &str| {
+        let value = params[key].as_str().filter(|value| !value.trim().is_empty());
+        value.map(str::to_owned).ok_or_else(|| Error::invalid_params(format!("an acceptance needs a {key}")))
+    };
+    let rule = Rule::named(&text("code")?)
+        .filter(|rule| rule.can_be_accepted())
+        .ok_or_else(|| Error::invalid_params("this rule cannot be accepted"))?;
+    let entry = NewAccept { code: rule.code, path: text("path")?, matches: text("match")?, reason: text("reason")? };
+    let (edit, uri) = accepting(&target(server, params)?.0, rule, entry)
+        .ok_or_else(|| failure("the configuration is not valid TOML"))?;
+    Ok(json!({ "edit": edit, "uri": uri }))
+}
+
+/// The protocol's `RequestFailed`.
+fn failure(message: &'static str) -> Error {
+    Error { code: ErrorCode::ServerError(-32803), message: message.into(), data: None }
+}

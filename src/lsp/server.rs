@@ -1,0 +1,317 @@
+//! The server's state, and how each notification and disk event changes it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use tokio::sync::mpsc::UnboundedSender;
+use tower_lsp_server::ls_types::{
+    DidChangeTextDocumentParams, InitializeParams, InitializeResult, TextDocumentItem, Uri, WorkspaceFoldersChangeEvent,
+};
+
+use super::buffer::Buffer;
+use super::client::{self, Client};
+use super::diagnostics::Published;
+use super::outbox::Outbox;
+use super::view::View;
+use super::watch::Watch;
+use super::workspace::{Folder, Workspace};
+use super::{Event, uri};
+use crate::config::Overrides;
+use crate::config::layout::{Layout, is_in_project};
+use crate::files::Source;
+use crate::project::{Project, analyse};
+use crate::text::RelPath;
+
+/// Disk events are taken in after this much quiet, but no later than `LONGEST_WAIT`.
+const QUIET: Duration = Duration::from_millis(10);
+const LONGEST_WAIT: Duration = Duration::from_millis(200);
+/// Lenses in other files follow an edit after this pause.
+const REFRESH_PAUSE: Duration = Duration::from_millis(200);
+const SCAN_TOKEN: &str = "exposure/scan";
+
+pub(super) struct Server {
+    pub(super) client: Client,
+    pub(super) outbox: Outbox,
+    events: UnboundedSender<Event>,
+    /// From the command line, and with the editor's settings over it.
+    defaults: Overrides,
+    overrides: Overrides,
+    /// As the editor spells them.
+    folders: Vec<PathBuf>,
+    /// The editor named no folder, so each opened file brings its repository.
+    is_rootless: bool,
+    /// In the order of their first folders. Folders with one project root share a workspace.
+    pub(super) workspaces: Vec<Workspace>,
+    pub(super) buffers: BTreeMap<PathBuf, Buffer>,
+    published: Published,
+    /// When the first disk event that waits came, and when to look again.
+    disk: Option<(Instant, Instant)>,
+    refresh_at: Option<Instant>,
+    /// A rebuild was begun and has not ended.
+    is_broken: bool,
+}
+
+impl Server {
+    pub(super) fn new(outbox: Outbox, events: UnboundedSender<Event>, defaults: Overrides) -> Server {
+        let (client, folders, workspaces, buffers, published) = Default::default();
+        let (overrides, disk, refresh_at) = (defaults.clone(), None, None);
+        Server {
+            client,
+            outbox,
+            events,
+            defaults,
+            overrides,
+            folders,
+            is_rootless: false,
+            workspaces,
+            buffers,
+            published,
+            disk,
+            refresh_at,
+            is_broken: false,
+        }
+    }
+
+    pub(super) fn initialize(&mut self, params: InitializeParams) -> InitializeResult {
+        let options = params.initialization_options.unwrap_or_default();
+        self.take_settings(&options);
+        self.client = Client::new(&params.capabilities, options);
+        let folders = params.workspace_folders.unwrap_or_default();
+        #[allow(deprecated)]
+        let root = params.root_uri.as_ref().and_then(uri::to_path).or(params.root_path.map(PathBuf::from));
+        self.folders = if folders.is_empty() {
+            root.into_iter().collect()
+        } else {
+            folders.iter().filter_map(|it| uri::to_path(&it.uri)).collect()
+        };
+        self.is_rootless = self.folders.is_empty();
+        self.is_broken = true;
+        self.client.offer()
+    }
+
+    pub(super) fn configure(&mut self, settings: &Value) {
+        let before = self.overrides.clone();
+        self.take_settings(settings);
+        if self.overrides != before {
+            self.rebuild();
+        }
+    }
+
+    pub(super) fn change_folders(&mut self, event: &WorkspaceFoldersChangeEvent) {
+        self.folders.retain(|folder| event.removed.iter().all(|gone| uri::to_path(&gone.uri).as_ref() != Some(folder)));
+        self.folders.extend(event.added.iter().filter_map(|added| uri::to_path(&added.uri)));
+        self.arrange();
+    }
+
+    pub(super) fn open(&mut self, document: TextDocumentItem) {
+        let Some(path) = uri::to_path(&document.uri) else { return };
+        self.published.resend(&document.uri);
+        self.buffers.insert(path.clone(), Buffer::new(document.uri, document.version, &document.text));
+        // Outside any project, the folder could be a whole home.
+        if let Some(folder) = path
+            .parent()
+            .filter(|folder| self.is_rootless && self.workspace_of(&path).is_none() && is_in_project(folder))
+        {
+            self.folders.push(folder.to_owned());
+            self.arrange();
+        }
+        self.take_buffer(&path);
+    }
+
+    pub(super) fn change(&mut self, params: &DidChangeTextDocumentParams) {
+        let Some((path, buffer)) =
+            uri::to_path(&params.text_document.uri).and_then(|path| Some((path.clone(), self.buffers.get_mut(&path)?)))
+        else {
+            return;
+        };
+        buffer.version = params.text_document.version;
+        for change in &params.content_changes {
+            buffer.apply(change, self.client.encoding);
+        }
+        self.take_buffer(&path);
+    }
+
+    pub(super) fn close(&mut self, uri: &Uri) {
+        if let Some(path) = uri::to_path(uri).filter(|path| self.buffers.remove(path).is_some()) {
+            // It may have been saved a moment ago.
+            self.hint(uri);
+            self.catch_up();
+            self.take_buffer(&path);
+        }
+    }
+
+    /// The editor says that a file changed on the disk, which matters where the watches have run out.
+    pub(super) fn hint(&self, uri: &Uri) {
+        let Some(path) = uri::to_path(uri) else { return };
+        for workspace in &self.workspaces {
+            for name in workspace.name_of(&path).into_iter().flat_map(|name| [workspace.real(&name), name]) {
+                workspace.watch.mark(name);
+            }
+        }
+    }
+
+    pub(super) fn hear_of_disk(&mut self) {
+        let now = Instant::now();
+        if self.disk.is_none() {
+            self.take_fresh();
+            self.disk = Some((now, now + QUIET));
+        }
+    }
+
+    pub(super) fn next_deadline(&self) -> Option<Instant> {
+        self.disk.map(|(_, due)| due).into_iter().chain(self.refresh_at).min()
+    }
+
+    pub(super) fn do_what_is_due(&mut self) {
+        let now = Instant::now();
+        if let Some((first, _)) = self.disk.filter(|(_, due)| *due <= now) {
+            if self.take_fresh() && now < first + LONGEST_WAIT {
+                self.disk = Some((first, now + QUIET))
+            } else {
+                self.catch_up()
+            }
+        }
+        if self.refresh_at.take_if(|due| *due <= now).is_some() {
+            for feature in ["codeLens", "inlayHint"]
+                .into_iter()
+                .filter(|it| self.client.can(&format!("/workspace/{it}/refreshSupport")))
+            {
+                self.outbox.ask(&format!("workspace/{feature}/refresh"), None);
+            }
+        }
+        for workspace in &self.workspaces {
+            workspace.watch.follow(workspace.project.analysis.files.take_journal());
+        }
+    }
+
+    /// Takes in every disk event that has come.
+    pub(super) fn catch_up(&mut self) {
+        self.disk = None;
+        let dirty: Vec<_> = self.workspaces.iter().map(|workspace| workspace.watch.take_dirty()).collect();
+        let has_news = dirty.iter().any(|dirty| !dirty.is_empty());
+        let mut dirty = dirty.into_iter();
+        self.update(None, |workspace| workspace.project.refresh(dirty.next().filter(|dirty| !dirty.is_empty())?));
+        // A configuration or a `.git` that came or went moves the project root.
+        if has_news || self.is_broken {
+            self.arrange();
+        }
+    }
+
+    pub(super) fn rebuild(&mut self) {
+        self.workspaces.clear();
+        self.is_broken = true;
+        self.arrange();
+    }
+
+    /// The workspace of a file or folder: that with the nearest root above it, else one in the same repository.
+    pub(super) fn workspace_of(&self, path: &Path) -> Option<(&Workspace, RelPath)> {
+        let holding = self.workspaces.iter().rev().filter_map(|workspace| Some((workspace, workspace.name_of(path)?)));
+        holding.max_by_key(|(workspace, name)| {
+            name.is_within(&workspace.layout().root)
+                .then(|| workspace.native(&workspace.layout().root).components().count())
+        })
+    }
+
+    pub(super) fn views(&self) -> impl Iterator<Item = View<'_>> {
+        self.workspaces.iter().map(|workspace| View::new(&self.client, &self.buffers, workspace))
+    }
+
+    fn take_settings(&mut self, settings: &Value) {
+        for problem in client::apply_settings(settings, &self.defaults, &mut self.overrides) {
+            self.outbox.warn(&problem);
+        }
+    }
+
+    fn take_fresh(&self) -> bool {
+        self.workspaces.iter().filter(|workspace| workspace.watch.take_fresh()).count() > 0
+    }
+
+    fn take_buffer(&mut self, path: &Path) {
+        if self.is_broken {
+            self.arrange();
+        }
+        let text = self.buffers.get(path).map(Buffer::text);
+        self.update(Some(path), |workspace| workspace.set_buffer(path, text.clone()));
+    }
+
+    /// Changes each workspace, and publishes what follows, for the edited file first.
+    fn update(&mut self, edited: Option<&Path>, mut change: impl FnMut(&mut Workspace) -> Option<BTreeSet<RelPath>>) {
+        let mut touched: Option<BTreeSet<PathBuf>> = None;
+        for workspace in &mut self.workspaces {
+            if let Some(reals) = change(workspace) {
+                touched.get_or_insert_default().extend(reals.iter().map(|real| workspace.native(real)));
+            }
+        }
+        if let Some(touched) = touched {
+            self.publish(edited, touched);
+        }
+    }
+
+    fn publish(&mut self, edited: Option<&Path>, touched: BTreeSet<PathBuf>) {
+        let first = edited
+            .and_then(|path| self.workspace_of(path))
+            .map(|(workspace, name)| workspace.native(&workspace.real(&name)));
+        let views: Vec<View<'_>> =
+            self.workspaces.iter().map(|workspace| View::new(&self.client, &self.buffers, workspace)).collect();
+        self.published.update(&views, first, touched, &self.outbox);
+        if self.client.wants_changes() {
+            self.outbox.notify("exposure/changed", json!({}));
+        }
+        self.refresh_at = Some(Instant::now() + REFRESH_PAUSE);
+    }
+
+    /// Makes the workspaces follow the folders, and scans those that are new.
+    fn arrange(&mut self) {
+        let mut wanted: Vec<(Layout, Vec<Folder>)> = Vec::new();
+        for (folder, layout) in self.folders.iter().map(|folder| Folder::find(folder)) {
+            match wanted.iter_mut().find(|(known, _)| *known == layout) {
+                Some((_, folders)) => folders.push(folder),
+                None => wanted.push((layout, vec![folder])),
+            }
+        }
+        if !self.is_broken
+            && wanted
+                .iter()
+                .map(|(layout, folders)| (layout, folders))
+                .eq(self.workspaces.iter().map(|it| (it.layout(), &it.folders)))
+        {
+            return;
+        }
+        self.is_broken = true;
+        let mut old = std::mem::take(&mut self.workspaces);
+        old.retain(|workspace| wanted.iter().any(|(layout, _)| layout == workspace.layout()));
+        for (layout, folders) in wanted {
+            let kept =
+                old.iter().position(|workspace| *workspace.layout() == layout).map(|index| old.swap_remove(index));
+            let mut workspace = Workspace { folders, ..kept.unwrap_or_else(|| self.scan(layout)) };
+            for (path, buffer) in &self.buffers {
+                workspace.set_buffer(path, Some(buffer.text()));
+            }
+            self.workspaces.push(workspace);
+        }
+        let found = self.workspaces.iter().flat_map(|it| it.project.files_with_findings().map(|real| it.native(real)));
+        self.publish(None, found.chain(self.published.files().cloned()).collect());
+        self.is_broken = false;
+    }
+
+    fn scan(&self, layout: Layout) -> Workspace {
+        let shows_progress = self.client.can("/window/workDoneProgress");
+        let progress = |value: Value| {
+            if shows_progress {
+                self.outbox.notify("$/progress", json!({ "token": SCAN_TOKEN, "value": value }));
+                self.outbox.flush();
+            }
+        };
+        if shows_progress {
+            self.outbox.ask("window/workDoneProgress/create", Some(json!({ "token": SCAN_TOKEN })));
+        }
+        progress(json!({ "kind": "begin", "title": "Reading the repository" }));
+        let (began, watch) = (Instant::now(), Watch::start(&layout.top, self.events.clone(), self.outbox.clone()));
+        let project = Project::new(analyse(layout, self.overrides.clone(), Source::Disk));
+        tracing::info!(top = %project.analysis.layout.top.display(), elapsed = ?began.elapsed(), "scanned");
+        progress(json!({ "kind": "end" }));
+        Workspace { project, watch, folders: Vec::new(), open: BTreeMap::new() }
+    }
+}

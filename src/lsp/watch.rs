@@ -1,0 +1,263 @@
+//! Watches what a project has read. An event only marks a path as dirty; the main loop looks at the disk itself.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, SystemTime};
+
+use dashmap::DashSet;
+use notify::event::ModifyKind;
+use notify::{Config, ErrorKind, EventKind, EventKindMask, PathOp, RecommendedWatcher, RecursiveMode, Watcher};
+use rustc_hash::FxHashSet;
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::Event;
+use super::outbox::Outbox;
+use crate::files::{Dirty, GIT_INDEX, Journal, Stamp};
+use crate::text::RelPath;
+
+/// On Linux a recursive watch would enter `node_modules`. Elsewhere it is one cheap call.
+const WATCHES_EACH_FOLDER: bool = !cfg!(any(windows, target_os = "macos"));
+/// The coarsest clock of a common file system.
+const CLOCK_STEP: Duration = Duration::from_secs(2);
+const POLL_FOR_TOP: Duration = Duration::from_millis(250);
+const BATCH: usize = 512;
+
+pub(super) struct Watch {
+    marks: Arc<Marks>,
+    journals: mpsc::Sender<Journal>,
+}
+
+/// The dirty paths. As a set, they bound a storm of events.
+struct Marks {
+    top: PathBuf,
+    dirty: DashSet<Dirty>,
+    /// Something was marked since the main loop last asked.
+    is_fresh: AtomicBool,
+    events: UnboundedSender<Event>,
+}
+
+impl Watch {
+    pub(super) fn start(top: &Path, events: UnboundedSender<Event>, outbox: Outbox) -> Watch {
+        let marks =
+            Arc::new(Marks { top: top.to_owned(), dirty: DashSet::new(), is_fresh: AtomicBool::new(false), events });
+        let (journals, received) = mpsc::channel();
+        let (for_events, for_thread) = (marks.clone(), marks.clone());
+        std::thread::spawn(move || {
+            // The default mask would report our own reads.
+            let config = Config::default().with_follow_symlinks(false).with_event_kinds(EventKindMask::CORE);
+            let mut watcher = RecommendedWatcher::new(move |event| for_events.hear(event), config);
+            match &mut watcher {
+                Ok(watcher) => {
+                    Registrar { watcher, marks: &for_thread, outbox: &outbox, has_warned: false }.run(&received)
+                }
+                Err(error) => warn(&outbox, &format!("cannot watch files ({error})")),
+            }
+        });
+        Watch { marks, journals }
+    }
+
+    pub(super) fn follow(&self, journal: Journal) {
+        if !journal.is_empty() {
+            _ = self.journals.send(journal);
+        }
+    }
+
+    /// Whether anything was marked since this was last asked.
+    pub(super) fn take_fresh(&self) -> bool {
+        self.marks.is_fresh.swap(false, Ordering::AcqRel)
+    }
+
+    pub(super) fn mark(&self, path: RelPath) {
+        self.marks.mark(Dirty::Path(path));
+    }
+
+    pub(super) fn take_dirty(&self) -> Vec<Dirty> {
+        let mut taken = Vec::new();
+        self.take_fresh();
+        self.marks.dirty.retain(|dirty| {
+            taken.push(dirty.clone());
+            false
+        });
+        taken
+    }
+}
+
+impl Marks {
+    fn mark(&self, dirty: Dirty) {
+        self.dirty.insert(dirty);
+        if !self.is_fresh.swap(true, Ordering::AcqRel) {
+            _ = self.events.send(Event::Disk);
+        }
+    }
+
+    fn hear(&self, event: notify::Result<notify::Event>) {
+        // After an overflow or a failure, anything may have changed.
+        let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
+            return self.mark(Dirty::Path(RelPath::default()));
+        };
+        let keeps_its_name = matches!(event.kind, EventKind::Modify(kind) if !matches!(kind, ModifyKind::Name(_)));
+        for native in &event.paths {
+            match RelPath::from_native(&self.top, native) {
+                Some(path) if path.as_str().starts_with(".git/") && path.as_str() != GIT_INDEX => {}
+                Some(path) if keeps_its_name && native.is_dir() => self.mark(Dirty::Listing(path)),
+                Some(path) => self.mark(Dirty::Path(path)),
+                None => {}
+            }
+        }
+    }
+}
+
+/// Adds watches off the main thread, and then looks for the writes that came before them.
+struct Registrar<'a> {
+    watcher: &'a mut dyn Watcher,
+    marks: &'a Marks,
+    outbox: &'a Outbox,
+    has_warned: bool,
+}
+
+impl Registrar<'_> {
+    fn run(&mut self, journals: &mpsc::Receiver<Journal>) {
+        let mut is_top_gone = false;
+        loop {
+            let next =
+                if is_top_gone { journals.recv_timeout(POLL_FOR_TOP) } else { journals.recv().map_err(Into::into) };
+            match next {
+                Ok(journal) => self.register(journal),
+                Err(mpsc::RecvTimeoutError::Timeout) => {}
+                Err(mpsc::RecvTimeoutError::Disconnected) => return,
+            }
+            // The folder above may have gone too, and its watch with it.
+            if std::mem::replace(&mut is_top_gone, !self.marks.top.is_dir()) && !is_top_gone {
+                self.marks.mark(Dirty::Path(RelPath::default()));
+            }
+        }
+    }
+
+    fn register(&mut self, mut journal: Journal) {
+        let top = &self.marks.top;
+        if journal.listed.iter().any(RelPath::is_top) {
+            // A folder that some process is in gets no event for its own removal.
+            for beside in [top.parent(), Some(&top.join(".git")).filter(|_| WATCHES_EACH_FOLDER).map(PathBuf::as_path)]
+                .into_iter()
+                .flatten()
+            {
+                _ = self.watcher.watch(beside, RecursiveMode::NonRecursive);
+            }
+            if !WATCHES_EACH_FOLDER {
+                self.add(vec![PathOp::watch_recursive(top)]);
+            }
+        }
+        if WATCHES_EACH_FOLDER {
+            // If the watches run out, the folders that hold inputs have theirs.
+            let holding: FxHashSet<&str> = journal.read.iter().flat_map(|(path, _)| path.lineage()).collect();
+            journal.listed.sort_by_key(|folder| !holding.contains(folder.as_str()));
+            for batch in journal.listed.chunks(BATCH) {
+                self.add(batch.iter().map(|folder| PathOp::watch_non_recursive(folder.to_native(top))).collect());
+            }
+        }
+        self.find_missed(&journal);
+    }
+
+    fn add(&mut self, mut operations: Vec<PathOp>) {
+        // A folder that is gone or unreadable fails by itself, and its parent's watch tells of any change.
+        while let Err(error) = self.watcher.update_paths(operations) {
+            if matches!(error.source.kind, ErrorKind::MaxFilesWatch) {
+                if !std::mem::replace(&mut self.has_warned, true) {
+                    warn(self.outbox, "the system is out of file watches; raise fs.inotify.max_user_watches");
+                }
+                return;
+            }
+            if error.remaining.is_empty() {
+                return;
+            }
+            operations = error.remaining;
+        }
+    }
+
+    fn find_missed(&self, journal: &Journal) {
+        let metadata = |path: &RelPath| path.to_native(&self.marks.top).symlink_metadata().ok();
+        let since = journal.since.and_then(|since| since.checked_sub(CLOCK_STEP)).unwrap_or(SystemTime::UNIX_EPOCH);
+        let is_recent = |metadata: &std::fs::Metadata| metadata.modified().is_ok_and(|time| time >= since);
+        for folder in journal.listed.iter().filter(|folder| metadata(folder).is_none_or(|it| is_recent(&it))) {
+            self.marks.mark(Dirty::Listing(folder.clone()));
+        }
+        // A second write within one step of the clock leaves the stamp alone, so a new file is read once more.
+        let new: FxHashSet<&str> = journal.listed.iter().map(RelPath::as_str).collect();
+        for (path, stamp) in &journal.read {
+            if metadata(path)
+                .is_none_or(|now| Stamp::of(&now) != *stamp || (is_recent(&now) && new.contains(path.split().0)))
+            {
+                self.marks.mark(Dirty::Path(path.clone()));
+            }
+        }
+    }
+}
+
+fn warn(outbox: &Outbox, cause: &str) {
+    outbox.warn(&format!("{cause}. Changes made outside the editor may go unseen"));
+    outbox.flush();
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+
+    fn marks(top: &Path) -> Marks {
+        Marks {
+            top: top.to_owned(),
+            dirty: DashSet::new(),
+            is_fresh: AtomicBool::new(false),
+            events: tokio::sync::mpsc::unbounded_channel().0,
+        }
+    }
+
+    #[test]
+    fn an_overflow_marks_everything() {
+        let marks = marks(Path::new("/r"));
+        marks.hear(Ok(notify::Event::new(EventKind::Other).set_flag(notify::event::Flag::Rescan)));
+        assert!(marks.dirty.contains(&Dirty::Path(RelPath::default())));
+    }
+
+    /// Has room for one watch.
+    struct Scarce(Vec<PathBuf>);
+
+    impl Watcher for Scarce {
+        fn new<F: notify::EventHandler>(_: F, _: Config) -> notify::Result<Scarce> {
+            Ok(Scarce(Vec::new()))
+        }
+
+        fn watch(&mut self, path: &Path, _: RecursiveMode) -> notify::Result<()> {
+            self.0.is_empty().then(|| self.0.push(path.to_owned())).ok_or(notify::Error::new(ErrorKind::MaxFilesWatch))
+        }
+
+        fn unwatch(&mut self, _: &Path) -> notify::Result<()> {
+            Ok(())
+        }
+
+        fn kind() -> notify::WatcherKind {
+            notify::WatcherKind::NullWatcher
+        }
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn when_watches_run_out_the_inputs_have_theirs_and_the_user_hears_once() {
+        let top = tempfile::tempdir().unwrap();
+        let (mut watcher, (mut said, writer)) = (Scarce(Vec::new()), std::io::pipe().unwrap());
+        let outbox = Outbox::new(writer);
+        let mut registrar =
+            Registrar { watcher: &mut watcher, marks: &marks(top.path()), outbox: &outbox, has_warned: false };
+        for _ in 0..2 {
+            let read = vec![(RelPath::new("b/CLAUDE.md"), Stamp::of(&top.path().metadata().unwrap()))];
+            registrar.register(Journal { listed: ["a", "b", "c"].map(RelPath::new).into(), read, since: None });
+        }
+        drop(outbox);
+        let mut text = String::new();
+        said.read_to_string(&mut text).unwrap();
+        assert_eq!(watcher.0, [top.path().join("b")]);
+        assert_eq!(text.matches("out of file watches").count(), 1);
+    }
+}
