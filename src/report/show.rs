@@ -4,12 +4,17 @@ use std::fmt::Write;
 
 use crate::analysis::Analysis;
 use crate::artifact::{Artifact, Kind};
+use crate::harness::Unit;
 use crate::text::escape;
 
 /// The files first, then the listings, as the clients send them.
 pub(crate) fn start_text(analysis: &Analysis) -> String {
     let (mut files, mut lines) = (String::new(), String::new());
-    for artifact in analysis.session().at_start().filter(|artifact| artifact.kind != Kind::Settings) {
+    let mut units: Vec<&Unit> = analysis.session().slots().iter().map(|slot| &slot.unit).collect();
+    // A client that shortens its listing by name also sends it in that order.
+    units.sort_by_key(|unit| unit.cost.as_ref().and_then(|cost| cost.words.as_deref()).map(|(name, _)| name));
+    let at_start = units.into_iter().flat_map(Unit::artifacts).filter(|artifact| artifact.phase.is_start());
+    for artifact in at_start.filter(|artifact| artifact.kind != Kind::Settings) {
         if is_line(artifact) {
             _ = writeln!(lines, "- {}", escape::lines(artifact.text()));
             continue;

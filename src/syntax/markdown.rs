@@ -117,7 +117,7 @@ impl Outline {
         } else {
             let after = &text[block.end..];
             let blank = after.len() - after.trim_start_matches(['\r', '\n']).len();
-            self.comments.push(Span::new(block.start, block.end + blank));
+            self.comments.push(Span::new(text[..block.start].trim_end_matches(' ').len(), block.end + blank));
         }
     }
 

@@ -85,6 +85,7 @@ impl<'a> Header<'a> {
                     artifact.bytes = self.file.doc.size;
                 }
             }
+            None if artifact.is_listed() => {}
             None => artifact.line_offset = wide_lines(&self.file.text()[..self.file.doc.body(Dialect::Strict)]).count(),
         }
         artifact
