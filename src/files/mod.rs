@@ -5,6 +5,7 @@
 
 mod document;
 mod folder;
+mod gates;
 mod reader;
 mod refresh;
 mod source;
@@ -45,6 +46,7 @@ pub(crate) struct Files {
     /// The buffers by real path.
     overlay: BTreeMap<RelPath, Arc<Document>>,
     walk: OnceLock<walk::Walk>,
+    first_matches: DashMap<(RelPath, Vec<String>), Option<RelPath>, FxBuildHasher>,
     tracked: OnceLock<FxHashSet<RelPath>>,
     journal: Mutex<Journal>,
     disk_reads: AtomicUsize,
@@ -62,6 +64,7 @@ impl Files {
             buffers: Vec::new(),
             overlay: BTreeMap::new(),
             walk: OnceLock::new(),
+            first_matches: DashMap::default(),
             tracked: OnceLock::new(),
             journal: Mutex::default(),
             disk_reads: AtomicUsize::new(0),

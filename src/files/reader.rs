@@ -71,6 +71,12 @@ impl<'a> Reader<'a> {
         self.reads.paths.push(path.clone());
     }
 
+    /// Depends on all that another result does.
+    pub(crate) fn depend_on_all(&mut self, other: &Reads) {
+        self.reads.paths.extend_from_slice(&other.paths);
+        self.reads.tree |= other.tree;
+    }
+
     pub(crate) fn depend_on_tree(&mut self) {
         self.reads.tree = true;
     }

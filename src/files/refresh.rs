@@ -171,6 +171,7 @@ impl Files {
         }
         if changes.structure {
             self.walk.take();
+            self.first_matches.clear();
             self.ignore_rules.retain(|_, rules| Arc::strong_count(rules) > 1);
         }
     }

@@ -6,7 +6,7 @@ use crate::files::{EntryKind, File, Place, Target};
 use crate::harness::{Loss, Role, Skip, SkipKind};
 use crate::inventory::{Inventory, Slot};
 use crate::project::preview;
-use crate::rules::{matching_files, rule_unreferenced::reference};
+use crate::rules::rule_unreferenced::reference;
 use crate::session::{Harness, Model, named};
 use crate::syntax::frontmatter::Dialect;
 use crate::syntax::gate::Gate;
@@ -321,7 +321,7 @@ impl<'a> Subject<'a> {
 /// The files that open a gate today.
 fn gate_note(analysis: &Analysis, artifact: &Artifact) -> Option<String> {
     let gate = Gate::new(&artifact.gate)?;
-    let found: Vec<RelPath> = matching_files(&gate, &artifact.scope, &analysis.files).take(FILES_COUNTED + 1).collect();
+    let found: Vec<RelPath> = analysis.files.matching(&gate, &artifact.scope).take(FILES_COUNTED + 1).collect();
     let named: Vec<String> = found.iter().take(FILES_NAMED).map(|path| analysis.show(path)).collect();
     Some(match found.len() {
         0 => "its gate matches no file, so it never loads".into(),

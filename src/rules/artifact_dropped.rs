@@ -4,6 +4,7 @@ use crate::fixes::yaml::quote_values;
 use crate::harness::{Role, SkipKind};
 use crate::session::Severity;
 use crate::syntax::frontmatter::Dialect;
+use crate::text::RelPath;
 
 pub(super) static RULE: Rule = Rule {
     code: "EX102",
@@ -24,7 +25,12 @@ fn check(cx: &mut Context<'_>) {
         // Other rules name the true cause of these two.
         let error = unit.file.as_ref().and_then(|file| file.doc.frontmatter(Dialect::Strict)?.keys.as_ref().err());
         let is_explained = unit.link_as_text.is_some() || error.is_some_and(|error| error.over_limit);
-        !is_explained && passed.skip().is_some_and(|skip| skip.kind == SkipKind::Dropped)
+        // A sample inside a skill is that skill's own business.
+        let inventory = cx.analysis.observed(passed.harness);
+        let mut above = passed.path().lineage().rev().skip(2).map(|folder| RelPath::new(folder).join("SKILL.md"));
+        let is_sample = passed.slot.entry.role == Role::Skill
+            && above.any(|path| inventory.slot(&path).is_some_and(|outer| outer.entry.role == Role::Skill));
+        !is_explained && !is_sample && passed.skip().is_some_and(|skip| skip.kind == SkipKind::Dropped)
     });
     for group in Group::form(dropped, FLOOD, |passed| passed.skip().map(|skip| skip.why.clone()).unwrap_or_default()) {
         let first = &group.members[0];

@@ -31,7 +31,11 @@ fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
     let above = match limit - artifact.bytes {
         0 => String::new(),
         taken => {
-            format!(" in a session started in {}, as the files above take {}", cx.show(&artifact.scope), grouped(taken))
+            format!(
+                " in a session started in {}, as the files above take {} bytes",
+                cx.show(&artifact.scope),
+                grouped(taken)
+            )
         }
     };
     let rest = format!(

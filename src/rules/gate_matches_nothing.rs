@@ -1,13 +1,10 @@
-use std::collections::VecDeque;
-
-use super::shared::named;
+use super::shared::{FLOOD, MOST_RELATED, is_in_template, named};
 use super::{Check, Context, Level, Over, Rule};
 use crate::artifact::{Artifact, Cause};
 use crate::files::{EntryKind, Files};
 use crate::inventory::{Inventory, Slot};
 use crate::session::{Harness, Severity};
-use crate::syntax::gate::{Gate, Target};
-use crate::text::RelPath;
+use crate::syntax::gate::Gate;
 
 pub(super) static RULE: Rule = Rule {
     code: "EX202",
@@ -16,71 +13,67 @@ pub(super) static RULE: Rule = Rule {
     level: Level::On(Severity::Warning),
     summary: "A `paths` gate none of whose patterns matches a file.",
     why: "The rule or skill never loads. Most often a folder has moved. Patterns count from the folder that \
-        holds `.claude`, and one that starts with `./` matches nothing.",
+        holds `.claude`, and one that starts with `./` matches nothing. Templates, and a folder with a \
+        rule for each of many file types, are left alone.",
     example: "paths: [\"apps/mailer/**\"]   # now services/mailer",
     remedy: "Correct the pattern, or accept the finding if the files are still to come.",
     checks: &[Check::Unit(Over::Client(Harness::Claude), check)],
 };
 
-fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
-    let Some(artifact) = slot.unit.artifacts().first().filter(|artifact| artifact.cause == Cause::Gated) else {
-        return;
-    };
-    let Some((gate, place)) = Gate::new(&artifact.gate).zip(artifact.decided_at.as_deref()) else { return };
-    let files = &cx.analysis.files;
-    // While this one file stays, no other can change the answer.
-    if let Some(witness) = matching_files(&gate, &artifact.scope, files).next() {
-        return cx.reader.depend_on(&witness);
+fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
+    let Some(artifact) = gated(slot).filter(|_| !is_in_template(cx, slot)) else { return };
+    let Some(place) = artifact.decided_at.as_deref().filter(|_| is_dead(cx, inventory, slot)) else { return };
+    let is_sibling = |other: &&Slot| other.entry.scope == slot.entry.scope && other.entry.role == slot.entry.role;
+    let mut dead: Vec<&Slot> = Vec::new();
+    for sibling in inventory.slots().iter().filter(is_sibling) {
+        cx.reader.depend_on_all(&sibling.reads);
+        if is_dead(cx, inventory, sibling) {
+            dead.push(sibling);
+        }
+        // The first of many speaks for all.
+        if dead.len() == FLOOD && dead[0].entry != slot.entry {
+            return;
+        }
     }
-    cx.reader.depend_on_tree();
-    if !names_ignored_files(artifact, files) {
-        let folder = if artifact.scope == cx.analysis.layout.start {
-            String::new()
-        } else {
-            format!(" below {}", cx.show(&artifact.scope))
-        };
-        let hint = if artifact.gate.iter().any(|pattern| pattern.starts_with("./")) {
-            "; a pattern must not start with ./"
-        } else {
-            ""
-        };
-        let rest = format!(" matches no file{folder}, so Claude Code never loads it{hint}");
-        cx.report(place.clone(), format!("the gate of {}", named(artifact)), rest);
+    let is_nested = artifact.scope != cx.analysis.layout.start;
+    let folder = if is_nested { format!(" below {}", cx.show(&artifact.scope)) } else { String::new() };
+    let has_dot = artifact.gate.iter().any(|pattern| pattern.starts_with("./"));
+    let hint = if has_dot { "; a pattern must not start with ./" } else { "" };
+    let rest = format!(" matches no file{folder}, so Claude Code never loads it{hint}");
+    let finding = cx.report(place.clone(), format!("the gate of {}", named(artifact)), rest);
+    if dead.len() >= FLOOD {
+        finding.message += &format!("; the same goes for {} more beside it ({} in all)", dead.len() - 1, dead.len());
+        finding.depends_on.extend(dead.iter().map(|other| other.entry.path.clone()));
+        for other in dead.iter().skip(1).take(MOST_RELATED).filter_map(|other| gated(other)?.decided_at.as_deref()) {
+            finding.relate(other.clone(), "The same here");
+        }
     }
 }
 
-/// The files that open a gate, the shallowest first. Folders that the walk skips are not searched.
-pub(crate) fn matching_files<'a>(
-    gate: &'a Gate,
-    scope: &'a RelPath,
-    files: &'a Files,
-) -> impl Iterator<Item = RelPath> + 'a {
-    // Each folder to search, and whether the gate lets all of it in.
-    let mut folders = VecDeque::from([(scope.clone(), false)]);
-    let mut found = VecDeque::new();
-    std::iter::from_fn(move || {
-        while found.is_empty() {
-            let (folder, is_open) = folders.pop_front()?;
-            if folder != *scope && !files.is_entered(&folder) {
-                continue;
-            }
-            let listing = files.folder(&folder);
-            let base =
-                folder.below(scope).filter(|base| !base.is_empty()).map(|base| format!("{base}/")).unwrap_or_default();
-            for (name, kind) in listing.entries() {
-                let path = format!("{base}{name}");
-                let is_folder = kind == EntryKind::Folder;
-                let is_named =
-                    is_open || gate.names(&path, if kind == EntryKind::File { Target::File } else { Target::Folder });
-                if is_folder && (is_named || gate.reaches_into(&path)) {
-                    folders.push_back((folder.join(name), is_named));
-                } else if is_named {
-                    found.push_back(folder.join(name));
-                }
-            }
-        }
-        found.pop_front()
-    })
+fn gated(slot: &Slot) -> Option<&Artifact> {
+    slot.unit.artifacts().first().filter(|artifact| artifact.cause == Cause::Gated)
+}
+
+fn is_dead(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) -> bool {
+    let files = &cx.analysis.files;
+    let Some(artifact) = gated(slot).filter(|artifact| Gate::new(&artifact.gate).is_some()) else { return false };
+    // While this one file stays, no other can change the answer.
+    if let Some(witness) = files.first_match(&artifact.gate, &artifact.scope) {
+        cx.reader.depend_on(&witness);
+        return false;
+    }
+    cx.reader.depend_on_tree();
+    !names_ignored_files(artifact, files) && !is_one_of_a_set(cx, inventory, slot)
+}
+
+/// A folder with a rule for each of many file types is meant to have some that wait.
+fn is_one_of_a_set(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) -> bool {
+    let is_by_type = |slot: &Slot| {
+        gated(slot).is_some_and(|it| it.gate.iter().all(|pattern| !pattern.trim_start_matches("**/").contains('/')))
+    };
+    let beside = inventory.slots().iter().filter(|other| other.entry.path.split().0 == slot.entry.path.split().0);
+    let beside = beside.inspect(|other| cx.reader.depend_on_all(&other.reads));
+    is_by_type(slot) && beside.filter(|other| is_by_type(other)).nth(FLOOD - 1).is_some()
 }
 
 /// Build output and the like may be there on another machine.

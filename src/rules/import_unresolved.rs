@@ -1,4 +1,4 @@
-use super::shared::is_placeholder;
+use super::shared::{is_in_template, is_placeholder};
 use super::{Check, Context, Level, Over, Rule};
 use crate::files::EntryKind;
 use crate::finding::Fix;
@@ -24,7 +24,10 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
-    for lost in slot.unit.lost_imports.iter().filter(|lost| slot.unit.skip.is_none() && is_in_prose(lost)) {
+    if slot.unit.skip.is_some() || is_in_template(cx, slot) {
+        return;
+    }
+    for lost in slot.unit.lost_imports.iter().filter(|lost| is_in_prose(lost)) {
         let written = &lost.written;
         let is_relative = written.starts_with("./") || written.starts_with("../");
         let meant = matches!(lost.loss, Loss::Missing(_) | Loss::AbsoluteOrHome)

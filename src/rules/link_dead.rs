@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use super::shared::{FLOOD, is_placeholder, loaded_files};
+use super::shared::{FLOOD, MOST_RELATED, is_in_template, is_placeholder, loaded_files};
 use super::{Check, Context, Level, Over, Rule};
 use crate::files::{EntryKind, File};
 use crate::inventory::{Inventory, Slot};
@@ -23,6 +23,9 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
+    if is_in_template(cx, slot) {
+        return;
+    }
     for file in loaded_files(slot) {
         let mut seen = BTreeSet::new();
         let links = file.doc.outline().links.iter().filter_map(|link| Some((link, link.local_path()?)));
@@ -37,7 +40,7 @@ fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
             if dead.len() >= FLOOD {
                 finding.message +=
                     &format!("; the same goes for {} in this file", counted(dead.len() - 1, "more link"));
-                for (other, _) in dead.iter().skip(1).take(20) {
+                for (other, _) in dead.iter().skip(1).take(MOST_RELATED) {
                     finding.relate(file.at(other.span), "The same here");
                 }
             }

@@ -37,7 +37,6 @@ mod skill_over_spec;
 mod start_budget;
 
 pub(crate) use area_collision::SHOWN as SHOWN_COLLISIONS;
-pub(crate) use gate_matches_nothing::matching_files;
 
 use crate::analysis::{Analysis, View};
 use crate::config::Config;

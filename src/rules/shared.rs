@@ -15,7 +15,7 @@ use crate::text::{RelPath, about, counted};
 
 /// From this many files with one cause in one folder, a single finding counts them.
 pub(super) const FLOOD: usize = 6;
-const MOST_RELATED: usize = 20;
+pub(super) const MOST_RELATED: usize = 20;
 
 /// `skill "name"`.
 pub(super) fn named(artifact: &Artifact) -> String {
@@ -69,6 +69,12 @@ pub(super) fn loaded_files(slot: &Slot) -> impl Iterator<Item = &File> {
         std::iter::once(artifact.file()).chain(artifact.imports.iter().map(|it| &it.excerpt.file))
     });
     files.filter(|file| file.path.extension() == Some("md"))
+}
+
+/// A template's paths count from the project that will be made of it.
+pub(super) fn is_in_template(cx: &Context<'_>, slot: &Slot) -> bool {
+    let below = slot.entry.scope.below(&cx.analysis.layout.start).unwrap_or_default();
+    below.split('/').any(|name| matches!(name, "template" | "templates"))
 }
 
 /// A path that stands for any path, as in a template or an example.

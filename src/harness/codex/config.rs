@@ -93,8 +93,14 @@ impl Config {
         };
         let (name, description) = (required("name")?, required("description")?);
         required("developer_instructions")?;
-        if let Some(unknown) = root.entries().iter().find(|entry| !facts::AGENT_KEYS.split(' ').any(|key| key == &*entry.key)) {
-            return Skip::err(SkipKind::Dropped, file.at(unknown.key_span), format!("it has the unknown key {}", unknown.key));
+        if let Some(unknown) =
+            root.entries().iter().find(|entry| !facts::AGENT_KEYS.split(' ').any(|key| key == &*entry.key))
+        {
+            return Skip::err(
+                SkipKind::Dropped,
+                file.at(unknown.key_span),
+                format!("it has the unknown key {}", unknown.key),
+            );
         }
         let span = |key| root.get(key).map(|node| unquoted(node.span, file.text())).unwrap_or_default();
         let excerpt = Excerpt::composed(&file, role_text(name, description, &root), span("description"));

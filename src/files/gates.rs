@@ -1,0 +1,59 @@
+//! Which files open a `paths` gate.
+
+use std::collections::VecDeque;
+
+use super::{EntryKind, Files};
+use crate::syntax::gate::{Gate, Target};
+use crate::text::RelPath;
+
+/// Someone who types a pattern asks for a new one with each key.
+const MOST_REMEMBERED: usize = 4096;
+
+impl Files {
+    /// A search that finds nothing can cover the whole tree, so answers are kept until a name comes or goes.
+    pub(crate) fn first_match(&self, patterns: &[String], scope: &RelPath) -> Option<RelPath> {
+        let key = (scope.clone(), patterns.to_vec());
+        if let Some(known) = self.first_matches.get(&key) {
+            return known.clone();
+        }
+        let found = self.matching(&Gate::new(patterns)?, scope).next();
+        if self.first_matches.len() >= MOST_REMEMBERED {
+            self.first_matches.clear();
+        }
+        self.first_matches.insert(key, found.clone());
+        found
+    }
+
+    /// The shallowest first. Folders that the walk skips are not searched.
+    pub(crate) fn matching<'a>(&'a self, gate: &'a Gate, scope: &'a RelPath) -> impl Iterator<Item = RelPath> + 'a {
+        // Each folder to search, and whether the gate lets all of it in.
+        let mut folders = VecDeque::from([(scope.clone(), false)]);
+        let mut found = VecDeque::new();
+        std::iter::from_fn(move || {
+            while found.is_empty() {
+                let (folder, is_open) = folders.pop_front()?;
+                if folder != *scope && !self.is_entered(&folder) {
+                    continue;
+                }
+                let listing = self.folder(&folder);
+                let base = folder
+                    .below(scope)
+                    .filter(|base| !base.is_empty())
+                    .map(|base| format!("{base}/"))
+                    .unwrap_or_default();
+                for (name, kind) in listing.entries() {
+                    let path = format!("{base}{name}");
+                    let is_folder = kind == EntryKind::Folder;
+                    let is_named = is_open
+                        || gate.names(&path, if kind == EntryKind::File { Target::File } else { Target::Folder });
+                    if is_folder && (is_named || gate.reaches_into(&path)) {
+                        folders.push_back((folder.join(name), is_named));
+                    } else if is_named {
+                        found.push_back(folder.join(name));
+                    }
+                }
+            }
+            found.pop_front()
+        })
+    }
+}
