@@ -3,9 +3,11 @@ if exists('b:current_syntax')
 endif
 
 syntax match exposureFile /^==> .* <==$/
+syntax match exposureHeading /^\%(Claude Code\|Codex\): .*$\|^\l[a-z ,]*:$/
 syntax match exposureTokens /\~\d\+\%(,\d\{3}\)*/
 
 highlight default link exposureFile Title
+highlight default link exposureHeading Title
 highlight default link exposureTokens Number
 
 let b:current_syntax = 'exposure'

@@ -7,8 +7,8 @@ import type { Server } from './server';
 
 const ICONS: Record<string, string> = {
   agent: 'hubot',
-  agents_md: 'book',
-  claude_md: 'book',
+  agents_md: 'markdown',
+  claude_md: 'markdown',
   command: 'terminal',
   import: 'references',
   mcp_server: 'plug',
@@ -28,7 +28,7 @@ export function registerInventory(server: Server, refresh: Refresh, state: vscod
         if (!parent) return fetchGroups();
         return 'items' in parent ? parent.items : [];
       },
-      getTreeItem: (node) => ('items' in node ? groupItem(node) : artifactItem(node)),
+      getTreeItem: (node) => ('items' in node ? groupItem(node, groupBy()) : artifactItem(node)),
     },
   });
 
@@ -59,15 +59,23 @@ export function registerInventory(server: Server, refresh: Refresh, state: vscod
   );
 }
 
-function groupItem({ label, description }: Group): vscode.TreeItem {
-  return { label, description, collapsibleState: vscode.TreeItemCollapsibleState.Expanded };
+function groupItem({ label, description }: Group, by: GroupBy): vscode.TreeItem {
+  return {
+    // Keeps a group collapsed while edits change the order.
+    id: `${by}/${label}`,
+    label,
+    description,
+    iconPath: new vscode.ThemeIcon(by === 'area' ? 'organization' : 'clock'),
+    collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
+  };
 }
 
 function artifactItem({ label, description, tooltip, kind, uri }: Artifact): vscode.TreeItem {
   return {
-    label,
+    // A deep path would push the cost out of the side bar. The tooltip has all of it.
+    label: label.replace(/^.+\/(?=[^/]+\/[^/]+$)/, '…/'),
     description,
-    tooltip,
+    tooltip: `${tooltip}\n${description}`,
     iconPath: new vscode.ThemeIcon(ICONS[kind] ?? 'note'),
     contextValue: 'artifact',
     command: { title: 'Open', command: 'vscode.open', arguments: [vscode.Uri.parse(uri)] },

@@ -61,7 +61,10 @@ async function open(title: string, query: Query): Promise<void> {
   const uri = vscode.Uri.from({ scheme: SCHEME, path: title, query: JSON.stringify(query) });
   const document = await vscode.workspace.openTextDocument(uri);
   await vscode.languages.setTextDocumentLanguage(document, 'exposure-report');
-  // Beside the file, so that it can be watched while typing; other reports reuse that column.
+  // Beside the file, which keeps the focus, so that it can be watched while typing; other reports reuse that column.
   const shown = vscode.window.visibleTextEditors.find((editor) => editor.document.uri.scheme === SCHEME);
-  await vscode.window.showTextDocument(document, { viewColumn: shown?.viewColumn ?? vscode.ViewColumn.Beside });
+  await vscode.window.showTextDocument(document, {
+    viewColumn: shown?.viewColumn ?? vscode.ViewColumn.Beside,
+    preserveFocus: true,
+  });
 }

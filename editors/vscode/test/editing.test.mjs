@@ -18,6 +18,7 @@ test('editing a repository', (t) =>
       await editor.treeRow(/start/i).waitFor();
       await editor.command('Exposure: Group Inventory by Area');
       await editor.treeRow(/^\s*shipping/).waitFor();
+      await editor.treeRow(/…\/shipping\/CLAUDE\.md\s*~\d+ tokens/).waitFor();
       await editor.treeRow('late-delivery').click();
       await editor.see('.tab.active', 'SKILL.md');
     });
@@ -66,6 +67,7 @@ test('editing a repository', (t) =>
       await editor.see('[data-mode-id="exposure-report"]', /late-delivery/);
       await editor.status().click();
       await editor.see('[data-mode-id="exposure-report"]', /start\sof\ssession/);
+      await editor.see('.editor-group-container.active .tab.active', 'SKILL.md');
     });
 
     await step('the start text follows a switch of client', async () => {

@@ -2,6 +2,20 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 
+const ATTEMPTS = 12;
+const ATTEMPT = { timeout: 5000 };
+
+/** For a menu, which VS Code closes without notice when an earlier action ends and moves the focus. */
+async function reopening(open) {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await open();
+    } catch (error) {
+      if (attempt === ATTEMPTS) throw error;
+    }
+  }
+}
+
 /** What a user can do and see in the editor. The editor draws spaces as U+00A0, so patterns use `\s`. */
 export class Workbench {
   constructor(page, repo) {
@@ -42,20 +56,24 @@ export class Workbench {
     return this.find('.customview-tree .monaco-list-row', hasText);
   }
 
-  async choose(typed, row = typed) {
-    await this.page.locator('.quick-input-box input').fill(typed);
-    await this.see('.quick-input-list .monaco-list-row.focused', row);
-    await this.page.keyboard.press('Enter');
+  async choose(typed, row = typed, options = {}) {
+    await this.page.locator('.quick-input-box input').fill(typed, options);
+    await this.find('.quick-input-list .monaco-list-row.focused', row).click(options);
   }
 
-  async command(name) {
-    await this.page.keyboard.press('F1');
-    await this.choose(`>${name}`, name);
+  palette(typed, row) {
+    return reopening(async () => {
+      await this.page.keyboard.press('F1');
+      await this.choose(typed, row, ATTEMPT);
+    });
+  }
+
+  command(name) {
+    return this.palette(`>${name}`, name);
   }
 
   async open(file, line = 1) {
-    await this.page.keyboard.press('F1');
-    await this.choose(`${file}:${line}`, path.basename(file));
+    await this.palette(`${file}:${line}`, path.basename(file));
     await this.see('.editor-group-container.active .tab.active', path.basename(file));
     await this.see('.statusbar-item', `Ln ${line},`);
   }
@@ -78,22 +96,18 @@ export class Workbench {
   }
 
   async quickFix(severity, title) {
-    await this.clickSquiggle(severity);
-    await this.see('.lightBulbWidget, .codicon-gutter-lightbulb, .codicon-gutter-lightbulb-auto-fix');
-    // VS Code cancels the request when diagnostics arrive meanwhile, and then shows no actions: ask again.
+    await this.see(`.squiggly-${severity}`);
     const row = this.find('.action-widget .monaco-list-row.action', title);
-    for (let tries = 1; ; tries++) {
+    // A code lens that arrives late moves the squiggle, and new diagnostics cancel the request for actions.
+    await reopening(async () => {
+      await this.page.keyboard.press('Escape');
+      await this.clickSquiggle(severity);
+      await this.find('.lightBulbWidget, [class*="codicon-gutter-lightbulb"]').waitFor(ATTEMPT);
       await this.page.keyboard.press('Control+.');
-      try {
-        await row.waitFor({ timeout: 5000 });
-        break;
-      } catch (error) {
-        if (tries === 6) throw error;
-      }
-    }
-    // The menu ignores the pointer until it has moved.
-    await row.hover({ force: true });
-    await row.click({ force: true });
+      // The menu ignores the pointer until it has moved.
+      await row.hover({ ...ATTEMPT, force: true });
+      await row.click({ ...ATTEMPT, force: true });
+    });
   }
 
   async accept(severity, reason) {
