@@ -157,9 +157,9 @@ impl Collisions {
         let member = member.unwrap_or(Member { key, path: RelPath::default(), area: 0, words: Vec::new() });
         self.ids.insert(key, id);
         if id == self.members.len() {
-            self.members.push(member)
+            self.members.push(member);
         } else {
-            self.members[id] = member
+            self.members[id] = member;
         }
         Some(id)
     }

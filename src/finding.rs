@@ -85,6 +85,12 @@ impl Finding {
         self
     }
 
+    /// Says that the fault repeats, in place of a finding for each time.
+    pub(crate) fn likewise(&mut self, others: &str) -> &mut Finding {
+        self.message.extend(["; the same goes for ", others]);
+        self
+    }
+
     pub(crate) fn on_line(&mut self, line: usize) -> &mut Finding {
         self.line = line;
         self

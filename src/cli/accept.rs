@@ -47,7 +47,7 @@ pub(super) fn run(options: &Options, arguments: &Accept) -> anyhow::Result<()> {
     let mut page = Page::default();
     let mut staged = Vec::new();
     for (target, entries) in by_target {
-        let (path, bytes) = edited(analysis, &target, &Vec::from_iter(entries.iter().cloned()))?;
+        let (path, bytes) = edited(analysis, &target, &entries.iter().cloned().collect::<Vec<_>>())?;
         staged.push((output::stage(&path, &bytes)?, path));
         page.line(format!("Added {} to {}.", counted(entries.len(), "acceptance"), analysis.show(&target)));
     }

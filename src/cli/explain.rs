@@ -83,7 +83,7 @@ fn wrap(text: &str) -> String {
     let mut lines: Vec<String> = Vec::new();
     for word in text.split(' ') {
         match lines.last_mut() {
-            Some(line) if line.len() + word.len() < WIDTH => *line += &format!(" {word}"),
+            Some(line) if line.len() + word.len() < WIDTH => line.extend([" ", word]),
             _ => lines.push(word.to_owned()),
         }
     }

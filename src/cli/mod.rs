@@ -103,7 +103,7 @@ fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Statu
         Some(Command::Diff { revision, max_growth }) => return diff(options, revision, *max_growth),
         Some(Command::Starts) => print_report(&Starts::new(open::analysis(options)?), format)?,
         Some(Command::Init { print }) => {
-            init::run(options, if *print { init::Destination::Screen } else { init::Destination::File })?
+            init::run(options, if *print { init::Destination::Screen } else { init::Destination::File })?;
         }
         Some(Command::Accept(arguments)) => accept::run(options, arguments)?,
         Some(Command::Explain { rule }) => print(&explain::text(rule.as_deref(), format)?)?,

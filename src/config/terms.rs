@@ -90,7 +90,7 @@ impl Matcher {
                     hits.push(Hit { span, word: *word });
                 }
                 Needle::Exclusion { area } if stands_alone(&folded.text, within, b"-_") => {
-                    exclusions.push((*area, span))
+                    exclusions.push((*area, span));
                 }
                 Needle::PathStart(start)
                     if span.of(text) == start && paths.last().is_none_or(|last| last.end <= span.start) =>

@@ -70,7 +70,7 @@ fn group(owned: Vec<(String, String)>) -> Vec<Area> {
         let owner = team.unwrap_or(&owners);
         match areas.iter().position(|area| area.owner == owner && (team.is_some() || holds(area))) {
             _ if owner.is_empty() => {
-                areas.iter_mut().filter(|area| holds(area)).for_each(|area| area.paths.push(format!("!{claim}")))
+                areas.iter_mut().filter(|area| holds(area)).for_each(|area| area.paths.push(format!("!{claim}")));
             }
             Some(index) => areas[index].paths.push(claim),
             None => {

@@ -63,7 +63,7 @@ impl Files {
     pub(crate) fn expand(&self, path: &RelPath, depth: usize) -> Vec<RelPath> {
         let mut expansion = Expansion { files: self, found: Vec::new(), open: Vec::new(), links: FxHashMap::default() };
         match self.reader().resolve(path) {
-            Target::Folder(real) => expansion.enter(path, real, depth.min(MAX_DEPTH)),
+            Target::Folder(real) => expansion.enter(path, &real, depth.min(MAX_DEPTH)),
             Target::Missing => {}
             _ => expansion.found.push(path.clone()),
         }
@@ -116,20 +116,20 @@ struct Expansion<'a> {
 }
 
 impl Expansion<'_> {
-    fn enter(&mut self, path: &RelPath, real: RelPath, depth: usize) {
-        if depth == 0 || self.open.contains(&real) {
+    fn enter(&mut self, path: &RelPath, real: &RelPath, depth: usize) {
+        if depth == 0 || self.open.contains(real) {
             return;
         }
-        let folder = self.files.folder(&real);
+        let folder = self.files.folder(real);
         self.open.push(real.clone());
         for (name, kind) in folder.entries() {
             let inner = path.join(name);
             match kind {
                 EntryKind::Folder => {
-                    let real = if real == *path { inner.clone() } else { real.join(name) };
+                    let real = if real == path { inner.clone() } else { real.join(name) };
                     // Behind a link, a build folder is no more worth a visit than anywhere else.
                     if self.files.is_entered(&real) || self.open.len() == 1 {
-                        self.enter(&inner, real, depth - 1);
+                        self.enter(&inner, &real, depth - 1);
                     }
                 }
                 EntryKind::Link => match self.files.reader().resolve(&real.join(name)) {
@@ -137,7 +137,7 @@ impl Expansion<'_> {
                         let visits = self.links.entry(target.clone()).or_default();
                         *visits += 1;
                         if *visits <= MAX_LINKS_TO_ONE_FOLDER {
-                            self.enter(&inner, target, depth - 1);
+                            self.enter(&inner, &target, depth - 1);
                         }
                     }
                     _ => self.found.push(inner),

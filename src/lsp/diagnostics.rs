@@ -51,7 +51,7 @@ impl Published {
     pub(super) fn update(
         &mut self,
         views: &[View<'_>],
-        first: Option<PathBuf>,
+        first: Option<&PathBuf>,
         mut touched: BTreeSet<PathBuf>,
         outbox: &Outbox,
     ) {
@@ -65,7 +65,7 @@ impl Published {
             let moved: Vec<&PathBuf> = before.symmetric_difference(&self.open).collect();
             touched.extend(moved.into_iter().chain(self.sent.keys()).cloned());
         }
-        let files = first.iter().chain(touched.iter().filter(|file| Some(*file) != first.as_ref()));
+        let files = first.into_iter().chain(touched.iter().filter(|file| Some(*file) != first));
         let mut cleared: BTreeSet<Uri> = BTreeSet::new();
         let mut filled: BTreeSet<Uri> = BTreeSet::new();
         for file in files {
@@ -84,7 +84,7 @@ impl Published {
                 }
             }
             cleared.extend(old.into_keys());
-            if Some(file) == first.as_ref() {
+            if Some(file) == first {
                 outbox.flush();
             }
         }

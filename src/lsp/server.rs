@@ -168,9 +168,9 @@ impl Server {
         let now = Instant::now();
         if let Some((first, _)) = self.disk.filter(|(_, due)| *due <= now) {
             if self.take_fresh() && now < first + LONGEST_WAIT {
-                self.disk = Some((first, now + QUIET))
+                self.disk = Some((first, now + QUIET));
             } else {
-                self.catch_up()
+                self.catch_up();
             }
         }
         if self.refresh_at.take_if(|due| *due <= now).is_some() {
@@ -255,7 +255,7 @@ impl Server {
             .map(|(workspace, name)| workspace.native(&workspace.real(&name)));
         let views: Vec<View<'_>> =
             self.workspaces.iter().map(|workspace| View::new(&self.client, &self.buffers, workspace)).collect();
-        self.published.update(&views, first, touched, &self.outbox);
+        self.published.update(&views, first.as_ref(), touched, &self.outbox);
         if self.client.wants_changes() {
             self.outbox.notify("exposure/changed", json!({}));
         }

@@ -49,7 +49,7 @@ impl Watch {
             let mut watcher = RecommendedWatcher::new(move |event| for_events.hear(event), config);
             match &mut watcher {
                 Ok(watcher) => {
-                    Registrar { watcher, marks: &for_thread, outbox: &outbox, has_warned: false }.run(&received)
+                    Registrar { watcher, marks: &for_thread, outbox: &outbox, has_warned: false }.run(&received);
                 }
                 Err(error) => warn(&outbox, &format!("cannot watch files ({error})")),
             }

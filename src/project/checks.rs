@@ -75,9 +75,9 @@ impl Checks {
         }
         let any = |flag: fn(&Delta) -> bool| update.deltas.iter().any(flag);
         let is_due = |check: &Check| match check {
-            Check::Unit(..) => false,
             Check::Project(..) if update.config || is_new_plan => true,
-            Check::Project(Trigger::Never, _) => false,
+            Check::Unit(..) | Check::Project(Trigger::Never, _) => false,
+
             Check::Project(Trigger::Totals, _) => any(|delta| !delta.entries.is_empty() || delta.reordered),
             Check::Project(Trigger::Names, _) => any(|delta| delta.renamed),
             Check::Project(Trigger::Verdicts, _) => any(|delta| delta.troubled || delta.reordered),

@@ -40,7 +40,7 @@ impl Judged {
 }
 
 /// The findings of one file, in the order in which they are reported.
-pub(super) fn judge(analysis: &Analysis, raw: Vec<Arc<Finding>>) -> Vec<Judged> {
+pub(super) fn judge(analysis: &Analysis, raw: &[Arc<Finding>]) -> Vec<Judged> {
     let config = &analysis.config;
     let mut judged: Vec<Judged> =
         without_twins(analysis, raw).into_iter().filter_map(|finding| judge_one(analysis, finding)).collect();
@@ -72,10 +72,10 @@ pub(crate) fn fingerprints<'a>(findings: impl Iterator<Item = &'a Judged>) -> Ve
 }
 
 /// Two clients, two importers or two names can lead to one fault. The gravest report stands, else the first.
-fn without_twins(analysis: &Analysis, raw: Vec<Arc<Finding>>) -> Vec<Arc<Finding>> {
+fn without_twins(analysis: &Analysis, raw: &[Arc<Finding>]) -> Vec<Arc<Finding>> {
     let mut kept: Vec<Arc<Finding>> = Vec::new();
     let mut places = BTreeMap::new();
-    for finding in &raw {
+    for finding in raw {
         // ai-rulez reports a linked file under each of its names.
         let name = (finding.rule.is_ai_rulez() && analysis.config.model == Model::AiRulez).then(|| finding.path());
         let about = match &finding.leak {

@@ -126,7 +126,7 @@ impl Project {
             for index in self.judged.remove(real).iter().flatten().flat_map(|old| &old.uses) {
                 self.uses[*index] -= 1;
             }
-            let judged = judge::judge(&self.analysis, self.checks.findings_on(real));
+            let judged = judge::judge(&self.analysis, &self.checks.findings_on(real));
             for index in judged.iter().flat_map(|new| &new.uses) {
                 self.uses[*index] += 1;
             }
@@ -156,5 +156,34 @@ impl Project {
         let mut collisions = kept.unwrap_or_else(|| Collisions::new(min_score, SHOWN_COLLISIONS, KEPT_COLLISIONS));
         analysis.rank(&mut collisions, inventory, &positions);
         analysis.collisions = Some(collisions);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::config::layout::Fallback;
+
+    #[test]
+    fn a_keystroke_reads_no_file_and_parses_only_its_buffer() {
+        let example = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/acme");
+        let mut project =
+            Project::new(analyse(Layout::around(&example, Fallback::Here), Overrides::default(), Source::Disk));
+        let files =
+            |project: &Project| project.analysis.session().artifacts().map(|it| it.file().clone()).collect::<Vec<_>>();
+        for name in ["CLAUDE.md", ".claude/skills/whats-new/SKILL.md", ".claude/rules/payments.md", "areas.toml"] {
+            let (path, text) =
+                (project.analysis.layout.root.join(name), std::fs::read_to_string(example.join(name)).unwrap());
+            project.set_buffer(&path, Some(text.clone()));
+            let (reads, before) = (project.analysis.files.disk_reads(), files(&project));
+
+            assert!(project.set_buffer(&path, Some(text + "\n# chargeback\n")).is_some());
+            assert_eq!(project.analysis.files.disk_reads(), reads, "{name}");
+            for (old, new) in before.iter().zip(files(&project)) {
+                assert_eq!(Arc::ptr_eq(&old.doc, &new.doc), new.path != path, "{} after {name}", new.path);
+            }
+        }
     }
 }

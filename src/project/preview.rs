@@ -82,7 +82,7 @@ pub(crate) fn leaks(analysis: &Analysis, file: &File) -> Vec<Judged> {
         }
         Arc::new(finding)
     });
-    judge(analysis, own.collect())
+    judge(analysis, &own.collect::<Vec<_>>())
 }
 
 /// The source from which a generated file comes, as far as the names tell.

@@ -112,7 +112,7 @@ impl Client {
         let real = analysis.started_in(View::Load(Model::Observed, harness), folder);
         let start_tokens = match analysis.config.model {
             Model::Observed => analysis.start_tokens(&real),
-            model => analysis.start_tokens(&analysis.started_in(View::Load(model, harness), folder)),
+            Model::AiRulez => analysis.start_tokens(&analysis.started_in(View::Load(Model::AiRulez, harness), folder)),
         };
         let cut = real
             .at_start()

@@ -181,7 +181,9 @@ impl<'a> Subject<'a> {
         let imports = all().flat_map(|artifact| artifact.imports.iter().map(move |import| (artifact, import)));
         let as_import =
             imports.filter(|(_, import)| import.excerpt.file.real == self.real).map(|(importer, import)| {
-                let mut reason = format!("{} imports it", self.analysis.show(importer.path()));
+                let through = import.chain.last().map(Place::path).filter(|last| *last != importer.path());
+                let through = through.map(|last| format!(" through {}", self.analysis.show(last))).unwrap_or_default();
+                let mut reason = format!("{} imports it{through}", self.analysis.show(importer.path()));
                 if !importer.phase.is_start() {
                     reason = format!("{reason}, and {}", words::cause(importer, &self.inventory.session));
                 }
@@ -279,7 +281,14 @@ impl<'a> Subject<'a> {
         let texts: Vec<File> = excerpts.map(|excerpt: &Excerpt| excerpt.file.clone()).collect();
         let place = reference(&texts, names)
             .filter(|place| self.path.extension() == Some("md") || place.text().ends_with(self.path.name()))?;
-        let reason = format!("{} names {}, so the model may read it", self.analysis.show(place.path()), place.text());
+        let is_import = place.file.text()[..place.span.start].trim_end_matches(['.', '/']).ends_with('@');
+        let failure = match self.inventory.session.harness {
+            _ if !is_import => "",
+            Harness::Claude => "; the import there does not load it",
+            Harness::Codex => "; Codex follows no imports",
+        };
+        let reason =
+            format!("{} names {}, so the model may read it{failure}", self.analysis.show(place.path()), place.text());
         Some(Verdict::new(Outcome::ByReference, reason, Some(place)))
     }
 
@@ -308,7 +317,7 @@ impl<'a> Subject<'a> {
             .into_iter()
             .filter(|key| keys.is_some_and(|keys| keys.get(key).is_some()))
             .collect();
-        if !idle.is_empty() {
+        if !idle.is_empty() && verdict.outcome != Outcome::Never {
             verdict.notes.push(format!(
                 "{} ignores {} in its frontmatter",
                 session.harness.title(),

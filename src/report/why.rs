@@ -12,7 +12,7 @@ use crate::files::{Place, Target};
 use crate::project::Project;
 use crate::session::{Harness, Model, Named, Severity};
 use crate::syntax::gate::Gate;
-use crate::text::RelPath;
+use crate::text::{RelPath, grouped};
 
 const MOST_LISTED: usize = 20;
 
@@ -116,7 +116,9 @@ impl<'a> Why<'a> {
             notes: verdict.notes,
         });
         let real = target.clone().real().unwrap_or_else(|| path.clone());
-        let findings = project.findings_on(&real).iter().filter(|judged| judged.is_open()).map(|judged| {
+        // A finding on a link itself is not one on its target.
+        let on_link = project.findings_on(path).iter().filter(|_| real != *path);
+        let findings = on_link.chain(project.findings_on(&real)).filter(|judged| judged.is_open()).map(|judged| {
             let finding = &*judged.finding;
             Finding {
                 code: finding.rule.code,
@@ -174,7 +176,7 @@ impl Report for Why<'_> {
                     words::tokens(body)
                 )),
                 None if client.loads < Outcome::ByReference => {
-                    page.line(format!("  cost: {}", words::tokens(client.tokens)))
+                    page.line(format!("  cost: {}", words::tokens(client.tokens)));
                 }
                 None => {}
             }
@@ -185,7 +187,10 @@ impl Report for Why<'_> {
                 "reading it brings in"
             };
             let title = format!("  {opening} {}:", words::tokens(client.brings_in.iter().map(|it| it.tokens).sum()));
-            page.list(&title, client.brings_in.iter().map(|it| format!("  ~{} {} {}", it.tokens, it.kind, it.path)));
+            page.list(
+                &title,
+                client.brings_in.iter().map(|it| format!("  ~{} {} {}", grouped(it.tokens), it.kind, it.path)),
+            );
         }
         page.line("");
         let findings = self

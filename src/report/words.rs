@@ -19,7 +19,7 @@ pub(crate) fn model(model: Model, harness: Harness) -> String {
 
 /// `~1,200 tokens`.
 pub(crate) fn tokens(count: usize) -> String {
-    format!("~{} token{}", grouped(count), if count == 1 { "" } else { "s" })
+    about(count).replace("about ", "~")
 }
 
 /// `~438 / 6,000 tokens`: the start tokens, against the budget if there is one.
@@ -52,7 +52,7 @@ pub(crate) fn cause(artifact: &Artifact, session: &Session) -> String {
     let folder = session.show(&artifact.scope);
     match artifact.cause {
         Cause::InStartFolder if artifact.kind == Kind::Settings => "it shapes the session, and sends no text".into(),
-        Cause::InStartFolder if artifact.is_listed() => "its name and description are listed in every session".into(),
+        Cause::InStartFolder if artifact.is_listed() => "it is listed in every session".into(),
         Cause::InStartFolder if artifact.kind == Kind::Rule => "it has no paths gate, so every session gets it".into(),
         Cause::InStartFolder if artifact.scope != session.start => "it lies in a folder above the start folder".into(),
         Cause::InStartFolder => "it belongs to the folder in which the session starts".into(),

@@ -42,7 +42,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let rest = format!(" matches no file{folder}, so Claude Code never loads it{hint}");
     let finding = cx.report(place.clone(), format!("the gate of {}", named(artifact)), rest);
     if dead.len() >= FLOOD {
-        finding.message += &format!("; the same goes for {} more beside it ({} in all)", dead.len() - 1, dead.len());
+        finding.likewise(&format!("{} more beside it ({} in all)", dead.len() - 1, dead.len()));
         finding.depends_on.extend(dead.iter().map(|other| other.entry.path.clone()));
         for other in dead.iter().skip(1).take(MOST_RELATED).filter_map(|other| gated(other)?.decided_at.as_deref()) {
             finding.relate(other.clone(), "The same here");

@@ -1,5 +1,6 @@
-use super::shared::{dialect, linted_source};
+use super::shared::{dialect, linted_source, ungated_cost};
 use super::{Check, Context, Level, Over, Rule};
+use crate::artifact::Phase;
 use crate::files::File;
 use crate::finding::Fix;
 use crate::fixes::yaml::quote_values;
@@ -53,17 +54,27 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     }
     let Some((_, subject)) = linted_source(cx, slot) else { return };
     let list = |keys: Vec<&str>| keys.into_iter().map(quoted).collect::<Vec<_>>().join(", ");
-    if let Some(first) = unparsed.first() {
+    let finding = if let Some(first) = unparsed.first() {
         let keys = list(unparsed.iter().map(|key| key.of(file.text())).collect());
         let rest = " in frontmatter that does not parse, so whether Claude Code keeps the gate cannot be known: \
             it may load at session start; quote the value YAML cannot read (AR306)";
-        cx.report(file.at(*first), format!("{subject} names {keys}"), rest).offer(quote_values(file));
+        cx.report(file.at(*first), format!("{subject} names {keys}"), rest).offer(quote_values(file))
     } else {
         let keys = list(mistyped.iter().map(|entry| &*entry.key).collect());
         let rest = " to a value of the wrong type (paths takes a string or a list of strings, disable-model-invocation \
             true or false), so the gate cannot be read and the item may load at session start; write the value in that form";
         cx.report(file.at(mistyped[0].span()), format!("{subject} sets {keys}"), rest)
-            .offer(write_flag(file, &mistyped));
+            .offer(write_flag(file, &mistyped))
+    };
+    // The message is ai-rulez's, which only doubts. Here it was measured.
+    if let Some(artifact) = slot
+        .unit
+        .artifacts()
+        .first()
+        .filter(|it| dialect == Dialect::Claude && it.gate.is_empty() && it.phase != Phase::Manual)
+    {
+        finding
+            .relate(finding.place.clone(), format!("Claude Code does lose the gate, so it {}", ungated_cost(artifact)));
     }
 }
 

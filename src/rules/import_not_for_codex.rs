@@ -22,8 +22,12 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
-    let Some(file) =
-        slot.unit.artifacts().first().filter(|artifact| artifact.kind == Kind::AgentsMd).map(|it| it.file())
+    let Some(file) = slot
+        .unit
+        .artifacts()
+        .first()
+        .filter(|artifact| artifact.kind == Kind::AgentsMd)
+        .map(super::super::artifact::Artifact::file)
     else {
         return;
     };

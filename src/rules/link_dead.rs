@@ -38,8 +38,7 @@ fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
                 ": a model that follows it finds no file",
             );
             if dead.len() >= FLOOD {
-                finding.message +=
-                    &format!("; the same goes for {} in this file", counted(dead.len() - 1, "more link"));
+                finding.likewise(&format!("{} in this file", counted(dead.len() - 1, "more link")));
                 for (other, _) in dead.iter().skip(1).take(MOST_RELATED) {
                     finding.relate(file.at(other.span), "The same here");
                 }

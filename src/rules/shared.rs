@@ -152,11 +152,8 @@ impl<'a> Group<'a> {
     pub(super) fn count_others(&self, cx: &mut Context<'_>, noun: &str) {
         let (home, others) = (cx.show(&self.home), &self.members[1..]);
         let Some(finding) = cx.found.last_mut().filter(|_| !others.is_empty()) else { return };
-        finding.message += &format!(
-            "; the same goes for {} in {home} ({} in all)",
-            counted(others.len(), &format!("more {noun}")),
-            self.members.len()
-        );
+        let more = counted(others.len(), &format!("more {noun}"));
+        finding.likewise(&format!("{more} in {home} ({} in all)", self.members.len()));
         finding.depends_on.extend(others.iter().map(|other| other.path().clone()));
         for other in others.iter().take(MOST_RELATED) {
             finding.relate(File::absent(other.path()).first_line(), "The same here");

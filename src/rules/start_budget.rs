@@ -30,7 +30,13 @@ fn check(cx: &mut Context<'_>) {
             budget_key(harness),
             budget.value
         );
-        cx.report(budget.place.clone(), format!("a {client}session started at the repository root loads"), rest);
+        let has_ai_rulez = cx.config.ai_rulez.is_some();
+        let finding =
+            cx.report(budget.place.clone(), format!("a {client}session started at the repository root loads"), rest);
+        // The message is a format, and names a program that this repository may not use.
+        if !has_ai_rulez {
+            finding.relate(budget.place.clone(), "`exposure` by itself lists the heaviest artifacts");
+        }
         return;
     }
     let unknown = inventory.unverifiable();

@@ -106,7 +106,11 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 
 /// `about 400 tokens`.
 pub(crate) fn about(tokens: usize) -> String {
-    format!("about {} token{}", grouped(tokens), if tokens == 1 { "" } else { "s" })
+    match tokens {
+        0 => "0 tokens".into(),
+        1 => "about 1 token".into(),
+        _ => format!("about {} tokens", grouped(tokens)),
+    }
 }
 
 /// `12,345`.

@@ -171,7 +171,7 @@ impl Walk<'_, '_> {
                 }
                 Ok(None) => {}
                 Err(loss) => {
-                    self.job.unit.lost_imports.push(LostImport { directive, written: import.target.clone(), loss })
+                    self.job.unit.lost_imports.push(LostImport { directive, written: import.target.clone(), loss });
                 }
             }
         }

@@ -18,7 +18,7 @@ use crate::syntax::markdown::sections;
 use crate::text::escape::{code, markdown};
 use crate::text::{counted, grouped, tokens};
 
-const MOST_LISTED: usize = 8;
+const MOST_LISTED: usize = 5;
 
 /// When the clients load a file, and at what cost. Of several artifacts in it, the one at `offset` is meant.
 pub(super) fn file(analysis: &Analysis, file: &File, offset: usize) -> String {
@@ -97,7 +97,7 @@ fn cost_line(
 }
 
 fn footer(model: Model, harness: crate::session::Harness) -> String {
-    format!("\n*Model: {}; {}.*", words::model(model, harness), words::ESTIMATES)
+    format!("\n*Estimates. Model: {}.*", words::model(model, harness))
 }
 
 /// The areas of a word, and in an instruction file the cost of the section around it.
@@ -144,15 +144,15 @@ pub(super) fn area(project: &Project, index: usize) -> Option<String> {
             _ = writeln!(card, "  - and {} more", items.len() - MOST_LISTED);
         }
     };
+    let leaks = usage.leaks.iter().map(|it| {
+        format!("{} in {}", code(it.place.text()), code(&format!("{}:{}", analysis.show(it.path()), it.place.line())))
+    });
+    list(format!("**{}** at session start", counted(usage.leaks.len(), "leak")), leaks.collect());
     let artifacts = usage.artifacts.iter().map(|it| {
         format!("{} {}: {}, {}", words::kind(it), code(&it.name), it.phase.in_words(), words::about(it.tokens()))
     });
     let sums = format!("{} at start, {} later", words::about(usage.start_tokens), grouped(usage.later_tokens));
     list(format!("**{}:** {sums}", counted(usage.artifacts.len(), "artifact")), artifacts.collect());
-    let leaks = usage.leaks.iter().map(|it| {
-        format!("{} in {}", code(it.place.text()), code(&format!("{}:{}", analysis.show(it.path()), it.place.line())))
-    });
-    list(format!("**{}** at session start", counted(usage.leaks.len(), "leak")), leaks.collect());
     Some(card + &footer(analysis.config.model, analysis.config.exposure.harness))
 }
 

@@ -87,6 +87,8 @@ fn in_config(document: &Document<'_>, offset: usize) -> Option<(Span, Vec<Choice
             let is_foreign = word.path.is_empty() && document.file.path.name() != OWN_FILE;
             let keys =
                 keys.iter().filter(|key| is_table(&key.shape) || (word.role == toml_words::Role::Key && !is_foreign));
+            let written = setting.siblings(analysis);
+            let keys = keys.filter(|key| !written.iter().any(|it| it.text() == key.name));
             return Some((span, keys.map(|key| choice(key.name, ItemKind::PROPERTY, key.about)).collect()));
         }
         _ => names(analysis, setting.meaning(), typed),

@@ -91,9 +91,9 @@ fn of_config(document: &Document<'_>) -> Vec<(Span, String)> {
         lenses.extend(areas.map(|(area, usage)| {
             let [artifacts, leaks] = [counted(usage.artifacts.len(), "artifact"), counted(usage.leaks.len(), "leak")];
             let title = format!(
-                "{artifacts} · {} at start · ~{} later · {leaks}",
+                "{artifacts} · {} at start · {} later · {leaks}",
                 words::tokens(usage.start_tokens),
-                grouped(usage.later_tokens)
+                words::tokens(usage.later_tokens)
             );
             (document.file.line_at(area.table.span.start).span, title)
         }));

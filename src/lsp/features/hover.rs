@@ -16,7 +16,7 @@ use crate::text::{Span, line_around};
 
 pub(in crate::lsp) fn hover(document: &Document<'_>, offset: usize) -> Option<Hover> {
     let is_config = root_shape(document.view.analysis, &document.file).is_some();
-    let (span, parts) = if is_config { in_config(document, offset)? } else { in_artifact(document, offset)? };
+    let (span, parts) = if is_config { in_config(document, offset) } else { in_artifact(document, offset)? };
     let value = Some(parts.join("\n\n---\n\n")).filter(|value| !value.is_empty())?;
     Some(Hover { contents: HoverContents::Markup(markup(value)), range: Some(document.range(span)) })
 }
@@ -65,7 +65,7 @@ fn in_artifact(document: &Document<'_>, offset: usize) -> Option<(Span, Vec<Stri
     Some((span.unwrap_or_else(|| line_around(text, offset)), parts))
 }
 
-fn in_config(document: &Document<'_>, offset: usize) -> Option<(Span, Vec<String>)> {
+fn in_config(document: &Document<'_>, offset: usize) -> (Span, Vec<String>) {
     let (analysis, file, project) = (document.view.analysis, &document.file, &document.view.workspace.project);
     let setting = Setting::at(analysis, file, offset).filter(|setting| !setting.word.span.is_empty());
     let mut parts = Vec::new();
@@ -77,10 +77,10 @@ fn in_config(document: &Document<'_>, offset: usize) -> Option<(Span, Vec<String
         match setting.meaning() {
             Meaning::Rule => parts.extend(Rule::named(setting.text()).map(cards::rule)),
             Meaning::Term => {
-                parts.extend(cards::word(analysis, file, &subject::words_at(analysis, file.text(), offset)))
+                parts.extend(cards::word(analysis, file, &subject::words_at(analysis, file.text(), offset)));
             }
             Meaning::Skill => {
-                parts.extend(analysis.skill(setting.text()).map(|skill| cards::file(analysis, skill.file(), 0)))
+                parts.extend(analysis.skill(setting.text()).map(|skill| cards::file(analysis, skill.file(), 0)));
             }
             Meaning::AreaReference => named = Some(setting.text()),
             _ => {}
@@ -91,5 +91,5 @@ fn in_config(document: &Document<'_>, offset: usize) -> Option<(Span, Vec<String
         named == Some(&it.name.value) || (it.table.file.real == file.real && it.table.span.touches(offset))
     });
     parts.extend(index.and_then(|index| cards::area(project, index)));
-    Some((setting.as_ref().map_or_else(|| line_around(file.text(), offset), |setting| setting.word.span), parts))
+    (setting.as_ref().map_or_else(|| line_around(file.text(), offset), |setting| setting.word.span), parts)
 }

@@ -62,10 +62,10 @@ fn status(server: &Server, params: &Value) -> Value {
         ("configuration error".into(), error.to_string())
     } else {
         let (client, model) = (config.exposure.harness.title(), words::model(config.model, config.exposure.harness));
-        let artifacts = counted(inventory.totals.artifacts, "artifact");
+
         (
             words::standing(analysis),
-            format!("{client} starts with {} from {artifacts}.\nModel: {model}.", words::about(tokens)),
+            format!("{client} starts with {}.\nModel: {model}; {}.", words::about(tokens), words::ESTIMATES),
         )
     };
     json!({

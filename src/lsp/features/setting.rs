@@ -31,6 +31,18 @@ impl Setting {
         analysis.config.files().flat_map(|file| Setting::all_in(analysis, file))
     }
 
+    /// The other keys under the same header. Those of inline tables share a path, so they have none.
+    pub(super) fn siblings(&self, analysis: &Analysis) -> Vec<Setting> {
+        let file = &self.place.file;
+        let begins_line =
+            |word: &Word| word.role == Role::Key && file.line_at(word.span.start).span.start >= word.span.start;
+        let mut all = Setting::all_in(analysis, file);
+        all.retain(|it| {
+            it.word != self.word && it.word.path == self.word.path && begins_line(&it.word) && begins_line(&self.word)
+        });
+        all
+    }
+
     pub(super) fn text(&self) -> &str {
         self.place.text()
     }

@@ -1,0 +1,95 @@
+//! From a bare repository to a green check: `init`, `accept`, `validate`.
+
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::json;
+
+use crate::support::{AI_RULEZ, AREAS, Output, Repo, assert_holds, items};
+
+fn drafted(repo: &Repo) -> serde_json::Value {
+    repo.text("init");
+    items(&repo.json("areas")["areas"])
+        .iter()
+        .map(|it| json!([it["name"], it["owner"], it["paths"], it["terms"]]))
+        .collect()
+}
+
+#[test]
+fn three_commands_end_green() {
+    let repo = Repo::new(&[
+        ("services/billing/a.rs", ""),
+        ("services/parcels/a.rs", ""),
+        ("CLAUDE.md", "Billing first. @gone.md\n"),
+    ]);
+    repo.text("init");
+    assert_eq!(repo.run("validate").code, 2);
+    assert_holds(&repo.text("accept --reason known"), &["Added 2 acceptances to exposure.toml."]);
+    assert_eq!(repo.run("validate --strict").code, 0);
+    assert_eq!(repo.text("accept --reason again"), "No finding to accept.\n");
+}
+
+#[test]
+fn init_prefers_codeowners() {
+    let owners = "# Teams\r\n* @acme/all\r\n/pay/ @acme/billing-team\r\n/libs/tax/** @acme/billing-team\r\n*.md @acme/docs\r\n/gone/ @acme/x\r\n";
+    let repo = Repo::new(&[
+        (".github/CODEOWNERS", owners),
+        ("pay/package.json", r#"{"name": "@acme/pay"}"#),
+        ("libs/tax/a.rs", ""),
+    ]);
+    assert_eq!(drafted(&repo), json!([["billing", "@acme/billing-team", ["pay", "libs/tax"], ["@acme/pay"]]]));
+}
+
+#[test]
+fn init_falls_back_to_workspace_members() {
+    let repo = Repo::new(&[
+        ("pnpm-workspace.yaml", "packages:\n  - 'parts/*'\n  - '!parts/old'\n"),
+        ("parts/checkout/package.json", "{}"),
+        ("parts/utils/package.json", "{}"),
+        ("parts/old/package.json", "{}"),
+    ]);
+    assert_eq!(
+        drafted(&repo),
+        json!([["checkout", "", ["parts/checkout"], ["checkout"]], ["utils", "", ["parts/utils"], []]])
+    );
+}
+
+#[test]
+fn init_never_overwrites() {
+    let repo = Repo::new(&[("exposure.toml", "# Mine\n"), ("services/billing/a.rs", "")]);
+    assert_holds(&repo.error("init"), &["exposure.toml exists"]);
+    assert_holds(&repo.text("init --print"), &["name = \"billing\""]);
+    assert_eq!(repo.read("exposure.toml"), "# Mine\n");
+}
+
+#[test]
+fn accept_takes_rules_and_paths_and_keeps_each_code_in_its_file() {
+    let theirs = format!("\u{FEFF}# é\n{AI_RULEZ}{AREAS}").replace('\n', "\r\n");
+    let files = [
+        (".ai-rulez/config.toml", &*theirs),
+        ("CLAUDE.md", "An invoice. @a.md\n"),
+        (".claude/rules/r.md", "A ledger.\n"),
+    ];
+    let repo = Repo::new(&files);
+    let config = repo.place(".ai-rulez/config.toml");
+    std::fs::set_permissions(&config, PermissionsExt::from_mode(0o640)).unwrap();
+
+    repo.text("accept --reason one --rule exposure-area-term --path .claude/rules");
+    assert_eq!(repo.codes(""), ["CLAUDE.md AR9W0", "CLAUDE.md EX301"]);
+    repo.text("accept --reason two");
+    let added = repo.read(".ai-rulez/config.toml").strip_prefix(&theirs).unwrap().to_owned();
+    assert!(added.matches("AR9W0").count() == 2 && !added.replace("\r\n", "").contains('\n'), "{added:?}");
+    assert_holds(&repo.read("exposure.toml"), &["rule = \"EX301\""]);
+    assert_eq!(config.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn accept_writes_all_or_nothing() {
+    let theirs = format!("{AI_RULEZ}{AREAS}");
+    let repo =
+        Repo::new(&[(".ai-rulez/config.toml", &theirs), ("exposure.toml", ""), ("CLAUDE.md", "An invoice. @a.md\n")]);
+    let files = repo.files();
+    std::fs::set_permissions(repo.place("exposure.toml"), PermissionsExt::from_mode(0o444)).unwrap();
+    assert_holds(&repo.error("accept --reason known"), &["cannot write", "exposure.toml"]);
+    assert_eq!(Output::of(repo.command("accept --reason").arg(" ")).code, 1);
+    assert_eq!((repo.read(".ai-rulez/config.toml"), repo.files()), (theirs, files));
+}

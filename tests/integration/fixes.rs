@@ -1,0 +1,257 @@
+//! Applied, each fix removes its finding, adds none, and changes nothing else.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde_json::json;
+
+use crate::cases::Case;
+use crate::support::{AI_RULEZ, AREAS, Client, Repo, apply_edit, items, skill, text};
+
+const SKILL: &str = ".claude/skills/pay/SKILL.md";
+const RULE: &str = ".claude/rules/pay.md";
+
+/// `after` has each file that changes; an empty text means that it is gone. It all runs again with CRLF.
+#[track_caller]
+fn check(before: &[(&str, &str)], (path, code): (&str, &str), title: &str, after: &[(&str, &str)]) {
+    for ending in ["\n", "\r\n"] {
+        let repo = Repo::new(&[("services/billing/main.rs", ""), ("src/a.ts", "")]);
+        before.iter().for_each(|(path, content)| repo.write(path, content.replace('\n', ending)));
+        let snapshot =
+            || repo.files().into_iter().map(|path| (path.clone(), repo.read(&path))).collect::<BTreeMap<_, _>>();
+        let mut wanted = snapshot();
+        for (path, content) in after {
+            if content.is_empty() {
+                wanted.remove(*path);
+            } else {
+                wanted.insert((*path).into(), content.replace('\n', ending));
+            }
+        }
+
+        let mut client = Client::start(&repo);
+        let fixes = client.fixes(path, code);
+        let fix = fixes.iter().find(|it| text(&it["title"]).starts_with(title));
+        apply_edit(&repo, &client, &fix.unwrap_or_else(|| panic!("no {title:?} in {fixes:#?}"))["edit"]);
+        assert_eq!(snapshot(), wanted);
+        assert_eq!(repo.codes(""), [""; 0]);
+    }
+}
+
+fn titles(repo: &Repo, path: &str, code: &str) -> Vec<String> {
+    Client::start(repo).fixes(path, code).iter().map(|it| text(&it["title"]).to_owned()).collect()
+}
+
+#[test]
+fn a_leaking_rule_is_gated() {
+    let before = [("exposure.toml", AREAS), (RULE, "Größe 😀: round each invoice.\n")];
+    let after = "---\npaths: [\"services/billing/**\"]\n---\nGröße 😀: round each invoice.\n";
+    check(&before, (RULE, "AR9W0"), "Gate", &[(RULE, after)]);
+}
+
+#[test]
+fn a_leaking_skill_is_gated() {
+    let pay = skill("pay", "Pays an invoice.");
+    let after = pay.replace("invoice.\n", "invoice.\npaths: [\"services/billing/**\"]\n");
+    check(&[("exposure.toml", AREAS), (SKILL, &pay)], (SKILL, "AR9W0"), "Gate", &[(SKILL, &after)]);
+}
+
+#[test]
+fn a_leaking_skill_moves_with_its_files_and_keeps_its_links() {
+    let pay = skill("pay", "Pays an invoice.") + "[own](notes.md) [far](../../../src/a.ts)\n";
+    let before = [("exposure.toml", AREAS), (SKILL, &pay), (".claude/skills/pay/notes.md", "Notes\n")];
+    let after = [
+        (SKILL, ""),
+        (".claude/skills/pay/notes.md", ""),
+        ("services/billing/.claude/skills/pay/SKILL.md", &*pay.replace("../../../src", "../../../../../src")),
+        ("services/billing/.claude/skills/pay/notes.md", "Notes\n"),
+    ];
+    check(&before, (SKILL, "AR9W0"), "Move", &after);
+}
+
+#[test]
+fn a_leaking_section_moves() {
+    let before =
+        [("exposure.toml", AREAS), ("CLAUDE.md", "# Acme\n\n## Money\nRound each invoice.\n\n## Style\nTabs.\n")];
+    let after = [
+        ("CLAUDE.md", "# Acme\n\n## Style\nTabs.\n"),
+        ("services/billing/CLAUDE.md", "## Money\nRound each invoice.\n"),
+    ];
+    check(&before, ("CLAUDE.md", "AR9W0"), "Move the section", &after);
+}
+
+#[test]
+fn a_move_never_overwrites() {
+    let pay = skill("pay", "Pays an invoice.");
+    let repo = Repo::new(&[("exposure.toml", AREAS), (SKILL, &pay), ("services/billing/.claude/skills/pay/a.md", "")]);
+    assert_eq!(
+        titles(&repo, SKILL, "AR9W0"),
+        ["Gate it with the paths of billing", "Accept AR9W0 \"invoice\" in exposure.toml"]
+    );
+}
+
+#[test]
+fn no_fix_edits_a_generated_file() {
+    let generated = skill("pay", "Pays an invoice.").replacen('\n', "\n# Content-Hash: blake3:00\n", 1);
+    let config = format!("{AI_RULEZ}{AREAS}");
+    let repo = Repo::new(&[(".ai-rulez/config.toml", &config), (SKILL, &generated), ("services/billing/a.rs", "")]);
+    assert_eq!(titles(&repo, SKILL, "AR9W0"), ["Accept AR9W0 \"invoice\" in config.toml"]);
+}
+
+#[test]
+fn broken_yaml_is_quoted() {
+    let after = skill("pay", "\"Use when: it is \\\"due\\\"\"");
+    check(&[(SKILL, &skill("pay", "Use when: it is \"due\""))], (SKILL, "AR306"), "Quote", &[(SKILL, &after)]);
+    let after = "---\npaths:\n  - \"**/*.ts\"\n---\nTabs.\n";
+    check(&[(RULE, &after.replace('"', ""))], (RULE, "AR9W4"), "Quote", &[(RULE, after)]);
+}
+
+#[test]
+fn a_dropped_agent_is_quoted() {
+    let path = ".claude/agents/a.md";
+    let before = "---\nname: a\ndescription: Reviews.\n<example>\nuser: hi\n</example>\nmodel: opus\n---\n";
+    let after = "---\nname: a\ndescription: \"Reviews. <example> user: hi </example>\"\nmodel: opus\n---\n";
+    check(&[(path, before)], (path, "EX102"), "Quote", &[(path, after)]);
+}
+
+#[test]
+fn a_flag_becomes_true() {
+    let with = |value| format!("---\ndescription: Pays.\ndisable-model-invocation: {value}\n---\n");
+    check(&[(SKILL, &with("y"))], (SKILL, "AR9W4"), "Write `true`", &[(SKILL, &with("true"))]);
+}
+
+#[test]
+fn a_misplaced_skill_moves() {
+    let pay = skill("pay", "Pays.");
+    for path in [".claude/skills/pay.md", ".claude/skills/pay/skill.md"] {
+        check(&[(path, &pay)], (path, "EX101"), "Move", &[(path, ""), (SKILL, &pay)]);
+    }
+    let (path, script) = (".claude/skills/money/pay/SKILL.md", ".claude/skills/money/pay/run.sh");
+    let after = [(path, ""), (script, ""), (SKILL, &pay), (".claude/skills/pay/run.sh", "true\n")];
+    check(&[(path, &pay), (script, "true\n")], (path, "EX101"), "Move", &after);
+}
+
+#[test]
+fn a_link_checked_out_as_text_becomes_an_import() {
+    let before = [("CLAUDE.md", "AGENTS.md"), ("AGENTS.md", "Tabs.\n")];
+    check(&before, ("CLAUDE.md", "EX103"), "Import", &[("CLAUDE.md", "@AGENTS.md")]);
+}
+
+#[test]
+fn an_exclude_gets_its_prefix() {
+    let (path, after) = (".claude/settings.json", "{\n  \"claudeMdExcludes\": [\"**/é/CLAUDE.md\"]\n}\n");
+    check(&[(path, &after.replace("**/", ""))], (path, "EX105"), "Prefix", &[(path, after)]);
+}
+
+#[test]
+fn an_ignored_gate_gets_the_key_that_works() {
+    let after = "---\nglobs: src/*.ts\npaths: [\"src/*.ts\"]\n---\nTabs.\n";
+    check(&[(RULE, "---\nglobs: src/*.ts\n---\nTabs.\n")], (RULE, "EX201"), "Add `paths`", &[(RULE, after)]);
+    let after = "---\npaths: src/*.ts\n---\nTabs.\n";
+    check(&[(RULE, &after.replace("paths", "path"))], (RULE, "EX201"), "Rename", &[(RULE, after)]);
+    let command = ".claude/commands/pay.md";
+    check(&[(command, after)], (command, "EX201"), "Make it a skill", &[(command, ""), (SKILL, after)]);
+}
+
+#[test]
+fn a_manual_codex_skill_gets_its_policy() {
+    let (path, policy) = (".agents/skills/pay/SKILL.md", ".agents/skills/pay/agents/openai.yaml");
+    let manual = "---\nname: pay\ndescription: Pays.\ndisable-model-invocation: true\n---\n";
+    let hidden = "policy:\n  allow_implicit_invocation: false\n";
+    check(&[(path, manual)], (path, "EX201"), "Hide", &[(policy, hidden)]);
+    check(&[(path, manual), (policy, "a: 1\n")], (path, "EX201"), "Hide", &[(policy, &format!("a: 1\n{hidden}"))]);
+}
+
+#[test]
+fn an_import_gets_the_right_path() {
+    let path = ".claude/CLAUDE.md";
+    let before = [(path, "😀 @docs/a.md, then test.\n"), ("docs/a.md", "A\n")];
+    check(&before, (path, "EX301"), "Change", &[(path, "😀 @../docs/a.md, then test.\n")]);
+}
+
+#[test]
+fn a_cut_description_is_quoted() {
+    let after = skill("pay", "\"Posts to #ops.\"");
+    check(&[(SKILL, &after.replace('"', ""))], (SKILL, "EX401"), "Quote", &[(SKILL, &after)]);
+}
+
+#[test]
+fn a_stale_acceptance_is_removed() {
+    let entry = "\n[[lint.accept]]\nrule = \"EX301\"\npath = \"a.md\"\nline = 1\nreason = \"Old.\"\n";
+    let before = format!("# é\n{entry}\n# Stays.\n");
+    check(
+        &[("exposure.toml", &before)],
+        ("exposure.toml", "AR9I0"),
+        "Remove",
+        &[("exposure.toml", "# é\n\n# Stays.\n")],
+    );
+}
+
+#[test]
+fn an_acceptance_is_one_insertion_into_the_unsaved_buffer_and_outlives_edits() {
+    let config = format!("{AI_RULEZ}{AREAS}").replace('\n', "\r\n");
+    let repo = Repo::new(&[(".ai-rulez/config.toml", &config), (SKILL, &skill("pay", "Pays an invoice."))]);
+    let mut client = Client::start(&repo);
+    let unsaved = format!("{config}# é\r\n");
+    client.open_as(".ai-rulez/config.toml", &unsaved);
+    let fix = client.fixes(SKILL, "AR9W0").pop().unwrap();
+
+    repo.write(".ai-rulez/config.toml", &unsaved);
+    apply_edit(&repo, &client, &fix["edit"]);
+    let entry = r#"
+[[lint.accept]]
+rule = "AR9W0"
+path = ".claude/skills/pay/SKILL.md"
+match = 'skill "pay" at session start names term "invoice"'
+reason = "TODO"
+"#;
+    assert_eq!(repo.read(".ai-rulez/config.toml"), unsaved + &entry.replace('\n', "\r\n"));
+    repo.write(SKILL, skill("pay", "Now it refunds the invoice, from the ledger."));
+    assert_eq!(repo.codes(""), [".ai-rulez/config.toml EX501".to_owned(), format!("{SKILL} AR9W0")]);
+}
+
+#[test]
+fn a_client_that_asks_for_the_reason_gets_a_command_and_then_the_edit() {
+    let path = ".claude/rules/[a]{b}.md";
+    let repo = Repo::new(&[(".ai-rulez/config.toml", AI_RULEZ), (path, "@gone.md\n")]);
+    let mut client = Client::with(&repo, &json!({ "initializationOptions": { "clientCommands": true } }));
+    let command = client.fixes(path, "EX301").pop().unwrap()["command"].take();
+    assert_eq!(command["command"], "exposure.accept");
+    let mut params = command["arguments"][0].clone();
+    params["reason"] = "It's \"made\"\nlater.".into();
+    let answer = client.request("exposure/accept", params);
+
+    assert_eq!(client.path(&answer["uri"]), "exposure.toml");
+    apply_edit(&repo, &client, &answer["edit"]);
+    let finding = &repo.json("validate")["findings"][0];
+    assert_eq!((&finding["accepted"], text(&finding["accept_reason"])), (&true.into(), "It's \"made\"\nlater."));
+}
+
+#[test]
+fn every_fix_in_the_cases_removes_its_finding_and_adds_none() {
+    let try_all = |name: &String| {
+        let case = Case::named(name);
+        let findings = case.repo().findings(&case.flags());
+        let mut subjects: Vec<(&str, &str)> =
+            findings.iter().map(|it| (text(&it["path"]), text(&it["code"]))).collect();
+        subjects.dedup();
+        let count = |all: &[serde_json::Value], code: &str| all.iter().filter(|it| it["code"] == code).count();
+        let mut applied = 0;
+        for (path, code) in subjects.into_iter().take(3) {
+            for index in 0.. {
+                let repo = case.repo();
+                let mut client = case.client(&repo);
+                let fixes = json!(client.fixes(path, code));
+                let Some(fix) = items(&fixes).get(index) else { break };
+                apply_edit(&repo, &client, &fix["edit"]);
+                let after = repo.findings(&case.flags());
+                let mut codes = after.iter().map(|it| text(&it["code"])).filter(|code| *code != "EX501");
+                let is_sound = count(&after, code) < count(&findings, code)
+                    && codes.all(|code| count(&after, code) <= count(&findings, code));
+                assert!(is_sound, "{name}: {} on {path} leaves {after:#?}", fix["title"]);
+                applied += 1;
+            }
+        }
+        applied
+    };
+    assert!(Case::names().par_iter().map(try_all).sum::<usize>() > 100);
+}

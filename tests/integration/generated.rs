@@ -1,0 +1,75 @@
+//! The files that the program writes for this project are current, and real output satisfies the schemas.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::cases::Case;
+use crate::support::Repo;
+
+const REPORTS: [(&str, &str); 9] = [
+    ("report", "--mcp-server-tokens 9"),
+    ("inventory", "inventory --with-text"),
+    ("areas", "areas"),
+    ("collisions", "collisions --min-score 0"),
+    ("leakage", "leakage"),
+    ("validate", "validate --changed"),
+    ("why", "why CLAUDE.md"),
+    ("diff", "diff HEAD"),
+    ("starts", "starts"),
+];
+
+fn validator(name: &str) -> jsonschema::Validator {
+    jsonschema::validator_for(&serde_json::from_str(&Repo::new(&[]).text(&format!("schema {name}"))).unwrap()).unwrap()
+}
+
+#[test]
+fn the_schemas_and_the_rule_reference_are_current() {
+    let names = REPORTS.map(|(name, _)| name).into_iter().chain(["config", "areas-file"]);
+    let schemas = names.map(|name| (format!("schema/{name}.schema.json"), format!("schema {name}")));
+    for (path, arguments) in schemas.chain([("docs/rules.md".into(), "explain --format markdown".into())]) {
+        let (file, current) = (Path::new(env!("CARGO_MANIFEST_DIR")).join(&path), Repo::new(&[]).text(&arguments));
+        if std::env::var_os("UPDATE_GENERATED").is_some() {
+            std::fs::write(&file, &current).unwrap();
+        }
+        assert!(
+            std::fs::read_to_string(file).unwrap() == current,
+            "{path} is stale: run `UPDATE_GENERATED=1 cargo test`"
+        );
+    }
+}
+
+#[test]
+fn real_reports_satisfy_their_schemas() {
+    let cases =
+        ["acme-after-the-fix", "accept-stale", "budget-cannot-be-verified", "plugins-key-leaks-on-its-settings-file"];
+    let mut repos: Vec<Repo> = cases.map(|name| Case::named(&format!("ai-rulez/{name}")).repo()).into();
+    repos.push(Repo::example());
+    for repo in &repos {
+        repo.git("init -q");
+        repo.git("commit -q --allow-empty -m empty");
+    }
+    for (name, arguments) in REPORTS {
+        let (validator, mut checked) = (validator(name), 0);
+        for flags in ["--model ai-rulez", "--model observed", "--harness codex"] {
+            let outputs = repos.iter().map(|repo| repo.run(&format!("{arguments} {flags} --format json")));
+            for output in outputs.filter(|output| !output.stderr.contains("area map")) {
+                let report: Value = serde_json::from_str(&output.stdout).unwrap();
+                validator
+                    .validate(&report)
+                    .unwrap_or_else(|error| panic!("{name}: {error} at {}", error.instance_path()));
+                checked += 1;
+            }
+        }
+        assert!(checked >= 9 && !validator.is_valid(&serde_json::json!({})), "{name}");
+    }
+}
+
+#[test]
+fn the_example_satisfies_the_configuration_schemas_and_a_slip_does_not() {
+    let repo = Repo::example();
+    for (name, path) in [("config", "exposure.toml"), ("areas-file", "areas.toml")] {
+        let is_valid = |text: &str| validator(name).is_valid(&toml::from_str::<Value>(text).unwrap());
+        assert!(is_valid(&repo.read(path)) && !is_valid(&repo.read(path).replace(" = ", "x = ")), "{name}");
+    }
+}

@@ -1,0 +1,262 @@
+//! After any sequence of changes, a running server is what a new one would be.
+
+use std::fs;
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use serde_json::{Value, json};
+
+use crate::support::{AI_RULEZ, AREAS, Client, Repo};
+
+const MARKDOWN: [&str; 19] = [
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "docs/a.md",
+    "docs/b.md",
+    ".claude/rules/one.md",
+    ".claude/rules/two.md",
+    ".claude/skills/pay/SKILL.md",
+    ".claude/skills/find/SKILL.md",
+    ".claude/skills/group/deep/SKILL.md",
+    ".claude/commands/pay.md",
+    ".claude/agents/helper.md",
+    ".agents/skills/pay/SKILL.md",
+    ".codex/rules/one.md",
+    ".ai-rulez/skills/pay/SKILL.md",
+    "plugins/kit/skills/ship/SKILL.md",
+    "services/billing/AGENTS.md",
+    "services/billing/.claude/skills/pay/SKILL.md",
+];
+
+const PROSE: [&str; 16] = [
+    "",
+    "Retry an invoice. 😀\r\nThen reindex.\r\n",
+    "@AGENTS.md\n@docs/a.md\n",
+    "@b.md and @../CLAUDE.md, see [it](docs/b.md) and .codex/rules/one.md\n",
+    "<!-- ledger -->\n## Ledger\nClose the ledger. `src/a.ts`\n",
+    "AGENTS.md",
+    "---\nname: pay\ndescription: Look up an account by email.\n---\n",
+    "---\nname: find\ndescription: Look up an invoice by email #fast\n---\n[gone](../../../docs/a.md)\n",
+    "---\nname: helper\ndescription: Use when: the ledger is stuck\ndelivery: served\n---\n",
+    "---\ndescription: \"Unclosed invoice\npaths: [\"src/**\"]\n---\nBody\n",
+    "---\nname: pay\ndescription: Pays.\ndisable-model-invocation: yes\n---\n",
+    "---\npaths: [\"src/**\"]\n---\nAn invoice. @../../docs/a.md\n",
+    "---\npaths: [\"services/billing/**\"]\n---\nGated.\n",
+    "---\nglobs: \"*.ts\"\n---\nReindex.\n",
+    "\u{FEFF}---\nname: pay\ndescription: Marked invoice.\n---\n",
+    "An invoice. <!-- ai-rulez-lint-ignore AR9W0 -->\n",
+];
+
+const LINKS: [(&str, &str); 10] = [
+    ("CLAUDE.md", "AGENTS.md"),
+    ("AGENTS.md", "CLAUDE.md"),
+    ("AGENTS.md", "docs/a.md"),
+    (".claude/skills/pay", "../../.agents/skills/pay"),
+    (".claude/skills/find", "../../services/billing/.claude/skills/pay"),
+    (".claude/skills", "../.agents/skills"),
+    (".agents/skills", "../.claude/skills"),
+    (".claude/rules/one.md", "../../docs/b.md"),
+    (".claude/rules", "../docs"),
+    ("docs", "services/billing"),
+];
+
+const FOLDERS: [&str; 8] =
+    [".claude", ".claude/skills/pay", ".claude/skills/find", ".agents", "docs", "services", "services/billing", "src"];
+
+fn other_files() -> Vec<(&'static str, String)> {
+    let accept = "[[lint.accept]]\nrule = \"AR9W0\"\npath = \"**/*.md\"\nmatch = \"invoice\"\nreason = \"TODO\"\n";
+    let marketplace = r#"{"name": "own", "plugins": [{"name": "kit", "source": "./plugins/kit"}]}"#;
+    let source = r#""extraKnownMarketplaces": {"own": {"source": {"source": "directory", "path": "."}}}"#;
+    let files = [
+        ("exposure.toml", AREAS.into()),
+        ("exposure.toml", format!("[exposure]\nstart_budget = 20\ncollision_min_score = 0.1\n{AREAS}{accept}")),
+        ("exposure.toml", "[exposure]\nareas_file = \"areas.toml\"\ncontext_window = 1000\n".into()),
+        ("exposure.toml", format!("exclude = [\"docs/**\"]\n[lint.severity]\nEX304 = \"info\"\n{AREAS}")),
+        ("exposure.toml", "[exposure".into()),
+        ("areas.toml", "[[area]]\nname = \"mail\"\nterms = [\"email\"]\n[skill_areas]\npay = \"mail\"\n".into()),
+        (".ai-rulez/config.toml", format!("{AI_RULEZ}[exposure]\ncodex_start_budget = 5\n{accept}")),
+        (".claude/settings.json", r#"{"skillOverrides": {"pay": "off"}, "claudeMdExcludes": ["**/CLAUDE.md"]}"#.into()),
+        (".claude/settings.json", format!(r#"{{"enabledPlugins": {{"kit@own": true}}, {source}}}"#)),
+        (".claude/settings.local.json", r#"{"skillListingBudgetFraction": 0.00216}"#.into()),
+        (".claude/settings.local.json", "{,}".into()),
+        (".claude-plugin/marketplace.json", marketplace.into()),
+        (".mcp.json", r#"{"mcpServers": {"ledger": {"command": "x"}}}"#.into()),
+        (".codex/config.toml", "project_doc_max_bytes = 20\n[features]\nomit_skill_descriptions = false\n".into()),
+        (".agents/skills/pay/agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n".into()),
+        (".gitignore", "services/\ndocs/a.md\n".into()),
+        (".gitignore", "src\n.claude\n".into()),
+        ("src/a.ts", String::new()),
+    ];
+    files.into()
+}
+
+#[derive(Clone, Debug)]
+enum Step {
+    Write(&'static str, String),
+    Link(&'static str, &'static str),
+    Remove(&'static str),
+    Rename(&'static str, &'static str),
+    Open(&'static str, String),
+    /// Of the open buffers.
+    Type(Index, Index, &'static str),
+    Save(Index),
+    Close(Index),
+    Configure(&'static str, &'static str),
+}
+
+fn file() -> impl Strategy<Value = (&'static str, String)> {
+    let markdown = (select(&MARKDOWN[..]), select(&PROSE[..])).prop_map(|(path, text)| (path, text.to_owned()));
+    prop_oneof![2 => markdown, 1 => select(other_files())]
+}
+
+fn step() -> impl Strategy<Value = Step> {
+    let path = || prop_oneof![file().prop_map(|(path, _)| path), select(&FOLDERS[..])];
+    let typed = select(&["", " invoice ", "é😀", "\n", ": ", "\"", " @docs/b.md ", "x"][..]);
+    prop_oneof![
+        5 => file().prop_map(|(path, text)| Step::Write(path, text)),
+        2 => select(&LINKS[..]).prop_map(|(path, target)| Step::Link(path, target)),
+        2 => path().prop_map(Step::Remove),
+        2 => (path(), path()).prop_map(|(from, to)| Step::Rename(from, to)),
+        3 => file().prop_map(|(path, text)| Step::Open(path, text)),
+        4 => (any::<Index>(), any::<Index>(), typed).prop_map(|(buffer, at, text)| Step::Type(buffer, at, text)),
+        1 => any::<Index>().prop_map(Step::Save),
+        1 => any::<Index>().prop_map(Step::Close),
+        1 => (select(&["auto", "observed", "ai-rulez"][..]), select(&["claude", "codex"][..]))
+            .prop_map(|(model, harness)| Step::Configure(model, harness)),
+    ]
+}
+
+struct Session {
+    repo: Repo,
+    client: Client,
+    settings: Value,
+    /// The open files, the last edited last: of two names for one file, that one's text counts.
+    open: Vec<&'static str>,
+}
+
+impl Session {
+    fn new(files: &[(&str, String)], settings: Value) -> Session {
+        let repo = Repo::new(&[("exposure.toml", AREAS)]);
+        files.iter().for_each(|(path, text)| repo.write(path, text));
+        let client = Client::with(&repo, &json!({ "initializationOptions": settings }));
+        Session { repo, client, settings, open: Vec::new() }
+    }
+
+    /// A step that the disk refuses is a step too.
+    fn take(&mut self, step: Step) {
+        let root = self.repo.root.clone();
+        let chosen = |index: Index| (!self.open.is_empty()).then(|| *index.get(&self.open));
+        match step {
+            Step::Write(path, text) => self.on_disk(&[path], || fs::write(root.join(path), text)),
+            Step::Link(path, target) => self.on_disk(&[path], || {
+                _ = fs::remove_file(root.join(path)).or_else(|_| fs::remove_dir_all(root.join(path)));
+                std::os::unix::fs::symlink(target, root.join(path))
+            }),
+            Step::Remove(path) => {
+                self.on_disk(&[path], || {
+                    fs::remove_file(root.join(path)).or_else(|_| fs::remove_dir_all(root.join(path)))
+                });
+            }
+            Step::Rename(from, to) => self.on_disk(&[from, to], || fs::rename(root.join(from), root.join(to))),
+            Step::Open(path, text) => {
+                self.client.open_as(path, &text);
+                self.touch(path);
+            }
+            Step::Type(buffer, at, typed) => {
+                let Some(path) = chosen(buffer) else { return };
+                let text = &self.client.buffers[path];
+                let is_place = |at: &usize| text.is_char_boundary(*at) && !text[..*at].ends_with('\r');
+                let places: Vec<usize> = (0..=text.len()).filter(is_place).collect();
+                let start = at.index(places.len());
+                let end = if typed.is_empty() { places.len().min(start + 9) - 1 } else { start };
+                self.client.splice(path, places[start]..places[end], typed);
+                self.touch(path);
+            }
+            Step::Save(buffer) => {
+                let Some(path) = chosen(buffer) else { return };
+                self.take(Step::Write(path, self.client.buffers[path].clone()));
+            }
+            Step::Close(buffer) => {
+                let Some(path) = chosen(buffer) else { return };
+                self.client.close(path);
+                self.open.retain(|open| *open != path);
+            }
+            Step::Configure(model, harness) => {
+                self.settings = json!({ "model": model, "harness": harness });
+                self.client.notify("workspace/didChangeConfiguration", json!({ "settings": self.settings }));
+            }
+        }
+    }
+
+    fn touch(&mut self, path: &'static str) {
+        self.open.retain(|open| *open != path);
+        self.open.push(path);
+    }
+
+    /// The watcher hears of it too, but a hint spares the wait.
+    fn on_disk(&mut self, paths: &[&str], change: impl FnOnce() -> std::io::Result<()>) {
+        let natives: Vec<_> = paths.iter().map(|path| self.repo.root.join(path)).collect();
+        // The server must not resolve a buffer's name while the links under it move.
+        self.client.settle();
+        natives.iter().for_each(|native| _ = fs::create_dir_all(native.parent().unwrap()));
+        let in_real_folder = |it: &std::path::PathBuf| Some(it.parent()?.canonicalize().ok()?.join(it.file_name()?));
+        let mut touched: Vec<_> = natives.iter().filter_map(in_real_folder).collect();
+        _ = change();
+        touched.extend(natives.iter().filter_map(|native| native.canonicalize().ok()));
+        for path in touched.iter().chain(&natives) {
+            self.client.hint(path.to_str().unwrap());
+        }
+    }
+
+    fn assert_fresh(&mut self) {
+        let mut fresh = Client::with(&self.repo, &json!({ "initializationOptions": self.settings }));
+        for path in &self.open {
+            fresh.open_as(path, &self.client.buffers[*path]);
+        }
+        for method in ["exposure/inventory", "exposure/report", "exposure/show", "exposure/tree"] {
+            assert_eq!(self.client.request(method, json!({})), fresh.request(method, json!({})), "{method}");
+        }
+        assert_eq!(self.client.diagnostics, fresh.diagnostics);
+    }
+}
+
+fn runner(seed: u64) -> TestRunner {
+    let cases = std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(24);
+    TestRunner::new(Config { cases, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() })
+}
+
+fn holds(model: &str, harness: &str, seed: u64) {
+    let input = (prop::collection::vec(file(), 0..25), prop::collection::vec(step(), 1..24));
+    let outcome = runner(seed).run(&input, |(files, steps)| {
+        let mut session = Session::new(&files, json!({ "model": model, "harness": harness }));
+        for some in steps.chunks(3) {
+            some.iter().for_each(|step| session.take(step.clone()));
+            session.assert_fresh();
+        }
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+#[test]
+fn for_claude_code_as_observed() {
+    holds("observed", "claude", 1);
+}
+
+#[test]
+fn for_codex_as_observed() {
+    holds("observed", "codex", 2);
+}
+
+#[test]
+fn for_claude_code_as_ai_rulez_has_it() {
+    holds("ai-rulez", "claude", 3);
+}
+
+#[test]
+fn for_codex_as_ai_rulez_has_it() {
+    holds("ai-rulez", "codex", 4);
+}

@@ -1,0 +1,17 @@
+//! Tests of the built program, through its command line and its protocol.
+#![cfg(unix)]
+
+mod adoption;
+mod cases;
+mod features;
+mod fixes;
+mod generated;
+mod history;
+mod incremental;
+mod limits;
+mod reports;
+mod rules;
+mod server;
+mod support;
+mod validate;
+mod why;

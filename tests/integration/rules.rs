@@ -1,0 +1,240 @@
+//! Each rule that follows the real clients, on a fault and on its nearest healthy neighbour. The AR9W rules have
+//! theirs in `tests/cases/ai-rulez`.
+
+use crate::support::{AI_RULEZ, Repo, assert_holds, skill, text};
+
+const GATED: &str = "---\npaths: [\"src/**\"]\n---\nUse tabs.\n";
+
+#[track_caller]
+fn fires(repo: &Repo, finding: &str, says: &str) {
+    assert_eq!(repo.codes(""), [finding]);
+    assert_holds(text(&repo.findings("")[0]["message"]), &[says]);
+}
+
+#[track_caller]
+fn is_quiet(files: &[(&str, &str)]) {
+    assert_eq!(Repo::new(files).findings(""), [(); 0].map(|()| serde_json::Value::Null));
+}
+
+#[test]
+fn input_over_limit() {
+    let repo = Repo::new(&[]);
+    repo.write("CLAUDE.md", b"\xFF\xFEH\0i\0");
+    fires(&repo, "CLAUDE.md EX002", "UTF-16");
+    repo.write("CLAUDE.md", b"\xEF\xBB\xBFCaf\xE9 \r\n");
+    assert_eq!(repo.codes(""), [""; 0]);
+}
+
+#[test]
+fn skill_misplaced() {
+    let pay = skill("pay", "Pays.");
+    for path in [".claude/skills/money/pay/SKILL.md", ".claude/skills/pay.md", ".claude/skills/pay/skill.md"] {
+        fires(&Repo::new(&[(path, &pay)]), &format!("{path} EX101"), "would load as .claude/skills/pay/SKILL.md");
+    }
+    is_quiet(&[(".claude/skills/pay/SKILL.md", &pay), (".claude/skills/pay/samples/one/SKILL.md", &pay)]);
+    is_quiet(&[(".claude/skills/README.md", "# Our skills\n"), (".claude/skills/_archive/pay/SKILL.md", &pay)]);
+}
+
+#[test]
+fn artifact_dropped() {
+    let nameless = "---\ndescription: Reviews.\n---\n";
+    fires(&Repo::new(&[(".claude/agents/a.md", nameless)]), ".claude/agents/a.md EX102", "Claude Code discards");
+    let marked = format!("\u{FEFF}{}", skill("a", "Does."));
+    fires(&Repo::new(&[(".agents/skills/a/SKILL.md", &marked)]), ".agents/skills/a/SKILL.md EX102", "Codex discards");
+    is_quiet(&[(".claude/agents/README.md", "# Our agents\n"), (".claude/skills/a/SKILL.md", &marked)]);
+    is_quiet(&[(".agents/skills/a/SKILL.md", &skill("a", "Does.")), (".agents/skills/a/sample/SKILL.md", "# Bare\n")]);
+}
+
+#[test]
+fn link_broken() {
+    let repo = Repo::new(&[]);
+    repo.link("CLAUDE.md", "AGENTS.md");
+    fires(&repo, "CLAUDE.md EX103", "dangles");
+    repo.write("AGENTS.md", "Be brief.\n");
+    assert_eq!(repo.codes(""), [""; 0]);
+}
+
+#[test]
+fn a_folder_of_dangling_links_is_one_finding() {
+    let repo = Repo::new(&[]);
+    (100..300).for_each(|index| repo.link(&format!(".claude/skills/s{index}"), &format!("../../gone/s{index}")));
+    fires(&repo, ".claude/skills/s100 EX103", "200 in all");
+}
+
+#[test]
+fn artifact_shadowed() {
+    let blank = Repo::new(&[("AGENTS.md", "Be brief.\n"), ("AGENTS.override.md", "\n")]);
+    fires(&blank, "AGENTS.override.md EX104", "Codex never loads AGENTS.md");
+    let one = skill("one", "Does.");
+    let twins = Repo::new(&[(".claude/skills/one/SKILL.md", &one), (".claude/commands/one.md", "Do it.\n")]);
+    fires(&twins, ".claude/commands/one.md EX104", "never loads");
+    is_quiet(&[("AGENTS.md", "Be brief.\n"), ("AGENTS.override.md", "Be thorough.\n")]);
+    is_quiet(&[(".claude/agents/one.md", &one), (".claude/skills/one/SKILL.md", &one)]);
+}
+
+#[test]
+fn setting_ignored() {
+    let path = ".claude/settings.json";
+    fires(&Repo::new(&[(path, "{} // fine")]), &format!("{path} EX105"), "ignores this whole file");
+    fires(
+        &Repo::new(&[(path, r#"{"claudeMdExcludes": ["a/CLAUDE.md"]}"#)]),
+        &format!("{path} EX105"),
+        "excludes nothing",
+    );
+    is_quiet(&[(path, "\u{FEFF}{\"claudeMdExcludes\": [\"**/a/CLAUDE.md\"], \"futureKey\": 1}")]);
+}
+
+#[test]
+fn gate_ignored() {
+    for (path, key) in
+        [(".claude/rules/a.md", "applyTo"), (".claude/rules/a.md", "path"), (".claude/commands/a.md", "paths")]
+    {
+        let repo = Repo::new(&[(path, &format!("---\n{key}: \"src/**\"\n---\nUse tabs.\n"))]);
+        fires(&repo, &format!("{path} EX201"), "in every session, about");
+    }
+    is_quiet(&[(".claude/rules/a.md", "---\nglobs: \"src/**\"\npaths: [\"src/**\"]\n---\nTabs.\n"), ("src/a.rs", "")]);
+}
+
+#[test]
+fn gate_matches_nothing() {
+    let nested = Repo::new(&[("web/.claude/rules/a.md", GATED), ("src/a.rs", "")]);
+    fires(&nested, "web/.claude/rules/a.md EX202", "matches no file below web");
+    is_quiet(&[("web/.claude/rules/a.md", GATED), ("web/src/a.rs", "")]);
+    is_quiet(&[(".claude/rules/a.md", GATED), (".gitignore", "src/\n")]);
+    is_quiet(&[("templates/app/.claude/rules/a.md", GATED)]);
+}
+
+#[test]
+fn many_dead_gates_are_one_finding_and_a_set_by_file_type_is_none() {
+    let repo = Repo::new(&[]);
+    (0..9).for_each(|index| repo.write(&format!(".claude/rules/r{index}.md"), GATED));
+    fires(&repo, ".claude/rules/r0.md EX202", "9 in all");
+    (0..9).for_each(|index| {
+        repo.write(&format!(".claude/rules/r{index}.md"), GATED.replace("src/**", &format!("**/*.x{index}")));
+    });
+    assert_eq!(repo.codes(""), [""; 0]);
+}
+
+#[test]
+fn gated_import() {
+    let files = |import| [(".claude/rules/a.md", import), ("src/notes.md", "Notes.\n")];
+    let [loose, quoted] = ["@../../src/notes.md\n", "`@../../src/notes.md`\n"].map(|line| format!("{GATED}{line}"));
+    fires(&Repo::new(&files(&loose)), ".claude/rules/a.md EX203", "tokens");
+    is_quiet(&files(&quoted));
+}
+
+#[test]
+fn import_unresolved() {
+    fires(&Repo::new(&[("CLAUDE.md", "@docs/gone.md\n")]), "CLAUDE.md EX301", "docs/gone.md does not exist");
+    fires(&Repo::new(&[("CLAUDE.md", "@a.mdx\n"), ("a.mdx", "A\n")]), "CLAUDE.md EX301", "does not import .mdx");
+    let chain = [
+        ("CLAUDE.md", "@1.md"),
+        ("1.md", "@2.md"),
+        ("2.md", "@3.md"),
+        ("3.md", "@4.md"),
+        ("4.md", "@5.md"),
+        ("5.md", "End"),
+    ];
+    fires(&Repo::new(&chain), "4.md EX301", "only 4 hops");
+    is_quiet(&[("CLAUDE.md", "Use @acme/ui, @MX:NOTE, @~/mine.md and @local.md\n"), (".gitignore", "local.md\n")]);
+}
+
+#[test]
+fn import_not_for_codex() {
+    fires(&Repo::new(&[("AGENTS.md", "@a.md\n"), ("a.md", "A\n")]), "AGENTS.md EX302", "Codex");
+    is_quiet(&[("CLAUDE.md", "@a.md\n"), ("AGENTS.md", "Ask @acme/web.\n"), ("a.md", "A\n")]);
+}
+
+#[test]
+fn link_dead() {
+    fires(&Repo::new(&[("CLAUDE.md", "See [it](docs/gone.md#top).\n")]), "CLAUDE.md EX303", "docs/gone.md");
+    let links = "[a](docs/a%20b.md#top) [b](https://example.com/b.md) [c](path/to/c.md) `[d](d.md)` [e](out/e.md)\n";
+    is_quiet(&[("CLAUDE.md", links), ("docs/a b.md", ""), (".gitignore", "out/\n")]);
+}
+
+#[test]
+fn path_dead() {
+    let files = [("CLAUDE.md", "Edit `hooks/load.ts` and `hooks/save.ts`.\n"), ("src/hooks/load.ts", "")];
+    is_quiet(&files);
+    let repo = Repo::new(&files);
+    repo.write("exposure.toml", "[lint.severity]\npath-dead = \"warning\"\n");
+    fires(&repo, "CLAUDE.md EX304", "hooks/save.ts");
+}
+
+#[test]
+fn rule_unreferenced() {
+    let files = |agents| [("AGENTS.md", agents), (".codex/rules/style.md", "Use tabs.\n")];
+    fires(&Repo::new(&files("Read .codex/rules/other.md.\n")), ".codex/rules/style.md EX305", "Codex");
+    is_quiet(&files("Read .codex/rules/style.md.\n"));
+    is_quiet(&files("Read what is in `.codex/rules/`.\n"));
+}
+
+#[test]
+fn description_cut() {
+    let path = ".claude/skills/a/SKILL.md";
+    fires(&Repo::new(&[(path, &skill("a", "Posts to #ops."))]), &format!("{path} EX401"), "nothing after \"Posts to\"");
+    is_quiet(&[(path, &skill("a", "\"Posts to #ops.\""))]);
+    is_quiet(&[(path, &skill("a", "Writes C# code."))]);
+    let long = |length: usize| {
+        format!("---\ndescription: {}\nwhen_to_use: {}\n---\n", "x".repeat(1000), "y".repeat(length - 1003))
+    };
+    is_quiet(&[(path, &long(1536))]);
+    fires(&Repo::new(&[(path, &long(1537))]), &format!("{path} EX401"), "at most 1,536");
+}
+
+#[test]
+fn description_dropped() {
+    let repo = Repo::new(&[]);
+    let add = |index| {
+        repo.write(&format!(".claude/skills/s{index}/SKILL.md"), skill(&format!("s{index}"), &"x".repeat(1000)));
+    };
+    (10..33).for_each(add);
+    assert_eq!(repo.codes(""), [""; 0]);
+    (33..36).for_each(add);
+    fires(&repo, ".claude/skills/s33/SKILL.md EX402", "2 ");
+}
+
+#[test]
+fn chain_cut() {
+    let root = "Keep each change small.\n".repeat(1365);
+    is_quiet(&[("AGENTS.md", &root), ("web/AGENTS.md", "Tabs.\n")]);
+    fires(&Repo::new(&[("AGENTS.md", &root), ("web/AGENTS.md", "Use tabs.\n")]), "web/AGENTS.md EX403", "Codex");
+}
+
+#[test]
+fn skill_over_spec() {
+    let path = ".claude/skills/a/SKILL.md";
+    is_quiet(&[(path, &skill("a", &"é".repeat(1024)))]);
+    fires(&Repo::new(&[(path, &skill("a", &"é".repeat(1025)))]), &format!("{path} EX404"), "1,024");
+}
+
+#[test]
+fn accept_reason_missing() {
+    let accept =
+        |reason| format!("[[lint.accept]]\nrule = \"EX301\"\npath = \"CLAUDE.md\"\nline = 1\nreason = \"{reason}\"\n");
+    let (open, given) = (accept("TODO: ask"), accept("Built later."));
+    fires(&Repo::new(&[("CLAUDE.md", "@a.md"), ("exposure.toml", &open)]), "exposure.toml EX501", "reason");
+    is_quiet(&[("CLAUDE.md", "@a.md"), ("exposure.toml", &given)]);
+}
+
+#[test]
+fn delivery() {
+    let (config, source) = (".ai-rulez/config.toml", ".ai-rulez/skills/a/SKILL.md");
+    let with = |mode: &str| format!("---\nname: a\ndescription: Does.\ndelivery: {mode}\n---\n");
+    let server = "[[mcp_servers]]\nname = \"skills\"\ncommand = \"ai-rulez\"\nargs = [\"mcp\", \"--serve-skills\"]\n";
+    let serving = format!("{AI_RULEZ}{server}");
+
+    is_quiet(&[(config, &serving), (source, &with("served"))]);
+    is_quiet(&[(config, &format!("{AI_RULEZ}[skills]\ndelivery = \"served\"\n")), (source, &with("static"))]);
+    let cline = serving.replace("\"claude\"", "\"claude\", \"cline\"");
+    fires(&Repo::new(&[(config, &cline), (source, &with("served"))]), &format!("{config} AR992"), "cline");
+    fires(&Repo::new(&[(config, AI_RULEZ), (source, &with("served"))]), &format!("{source} AR993"), "--serve-skills");
+    fires(&Repo::new(&[(config, AI_RULEZ), (source, &with("dynamic"))]), &format!("{source} AR994"), "dynamic");
+}
+
+#[test]
+fn excluded_files_have_no_findings_and_no_cost() {
+    let repo =
+        Repo::new(&[("exposure.toml", "exclude = [\".claude/rules/de\"]\n"), (".claude/rules/de/a.md", "@gone.md\n")]);
+    assert_eq!((repo.codes("").len(), &repo.json("")["start_tokens"]), (0, &0.into()));
+}
