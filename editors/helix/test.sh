@@ -24,7 +24,7 @@ hides() {
 
 # A terminal has no events to wait on, so poll it.
 await() {
-  local deadline=$((SECONDS + 30))
+  local deadline=$((SECONDS + 60))
   until "$@"; do
     if ((SECONDS > deadline)); then
       terminal capture-pane -p

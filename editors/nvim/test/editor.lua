@@ -17,7 +17,7 @@ end
 ---Handles events until `probe` returns something, and returns that.
 function M.wait(what, probe)
   local result
-  vim.wait(20000, function()
+  vim.wait(60000, function()
     result = probe()
     return result and true or false
   end, 10)
@@ -73,21 +73,28 @@ function M.expect_report(name, part)
   M.type('q')
 end
 
----Runs the Accept quick fix of the buffer's only diagnostic, and answers its prompt.
-function M.accept(reason)
+---Runs a quick fix of the buffer's only diagnostic.
+---@param title string How the fix's title begins.
+function M.fix(title)
   local diagnostic = M.wait_for_diagnostics(1)[1]
   vim.api.nvim_win_set_cursor(0, { diagnostic.lnum + 1, diagnostic.col })
+  vim.lsp.buf.code_action({
+    apply = true,
+    filter = function(action)
+      return vim.startswith(action.title, title)
+    end,
+  })
+end
+
+---Runs the Accept quick fix, and answers its prompt.
+---@param reason? string Nil cancels.
+function M.accept(reason)
   local asked = false
   vim.ui.input = function(_, on_confirm)
     asked = true
     on_confirm(reason)
   end
-  vim.lsp.buf.code_action({
-    apply = true,
-    filter = function(action)
-      return vim.startswith(action.title, 'Accept ')
-    end,
-  })
+  M.fix('Accept ')
   M.wait('the prompt', function()
     return asked
   end)

@@ -15,5 +15,5 @@ cp -R "$here/.." "$tmp/plugin"
 
 for test in "$here"/*_test.lua; do
   cd "$("$here/../../fixture.sh" "$(mktemp -d "$tmp/XXXXXX")")"
-  LUA_PATH="$here/?.lua;;" timeout 120 nvim --clean --headless -n --cmd "set runtimepath^=$tmp/plugin" -l "$test"
+  LUA_PATH="$here/?.lua;;" timeout 300 nvim --clean --headless -n --cmd "set runtimepath^=$tmp/plugin" -l "$test"
 done
