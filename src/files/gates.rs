@@ -2,16 +2,29 @@
 
 use std::collections::VecDeque;
 
-use super::{EntryKind, Files};
+use super::{EntryKind, Files, Reader};
 use crate::syntax::gate::{Gate, Target};
 use crate::text::RelPath;
 
 /// Someone who types a pattern asks for a new one with each key.
 const MOST_REMEMBERED: usize = 4096;
 
+impl Reader<'_> {
+    /// Whether any file below `scope` opens the gate.
+    pub(crate) fn opens(&mut self, patterns: &[String], scope: &RelPath) -> bool {
+        let witness = self.files.first_match(patterns, scope);
+        // While this one file stays, no other can change the answer.
+        match &witness {
+            Some(witness) => self.depend_on(witness),
+            None => self.depend_on_tree(),
+        }
+        witness.is_some()
+    }
+}
+
 impl Files {
     /// A search that finds nothing can cover the whole tree, so answers are kept until a name comes or goes.
-    pub(crate) fn first_match(&self, patterns: &[String], scope: &RelPath) -> Option<RelPath> {
+    fn first_match(&self, patterns: &[String], scope: &RelPath) -> Option<RelPath> {
         let key = (scope.clone(), patterns.to_vec());
         if let Some(known) = self.first_matches.get(&key) {
             return known.clone();

@@ -45,7 +45,7 @@ fn gate(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -> Option<
     });
     let patterns: Vec<String> = patterns.collect();
     set_paths(file, &patterns, &format!("Gate it with the paths of {}", area.name.value))
-        .filter(|_| !patterns.is_empty())
+        .filter(|_| !patterns.is_empty() && analysis.files.reader().opens(&patterns, &entry.scope))
 }
 
 fn move_artifact(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -> Option<Fix> {

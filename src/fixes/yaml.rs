@@ -55,8 +55,12 @@ pub(crate) fn set_paths(file: &File, patterns: &[String], title: &str) -> Option
 /// The edits for one key and all up to `end`; none if that parses by itself.
 fn mend(text: &str, start: &KeyLine, end: usize) -> Vec<(Span, String)> {
     let entry = Span::new(start.line.start, end);
+    let is_prose = matches!(start.key.of(text), "description" | "when_to_use");
     if parses(entry.of(text)) {
-        return Vec::new();
+        // Claude Code's repair keeps a `#` in the value, which would open a comment once all else parses.
+        let plain = Span::new(start.key.end + 1, start.line.end).trimmed(text);
+        let is_cut = is_prose && plain.of(text).starts_with(char::is_alphanumeric) && plain.of(text).contains(" #");
+        return is_cut.then(|| (plain, double_quoted(plain.of(text)))).into_iter().collect();
     }
     let value = Span::new(start.key.end + 1, end).trimmed(text);
     let written = value.of(text);
@@ -65,6 +69,14 @@ fn mend(text: &str, start: &KeyLine, end: usize) -> Vec<(Span, String)> {
             .skip(1)
             .filter_map(|line| mend_item(text, line.shifted(entry.start)))
             .collect();
+    }
+    if start.value.is_empty() && !is_prose && !written.contains('\t') {
+        let inner = key_lines(text, Span::new(start.line.end, end));
+        let broken = inner.filter(|line| !parses(&format!("a: {}", line.value.of(text))));
+        let edits: Vec<_> = broken.map(|line| (line.value, double_quoted(line.value.of(text)))).collect();
+        if !edits.is_empty() {
+            return edits;
+        }
     }
     // Quoting an indented key into the value above it would lose that key.
     if key_lines(text, Span::new(start.line.end, end))

@@ -97,6 +97,7 @@ impl<'a> Why<'a> {
         let in_use = &verdicts[analysis.config.exposure.harness as usize];
         let artifact = in_use.artifacts.iter().chain(verdicts.iter().flat_map(|verdict| &verdict.artifacts)).next();
         let placement = artifact.map_or_else(|| analysis.place_folder(&folder), |artifact| analysis.place(artifact));
+        let is_artifact = artifact.is_some();
         let locate = |place: &Place| Location { path: analysis.show(place.path()), line: place.line() };
         let area = placement.map(|placement: Placement<'_>| Area {
             name: placement.name(),
@@ -111,7 +112,7 @@ impl<'a> Why<'a> {
             decided_at: verdict.decided_at.as_ref().map(locate),
             tokens: verdict.tokens,
             invoked_tokens: verdict.artifacts.first().and_then(Artifact::invoked_tokens),
-            brings_in: if verdict.artifacts.is_empty() { brought_in(analysis, harness, path) } else { Vec::new() },
+            brings_in: if is_artifact { Vec::new() } else { brought_in(analysis, harness, path) },
             reason: verdict.reason,
             notes: verdict.notes,
         });

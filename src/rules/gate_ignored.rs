@@ -70,10 +70,10 @@ fn check_claude(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
             } else {
                 set_paths(file, &patterns, "Add `paths` with the same patterns")
             };
-            (
-                format!("{here}, so this {} {}", noun(slot), ungated_cost(artifact)),
-                fix.filter(|_| can_be_gated).or_else(|| as_skill(slot, entry)),
-            )
+            // A gate that no file opens would turn the text off unseen.
+            let fix = fix.filter(|_| can_be_gated).or_else(|| as_skill(slot, entry));
+            let fix = fix.filter(|_| cx.reader.opens(&patterns, &artifact.scope));
+            (format!("{here}, so this {} {}", noun(slot), ungated_cost(artifact)), fix)
         } else if !matches!(role, Role::Skill | Role::Command) {
             continue;
         } else if meant == Some(MANUAL) && artifact.phase != Phase::Manual && entry.node.as_loose_bool() == Some(true) {

@@ -57,13 +57,9 @@ fn gated(slot: &Slot) -> Option<&Artifact> {
 fn is_dead(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) -> bool {
     let files = &cx.analysis.files;
     let Some(artifact) = gated(slot).filter(|artifact| Gate::new(&artifact.gate).is_some()) else { return false };
-    // While this one file stays, no other can change the answer.
-    if let Some(witness) = files.first_match(&artifact.gate, &artifact.scope) {
-        cx.reader.depend_on(&witness);
-        return false;
-    }
-    cx.reader.depend_on_tree();
-    !names_ignored_files(artifact, files) && !is_one_of_a_set(cx, inventory, slot)
+    !cx.reader.opens(&artifact.gate, &artifact.scope)
+        && !names_ignored_files(artifact, files)
+        && !is_one_of_a_set(cx, inventory, slot)
 }
 
 /// A folder with a rule for each of many file types is meant to have some that wait.

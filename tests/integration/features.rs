@@ -152,6 +152,9 @@ fn lenses_and_hints_follow_unsaved_edits() {
     client.replace(SKILL, "name: pay", "disable-model-invocation: true");
     assert_holds(&lenses(&mut client, SKILL)[0], &["manual"]);
 
+    client.open_as("areas.toml", &format!("{AREAS}typing = "));
+    assert_eq!(lenses(&mut client, "areas.toml"), ["no figures until the configuration is valid"; 2]);
+
     client.open_as("docs/é.md", &"x".repeat(78));
     let mut params = client.document("CLAUDE.md");
     params["range"] = json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 9, "character": 0 } });

@@ -90,6 +90,12 @@ fn a_move_never_overwrites() {
 }
 
 #[test]
+fn no_fix_adds_a_gate_that_matches_nothing() {
+    let repo = Repo::new(&[("exposure.toml", AREAS), (RULE, "---\nglobs: gone/**\n---\nAn invoice.\n")]);
+    assert_eq!(["AR9W0", "EX201"].map(|code| titles(&repo, RULE, code).len()), [1, 1]);
+}
+
+#[test]
 fn no_fix_edits_a_generated_file() {
     let generated = skill("pay", "Pays an invoice.").replacen('\n', "\n# Content-Hash: blake3:00\n", 1);
     let config = format!("{AI_RULEZ}{AREAS}");
@@ -101,6 +107,8 @@ fn no_fix_edits_a_generated_file() {
 fn broken_yaml_is_quoted() {
     let after = skill("pay", "\"Use when: it is \\\"due\\\"\"");
     check(&[(SKILL, &skill("pay", "Use when: it is \"due\""))], (SKILL, "AR306"), "Quote", &[(SKILL, &after)]);
+    let after = "---\ndescription: \"Posts to #ops\"\nmetadata:\n  note: \"a: b\"\n  n: 1\n---\n";
+    check(&[(SKILL, &after.replace('"', ""))], (SKILL, "AR306"), "Quote", &[(SKILL, after)]);
     let after = "---\npaths:\n  - \"**/*.ts\"\n---\nTabs.\n";
     check(&[(RULE, &after.replace('"', ""))], (RULE, "AR9W4"), "Quote", &[(RULE, after)]);
 }
@@ -235,7 +243,7 @@ fn every_fix_in_the_cases_removes_its_finding_and_adds_none() {
             findings.iter().map(|it| (text(&it["path"]), text(&it["code"]))).collect();
         subjects.dedup();
         let count = |all: &[serde_json::Value], code: &str| all.iter().filter(|it| it["code"] == code).count();
-        let mut applied = 0;
+        let mut outcomes = Vec::new();
         for (path, code) in subjects.into_iter().take(3) {
             for index in 0.. {
                 let repo = case.repo();
@@ -244,14 +252,18 @@ fn every_fix_in_the_cases_removes_its_finding_and_adds_none() {
                 let Some(fix) = items(&fixes).get(index) else { break };
                 apply_edit(&repo, &client, &fix["edit"]);
                 let after = repo.findings(&case.flags());
-                let mut codes = after.iter().map(|it| text(&it["code"])).filter(|code| *code != "EX501");
+                // A gate that was lost may turn out to match nothing.
+                let is_expected =
+                    |code: &str| code == "EX501" || (code == "EX202" && fix["title"] == "Quote the value");
+                let mut codes = after.iter().map(|it| text(&it["code"])).filter(|code| !is_expected(code));
                 let is_sound = count(&after, code) < count(&findings, code)
                     && codes.all(|code| count(&after, code) <= count(&findings, code));
-                assert!(is_sound, "{name}: {} on {path} leaves {after:#?}", fix["title"]);
-                applied += 1;
+                outcomes.push((is_sound, format!("{name}: {} on {path} leaves {}", fix["title"], json!(after))));
             }
         }
-        applied
+        outcomes
     };
-    assert!(Case::names().par_iter().map(try_all).sum::<usize>() > 100);
+    let (sound, faulty): (Vec<_>, Vec<_>) =
+        Case::names().par_iter().flat_map(try_all).partition(|(is_sound, _)| *is_sound);
+    assert!(sound.len() > 100 && faulty.is_empty(), "{faulty:#?}");
 }

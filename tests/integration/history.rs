@@ -9,8 +9,7 @@ const AREAS_FILE: &str = "[[area]]\nname = \"billing\"\nterms = [\"invoice\"]\n\
 
 /// One finding of each kind that has a rule of its own for changed-only runs.
 fn faulty() -> Repo {
-    let exposure =
-        "[exposure]\nareas_file = \"areas.toml\"\nstart_budget = 1\ncollision_min_score = 0.3\ncontext_window = 100\n";
+    let exposure = "[exposure]\nareas_file = \"areas.toml\"\nstart_budget = 1\ncollision_min_score = 0.3\n[lint.load_budgets]\nclaude-skill-listing-total = 9\n";
     Repo::committed(&[
         (CONFIG, &format!("{AI_RULEZ}{exposure}")),
         ("areas.toml", AREAS_FILE),

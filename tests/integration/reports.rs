@@ -187,7 +187,7 @@ fn an_estimate_for_mcp_tools_counts_everywhere() {
 fn another_root_has_its_own_paths_and_configuration() {
     let repo = acme("after-the-fix");
     assert_holds(
-        &repo.text("inventory --root services/billing"),
+        &repo.text("inventory --root services/billing -C .ai-rulez"),
         &["4 start", " .claude/skills/invoice-retry/SKILL.md"],
     );
     assert_holds(&repo.error("areas --root services/billing"), &["area map"]);

@@ -43,11 +43,12 @@ pub(in crate::lsp) fn actions(document: &Document<'_>, params: &CodeActionParams
 
     let mut actions: Vec<CodeAction> = Vec::new();
     for action in chosen.take(MOST_FINDINGS).flat_map(|judged| for_finding(document, judged)) {
-        if actions
-            .iter()
-            .all(|known| (&known.title, &known.edit, &known.command) != (&action.title, &action.edit, &action.command))
-        {
-            actions.push(action);
+        let is_same = |known: &&mut CodeAction| {
+            (&known.title, &known.edit, &known.command) == (&action.title, &action.edit, &action.command)
+        };
+        match actions.iter_mut().find(is_same) {
+            Some(known) => known.diagnostics.get_or_insert_default().extend(action.diagnostics.into_iter().flatten()),
+            None => actions.push(action),
         }
     }
     actions.into_iter().map(CodeActionOrCommand::CodeAction).collect()

@@ -3,6 +3,7 @@
 use serde_json::json;
 use tower_lsp_server::ls_types::{CodeLens, Command, InlayHint, InlayHintLabel, Range};
 
+use super::setting::Setting;
 use super::subject;
 use crate::analysis::Analysis;
 use crate::artifact::Artifact;
@@ -10,8 +11,9 @@ use crate::files::File;
 use crate::lsp::view::Document;
 use crate::report::usage::AreaUsage;
 use crate::report::verdict::{Outcome, Verdict};
-use crate::report::words;
+use crate::report::{self, words};
 use crate::session::Harness;
+use crate::syntax::toml_words::Role;
 use crate::text::{Span, counted, escape, grouped};
 
 pub(in crate::lsp) fn lenses(document: &Document<'_>) -> Vec<CodeLens> {
@@ -78,6 +80,9 @@ fn title(analysis: &Analysis, harness: Harness, verdict: &Verdict, artifact: Opt
 
 fn of_config(document: &Document<'_>) -> Vec<(Span, String)> {
     let (analysis, is_here) = (document.view.analysis, |file: &File| file.real == document.file.real);
+    if report::require_sound_map(analysis).is_err() {
+        return placeholders(document);
+    }
     let table = analysis.config.exposure.table.as_ref().filter(|table| is_here(&table.file));
     let mut lenses: Vec<_> =
         table.map(|table| (table.span, format!("{} at start", words::standing(analysis)))).into_iter().collect();
@@ -99,6 +104,16 @@ fn of_config(document: &Document<'_>) -> Vec<(Span, String)> {
         }));
     }
     lenses
+}
+
+/// Lenses that came and went with each keystroke would make the text jump.
+fn placeholders(document: &Document<'_>) -> Vec<(Span, String)> {
+    let has_lens = |header: &Setting| {
+        let is_last = document.text()[header.word.span.end..].starts_with(']');
+        header.word.role == Role::Header && is_last && matches!(header.text(), "exposure" | "area" | "areas")
+    };
+    let headers = Setting::all_in(document.view.analysis, &document.file).into_iter().filter(has_lens);
+    headers.map(|header| (header.word.span, "no figures until the configuration is valid".into())).collect()
 }
 
 /// An import's own tokens, with those of all that it imports in turn.

@@ -200,7 +200,7 @@ impl Client {
         let mut params = self.document(path);
         merge(&mut params, &json!({ "range": diagnostic["range"], "context": { "diagnostics": [] } }));
         let actions = self.request("textDocument/codeAction", params);
-        items(&actions).iter().filter(|it| it["diagnostics"][0] == diagnostic).cloned().collect()
+        items(&actions).iter().filter(|it| items(&it["diagnostics"]).contains(&diagnostic)).cloned().collect()
     }
 
     pub(crate) fn receive(&mut self) -> Value {
