@@ -9,9 +9,12 @@ mod cli;
 mod collisions;
 mod config;
 mod draft;
+mod edit;
 mod files;
-mod finding;
 mod fixes;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzz;
 mod git;
 mod harness;
 mod inventory;

@@ -10,7 +10,7 @@ use super::{explain, open, output};
 use crate::analysis::Analysis;
 use crate::config::layout::Fallback;
 use crate::config::write::NewAccept;
-use crate::finding::Edit;
+use crate::edit::Edit;
 use crate::fixes::accept;
 use crate::project::Judged;
 use crate::report::{self, Page};

@@ -2,9 +2,10 @@
 
 use crate::analysis::Analysis;
 use crate::config::write::{NewAccept, insert_accepts};
+use crate::edit::Edit;
 use crate::files::File;
-use crate::finding::{Edit, Finding};
 use crate::rules::Rule;
+use crate::rules::finding::Finding;
 use crate::text::{RelPath, Span, escape};
 
 pub(crate) fn entry(analysis: &Analysis, finding: &Finding, reason: &str) -> NewAccept {

@@ -1,13 +1,14 @@
 //! The two ways to take an area's text out of the start of every session: gate it, or move it.
 
-use super::yaml::set_paths;
 use crate::analysis::Analysis;
 use crate::artifact::Kind;
 use crate::config::areas::Area;
 use crate::config::terms;
+use crate::edit::yaml::set_paths;
+use crate::edit::{Edit, Fix};
 use crate::files::{File, Target};
-use crate::finding::{Edit, Finding, Fix};
 use crate::harness::{Entry, Role};
+use crate::rules::finding::Finding;
 use crate::session::Harness;
 use crate::syntax::frontmatter::Dialect;
 use crate::syntax::markdown::sections;

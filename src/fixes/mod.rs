@@ -3,12 +3,12 @@
 pub(crate) mod accept;
 mod leak;
 mod relink;
-pub(crate) mod yaml;
 
 use crate::analysis::Analysis;
+use crate::edit::{Edit, Fix};
 use crate::files::Target;
-use crate::finding::{Edit, Finding, Fix};
 use crate::rules::accept_unused;
+use crate::rules::finding::Finding;
 use crate::text::RelPath;
 
 /// The fixes for a finding, but for its acceptance. None overwrites a file or edits a generated one.

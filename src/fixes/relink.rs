@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::Analysis;
+use crate::edit::{Edit, Fix};
 use crate::files::File;
-use crate::finding::{Edit, Fix};
 use crate::session::{Harness, Named};
 use crate::text::{RelPath, Span};
 

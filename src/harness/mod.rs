@@ -6,6 +6,7 @@
 pub(crate) mod ai_rulez;
 pub(crate) mod claude;
 pub(crate) mod codex;
+mod imports;
 pub(crate) mod keys;
 mod servers;
 pub(crate) mod settings;
@@ -15,15 +16,13 @@ mod unit;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub(crate) use imports::MAX_IMPORTS;
 pub(crate) use unit::{Claim, Cost, Job, Loaded, Loss, LostImport, Room, Ruling, Skip, SkipKind, Space, Stage, Unit};
 
 use crate::artifact::{Kind, Plugin};
 use crate::files::{Files, Folder, Reader};
 use crate::session::{Harness, Model, Session};
 use crate::text::RelPath;
-
-/// How many imports of one file are followed.
-pub(crate) const MAX_IMPORTS: usize = 1000;
 
 pub(crate) trait Loader: Send + Sync {
     /// The files to load, in inventory order. Of two with one path, the first counts.

@@ -10,8 +10,8 @@ use super::outbox::Outbox;
 use super::view::View;
 use crate::config::terms;
 use crate::files::Place;
-use crate::finding::Finding;
 use crate::project::{Judged, preview};
+use crate::rules::finding::Finding;
 use crate::session::Severity;
 use crate::text::{RelPath, counted};
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tower_lsp_server::ls_types::{Range, TextEdit, Uri, WorkspaceEdit};
 
 use super::view::View;
-use crate::finding::Edit;
+use crate::edit::Edit;
 
 const OPERATIONS: &str = "/workspace/workspaceEdit/resourceOperations";
 

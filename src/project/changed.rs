@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::Analysis;
-use crate::finding::Finding;
 use crate::harness::settings::{LOCAL, MARKETPLACE, SHARED};
+use crate::rules::finding::Finding;
 use crate::session::Harness;
 use crate::text::RelPath;
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crate::analysis::{Analysis, Update, View};
 use crate::files::{Changes, Dependents, Reads};
-use crate::finding::Finding;
 use crate::inventory::{Delta, map_all};
+use crate::rules::finding::Finding;
 use crate::rules::{Check, Context, Over, RULES, Rule, Trigger, accept_unused};
 use crate::session::Model;
 use crate::text::RelPath;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 
 use crate::analysis::Analysis;
-use crate::finding::Finding;
+use crate::rules::finding::Finding;
 use crate::session::{Model, Severity};
 use crate::syntax::glob::PathGlob;
 use crate::text::{RelPath, hex, squash};

@@ -8,9 +8,9 @@ use serde::Serialize;
 use super::{Head, Page, Report};
 use crate::analysis::Analysis;
 use crate::artifact::Kind;
-use crate::finding::{Finding, Leak};
 use crate::harness::{Loss, SkipKind};
 use crate::project::{Acceptance, Judged, Project};
+use crate::rules::finding::{Finding, Leak};
 use crate::session::{PluginMode, Severity, named};
 use crate::text::counted;
 

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::artifact::{Artifact, Kind};
-use crate::finding::Finding;
 use crate::project::Project;
+use crate::rules::finding::Finding;
 
 #[derive(Default)]
 pub(crate) struct AreaUsage<'a> {

@@ -1,8 +1,8 @@
 use super::{Context, Level, Rule, area_term, area_term_ambiguous};
 use crate::config::lint::Accept;
 use crate::config::write::remove_accept;
+use crate::edit::Fix;
 use crate::files::Place;
-use crate::finding::Fix;
 use crate::session::Severity;
 use crate::text::escape::quoted;
 

@@ -1,10 +1,10 @@
+use super::finding::{Finding, Leak};
 use super::shared::named;
 use super::{Check, Context, Level, Over, Rule};
 use crate::artifact::{Artifact, Excerpt, Kind};
 use crate::config::areas::AreaMap;
 use crate::config::terms::{self, Hit, Role};
 use crate::files::Place;
-use crate::finding::{Finding, Leak};
 use crate::harness::Unit;
 use crate::inventory::{Inventory, Slot};
 use crate::session::{Model, Severity};

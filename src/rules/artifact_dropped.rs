@@ -1,6 +1,6 @@
 use super::shared::{FLOOD, Group, Passed};
 use super::{Check, Context, Level, Rule, Trigger};
-use crate::fixes::yaml::quote_values;
+use crate::edit::yaml::quote_values;
 use crate::harness::{Role, SkipKind};
 use crate::session::Severity;
 use crate::syntax::frontmatter::Dialect;

@@ -1,8 +1,8 @@
 use super::shared::{dialect, named};
 use super::{Check, Context, Level, Over, Rule};
 use crate::artifact::{Artifact, Cut};
+use crate::edit::Fix;
 use crate::files::Place;
-use crate::finding::Fix;
 use crate::inventory::{Inventory, Slot};
 use crate::session::Severity;
 use crate::syntax::Node;

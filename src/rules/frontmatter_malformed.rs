@@ -1,6 +1,6 @@
 use super::shared::{dialect, linted_source};
 use super::{Check, Context, Level, Over, Rule};
-use crate::fixes::yaml::quote_values;
+use crate::edit::yaml::quote_values;
 use crate::harness::{Role, SkipKind};
 use crate::inventory::{Inventory, Slot};
 use crate::session::Severity;

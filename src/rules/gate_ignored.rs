@@ -1,8 +1,8 @@
 use super::shared::ungated_cost;
 use super::{Check, Context, Level, Over, Rule};
 use crate::artifact::{Artifact, Phase};
-use crate::finding::{Edit, Fix};
-use crate::fixes::yaml::set_paths;
+use crate::edit::yaml::set_paths;
+use crate::edit::{Edit, Fix};
 use crate::harness::Role;
 use crate::harness::ai_rulez::header::{MANUAL, PATHS};
 use crate::harness::codex::skill::POLICY_FILE;

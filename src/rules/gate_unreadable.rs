@@ -1,9 +1,9 @@
 use super::shared::{dialect, linted_source, ungated_cost};
 use super::{Check, Context, Level, Over, Rule};
 use crate::artifact::Phase;
+use crate::edit::Fix;
+use crate::edit::yaml::quote_values;
 use crate::files::File;
-use crate::finding::Fix;
-use crate::fixes::yaml::quote_values;
 use crate::harness::Role;
 use crate::harness::ai_rulez::header::{MANUAL, PATHS, gate_keys, mistyped_gates};
 use crate::inventory::{Inventory, Slot};

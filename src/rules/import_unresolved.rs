@@ -1,7 +1,7 @@
 use super::shared::{is_in_template, is_placeholder};
 use super::{Check, Context, Level, Over, Rule};
+use crate::edit::Fix;
 use crate::files::EntryKind;
-use crate::finding::Fix;
 use crate::harness::claude::facts::{MAX_HOPS, imports_extension};
 use crate::harness::{Loss, LostImport};
 use crate::inventory::{Inventory, Slot};

@@ -1,7 +1,7 @@
 use super::shared::{Group, Passed};
 use super::{Check, Context, Level, Rule, Trigger};
+use crate::edit::Fix;
 use crate::files::EntryKind;
-use crate::finding::Fix;
 use crate::harness::SkipKind;
 use crate::session::Severity;
 use crate::text::Span;

@@ -2,6 +2,7 @@
 
 pub(crate) mod accept_unused;
 pub(crate) mod area_term;
+pub(crate) mod finding;
 pub(crate) mod rule_unreferenced;
 
 mod accept_reason_missing;
@@ -38,10 +39,10 @@ mod start_budget;
 
 pub(crate) use area_collision::SHOWN as SHOWN_COLLISIONS;
 
+use self::finding::Finding;
 use crate::analysis::{Analysis, View};
 use crate::config::Config;
 use crate::files::{Place, Reader};
-use crate::finding::Finding;
 use crate::inventory::{Inventory, Slot};
 use crate::session::{Harness, Model, Severity};
 

@@ -1,5 +1,5 @@
 use super::{Check, Context, Level, Over, Rule};
-use crate::finding::Fix;
+use crate::edit::Fix;
 use crate::harness::settings::EXCLUDES;
 use crate::harness::{Role, SkipKind};
 use crate::inventory::{Inventory, Slot};

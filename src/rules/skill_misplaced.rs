@@ -1,6 +1,6 @@
 use super::shared::{FLOOD, Group, Passed};
 use super::{Check, Context, Level, Rule, Trigger};
-use crate::finding::{Edit, Fix};
+use crate::edit::{Edit, Fix};
 use crate::harness::SkipKind;
 use crate::session::Severity;
 use crate::text::RelPath;

@@ -68,6 +68,9 @@ pub(crate) fn glob(path: &str) -> String {
         let at_edge = at == 0 || at + char.len_utf8() == path.len();
         if "*?[{}".contains(char) || (char == ' ' && at_edge) {
             out.extend(['[', char, ']']);
+        } else if char.is_whitespace() && at_edge {
+            // A class holds only single bytes.
+            out.extend(['{', char, '}']);
         } else {
             out.push(char);
         }

@@ -8,9 +8,11 @@ use super::{facts, with_header};
 use crate::artifact::{Artifact, Cause, Excerpt, Import, Kind, Phase};
 use crate::files::{Fault, File, Place, Reader, Target};
 use crate::harness::ai_rulez::header::{PATHS, gate_keys};
+use crate::harness::imports::Follower;
 use crate::harness::settings::Settings;
-use crate::harness::{Job, Loaded, Loss, LostImport, MAX_IMPORTS, Role, Skip, SkipKind, Space, Stage};
+use crate::harness::{Job, Loaded, Loss, Role, Skip, SkipKind, Space, Stage};
 use crate::syntax::frontmatter::Dialect;
+use crate::syntax::markdown::Reference;
 use crate::syntax::{gate, plain_imports};
 use crate::text::{RelPath, Span, tokens};
 
@@ -45,9 +47,7 @@ pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
         return Skip::err(SkipKind::ByDesign, file.first_line(), "it has no text to send");
     }
     let verdict = job.claim_file(if artifact.gate.is_empty() { Space::Text } else { Space::Other }, &file);
-    let mut walk = Walk { settings, job, seen: std::iter::once(file.real.clone()).collect(), found: Vec::new() };
-    walk.descend(&file, &[]);
-    let imports = walk.found;
+    let imports = Walk { settings, seen: std::iter::once(file.real.clone()).collect() }.follow(job, &file, &[]);
     let apart = share_out(&mut artifact, imports, job);
     job.unit.candidates = std::iter::once(artifact).chain(apart).collect();
     verdict
@@ -149,37 +149,19 @@ fn share_out(owner: &mut Artifact, imports: Vec<Import>, job: &mut Job<'_>) -> V
     apart
 }
 
-struct Walk<'a, 'job> {
+struct Walk<'a> {
     settings: &'a Settings,
-    job: &'a mut Job<'job>,
     /// By real path.
     seen: FxHashSet<RelPath>,
-    found: Vec<Import>,
 }
 
-impl Walk<'_, '_> {
-    fn descend(&mut self, file: &File, chain: &[Place]) {
-        for (index, import) in file.doc.outline().imports.iter().enumerate().take(MAX_IMPORTS + 1) {
-            let directive = file.at(import.span);
-            let opened =
-                if index == MAX_IMPORTS { Err(Loss::TooMany) } else { self.open(file, &import.target, chain.len()) };
-            match opened {
-                Ok(Some(target)) => {
-                    let chain = [chain, &[directive]].concat();
-                    self.found.push(Import { excerpt: sent_text(&target), chain: chain.clone() });
-                    self.descend(&target, &chain);
-                }
-                Ok(None) => {}
-                Err(loss) => {
-                    self.job.unit.lost_imports.push(LostImport { directive, written: import.target.clone(), loss });
-                }
-            }
-        }
+impl Follower for Walk<'_> {
+    fn directives(&self, file: &File, _: usize) -> Vec<Reference> {
+        file.doc.outline().imports.clone()
     }
 
-    /// `None` for a file that is in already, and for prose.
-    fn open(&mut self, from: &File, written: &str, hops: usize) -> Result<Option<File>, Loss> {
-        let reader = &mut self.job.reader;
+    fn open(&mut self, job: &mut Job<'_>, from: &File, written: &str, hops: usize) -> Result<Option<Excerpt>, Loss> {
+        let reader = &mut job.reader;
         let Some(path) = import_path(from, written, reader.files.top()) else {
             return match written.as_bytes()[0] {
                 // `@/components` is a module alias far more often than a file.
@@ -203,10 +185,10 @@ impl Walk<'_, '_> {
             _ if exclusion(self.settings, reader, &file).is_some() => Err(Loss::Excluded(path)),
             Some(Fault::TooLarge { size, limit }) => Err(Loss::Skipped { path, size: *size, limit: *limit }),
             Some(fault) => Err(Loss::Unreadable(path, fault.clone())),
-            None if !file.real.is_within(&self.job.session.start) => {
+            None if !file.real.is_within(&job.session.start) => {
                 Err(Loss::NeedsApproval { path, tokens: tokens(sent_text(&file).text().len()) })
             }
-            None => Ok(Some(file)),
+            None => Ok(Some(sent_text(&file))),
         }
     }
 }

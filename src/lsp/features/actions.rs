@@ -6,13 +6,14 @@ use tower_lsp_server::ls_types::{
 };
 
 use crate::config::write::{NO_REASON, NewAccept};
-use crate::finding::{Edit, Finding};
+use crate::edit::Edit;
 use crate::fixes::{self, accept};
 use crate::lsp::diagnostics::diagnostic;
 use crate::lsp::edits::workspace_edit;
 use crate::lsp::view::{Document, View};
 use crate::project::Judged;
 use crate::rules::Rule;
+use crate::rules::finding::Finding;
 use crate::text::{Span, escape, line_around};
 
 /// Shows the file that an acceptance went into, which the editor has not saved.

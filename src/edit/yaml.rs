@@ -1,7 +1,7 @@
 //! Edits to frontmatter.
 
+use crate::edit::{Edit, Fix};
 use crate::files::File;
-use crate::finding::{Edit, Fix};
 use crate::harness::ai_rulez::header::PATHS;
 use crate::harness::keys::Key;
 use crate::syntax::frontmatter::{Dialect, KeyLine, key_lines};

@@ -1,9 +1,10 @@
-//! What a rule reports, and the edits that would mend it.
+//! What a rule reports.
 
+use super::Rule;
 use crate::artifact::Kind;
 use crate::config::terms::Word;
+use crate::edit::Fix;
 use crate::files::Place;
-use crate::rules::Rule;
 use crate::session::Severity;
 use crate::text::RelPath;
 
@@ -48,24 +49,6 @@ pub(crate) struct Leak {
     pub(crate) excerpt: String,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Fix {
-    pub(crate) title: String,
-    pub(crate) edits: Vec<Edit>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Edit {
-    Replace(Place, String),
-    /// A file that does not exist yet.
-    Create(RelPath, String),
-    /// A file, or a folder with all in it.
-    Move {
-        from: RelPath,
-        to: RelPath,
-    },
-}
-
 impl Finding {
     /// `rest` follows `subject` in the message.
     pub(crate) fn new(rule: &'static Rule, place: Place, subject: impl Into<String>, rest: &str) -> Finding {
@@ -104,11 +87,5 @@ impl Finding {
     pub(crate) fn offer(&mut self, fix: Option<Fix>) -> &mut Finding {
         self.fixes.extend(fix);
         self
-    }
-}
-
-impl Fix {
-    pub(crate) fn replace(title: impl Into<String>, place: Place, text: impl Into<String>) -> Fix {
-        Fix { title: title.into(), edits: vec![Edit::Replace(place, text.into())] }
     }
 }
