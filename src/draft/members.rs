@@ -64,12 +64,21 @@ pub(super) fn draft(analysis: &Analysis) -> Draft {
         }
     }
     let origin = if parts.is_empty() { "the top folders" } else { "the workspace members and top folders" };
-    let tops = folders.iter().filter(|(path, _)| !path.contains('/')).map(|(path, _)| RelPath::new(path));
+    // Where `src` holds members, what lies beside them there is the main program.
+    let is_split = parts.iter().any(|part| part.as_str().starts_with("src/"));
+    let is_top = |path: &str| !path.strip_prefix("src/").filter(|_| is_split).unwrap_or(path).contains('/');
+    let tops =
+        folders.iter().filter(|(path, _)| is_top(path) && !is_for_testing(path)).map(|(path, _)| RelPath::new(path));
     let tops: Vec<RelPath> = tops.filter(|top| !parts.iter().any(|part| part.is_within(top))).collect();
     let all: BTreeSet<RelPath> = parts.into_iter().chain(tops).collect();
     let areas =
         all.iter().map(|path| Area { name: path.name().to_owned(), paths: vec![path.to_string()], ..Area::default() });
     Draft { origin: origin.into(), areas: areas.collect() }
+}
+
+fn is_for_testing(path: &str) -> bool {
+    path.split(['-', '_', '/'])
+        .any(|word| matches!(word, "test" | "tests" | "testing" | "bench" | "benches" | "benchmarks"))
 }
 
 fn is_member(path: &str, listing: &Folder, patterns: &[String]) -> bool {

@@ -7,14 +7,17 @@ use crate::analysis::Analysis;
 use crate::text::RelPath;
 
 /// Names that parts of any repository have, and that prose uses without meaning them.
-const COMMON: &str = "admin agent agents analytics api app apps assets auth backend base bench benches benchmark benchmarks \
-    browser build cache client clients cloud code command commands common components config configs console content core \
-    dashboard data database demo deploy design desktop dev docker docs documentation editor email emails engine env \
-    extension extensions framework frontend github helpers hooks infra integration integrations internal lib library libs \
-    logger logging main media migrations mobile model models modules node package packages platform playground plugin \
-    plugins python react references release resources rules runtime rust schema schemas script scripts sdk server service \
-    services shared site skills source spec specs src storage support testing theme tooling tools type types typescript \
-    util utilities utils web website worker workers workflows";
+const COMMON: &str = "\
+    admin agent agents analytics api app apps assets auth backend base bench benches benchmark benchmarks browser \
+    build cache client clients cloud code command commands common components config configs console content contrib \
+    core dashboard data database demo deploy deployment deployments design desktop dev docker docs documentation \
+    editor email emails engine env experiments extension extensions external framework frontend github guides \
+    helpers hooks hosting images infra integration integrations internal lib library libs locales logger logging \
+    main media metrics migrations mobile model models modules monitoring node notes package packages plans platform \
+    playground plugin plugins prompts proposals python react references release reports research resources rules \
+    runtime rust schema schemas script scripts sdk server service services shared site skills source spec specs src \
+    storage styles support tasks testing theme tooling tools tracing type types typescript util utilities utils web \
+    website worker workers workflows";
 /// A plain word is no term if files of this many other areas are named after it.
 const TOO_WIDE: usize = 2;
 

@@ -5,6 +5,7 @@ use crate::files::{EntryKind, Files};
 use crate::inventory::{Inventory, Slot};
 use crate::session::{Harness, Severity};
 use crate::syntax::gate::Gate;
+use crate::text::RelPath;
 
 pub(super) static RULE: Rule = Rule {
     code: "EX202",
@@ -34,6 +35,10 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         if dead.len() == FLOOD && dead[0].entry != slot.entry {
             return;
         }
+    }
+    let meant = if dead.len() >= FLOOD { &dead[..] } else { &[slot] };
+    if meant.iter().filter_map(|slot| gated(slot)).any(|artifact| awaits_code(cx, artifact)) {
+        return;
     }
     let is_nested = artifact.scope != cx.analysis.layout.start;
     let folder = if is_nested { format!(" below {}", cx.show(&artifact.scope)) } else { String::new() };
@@ -70,6 +75,15 @@ fn is_one_of_a_set(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) -> 
     let beside = inventory.slots().iter().filter(|other| other.entry.path.split().0 == slot.entry.path.split().0);
     let beside = beside.inspect(|other| cx.reader.depend_on_all(&other.reads));
     is_by_type(slot) && beside.filter(|other| is_by_type(other)).nth(FLOOD - 1).is_some()
+}
+
+/// A starter project has its rules before its code, and holds the folders open with a marker.
+fn awaits_code(cx: &mut Context<'_>, artifact: &Artifact) -> bool {
+    artifact.gate.iter().filter_map(|pattern| artifact.scope.resolve(pattern)).any(|path| {
+        let nearest = path.lineage().rev().map(RelPath::new).find(|folder| cx.reader.exists(folder));
+        let nearest = nearest.filter(|folder| *folder != artifact.scope);
+        nearest.is_some_and(|folder| [".gitkeep", ".keep"].iter().any(|name| cx.reader.exists(&folder.join(name))))
+    })
 }
 
 /// Build output and the like may be there on another machine.

@@ -54,6 +54,15 @@ fn init_falls_back_to_workspace_members() {
 }
 
 #[test]
+fn init_gives_the_main_program_an_area_beside_its_members_and_tests_none() {
+    let repo = Repo::new(&[("src/addons/mailer/pyproject.toml", ""), ("src/core/a.py", ""), ("load_tests/a.py", "")]);
+    assert_eq!(
+        drafted(&repo),
+        json!([["mailer", "", ["src/addons/mailer"], ["mailer"]], ["core", "", ["src/core"], []]])
+    );
+}
+
+#[test]
 fn init_never_overwrites() {
     let repo = Repo::new(&[("exposure.toml", "# Mine\n"), ("services/billing/a.rs", "")]);
     assert_holds(&repo.error("init"), &["exposure.toml exists"]);

@@ -101,6 +101,7 @@ fn gate_matches_nothing() {
     fires(&nested, "web/.claude/rules/a.md EX202", "matches no file below web");
     is_quiet(&[("web/.claude/rules/a.md", GATED), ("web/src/a.rs", "")]);
     is_quiet(&[(".claude/rules/a.md", GATED), (".gitignore", "src/\n")]);
+    is_quiet(&[(".claude/rules/a.md", &GATED.replace("src", "src/ai")), ("src/.gitkeep", "")]);
     is_quiet(&[("templates/app/.claude/rules/a.md", GATED)]);
 }
 
