@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use crate::files::{Fault, File, Place};
 use crate::session::named;
+use crate::syntax::frontmatter::Dialect;
+use crate::syntax::unquoted;
 use crate::text::{RelPath, Span, tokens};
 
 named! {
@@ -147,6 +149,20 @@ impl Artifact {
         }
     }
 
+    /// Adds what the frontmatter says of every Markdown kind, as a real client reads it.
+    pub(crate) fn with_header(mut self, dialect: Dialect) -> Artifact {
+        let file = self.file().clone();
+        let error = file.doc.frontmatter(dialect).and_then(|it| it.keys.as_ref().err());
+        self.header = Some(error.map_or(Ok(()), |error| Err(error.message.as_str().into())));
+        if let Some(name) = file.doc.keys(dialect).get("name").filter(|name| name.is_string()) {
+            self.at = unquoted(name.span, file.text());
+        }
+        if !self.is_listed() {
+            self.line_offset = file.text()[..file.doc.body(dialect)].lines().count();
+        }
+        self
+    }
+
     pub(crate) fn decide(&mut self, phase: Phase, cause: Cause, at: Option<Place>) {
         (self.phase, self.cause, self.decided_at) = (phase, cause, at.map(Box::new));
     }
@@ -157,6 +173,15 @@ impl Artifact {
 
     pub(crate) fn path(&self) -> &RelPath {
         &self.excerpt.file.path
+    }
+
+    /// Its own text, then each that it imports.
+    pub(crate) fn excerpts(&self) -> impl Iterator<Item = &Excerpt> {
+        std::iter::once(&self.excerpt).chain(self.imports.iter().map(|import| &import.excerpt))
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = &File> {
+        self.excerpts().map(|excerpt| &excerpt.file)
     }
 
     pub(crate) fn place(&self) -> Place {
@@ -225,7 +250,7 @@ enum Content {
     },
     /// Built from decoded values that stand somewhere in `source`.
     Composed {
-        text: Box<str>,
+        text: Arc<str>,
         source: Span,
     },
 }
@@ -255,14 +280,18 @@ impl Excerpt {
         Excerpt { file: file.clone(), content: Content::Pieces { text: text.into(), starts: starts.into() } }
     }
 
-    pub(crate) fn composed(file: &File, text: impl Into<Box<str>>, source: Span) -> Excerpt {
-        Excerpt { file: file.clone(), content: Content::Composed { text: text.into(), source } }
+    pub(crate) fn composed(file: &File, text: impl AsRef<str>, source: Span) -> Excerpt {
+        Excerpt {
+            file: file.clone(),
+            content: Content::Composed { text: file.doc.share_listing(text.as_ref()), source },
+        }
     }
 
     pub(crate) fn text(&self) -> &str {
         match &self.content {
             Content::Slice(span) => span.of(self.file.text()),
-            Content::Pieces { text, .. } | Content::Composed { text, .. } => text,
+            Content::Pieces { text, .. } => text,
+            Content::Composed { text, .. } => text,
         }
     }
 

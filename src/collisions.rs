@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -38,7 +39,7 @@ pub(crate) struct Collisions {
     /// By id. One that is gone has no words.
     members: Vec<Member>,
     /// For each word, the ids that use it.
-    users: FxHashMap<Box<str>, Vec<usize>>,
+    users: FxHashMap<Arc<str>, Vec<usize>>,
     /// The pairs at or over `min_score`.
     pub(crate) total: usize,
     /// Always an exact start of the ranking.
@@ -49,8 +50,8 @@ struct Member {
     key: Key,
     path: RelPath,
     area: usize,
-    /// Sorted.
-    words: Vec<Box<str>>,
+    /// Sorted, and shared with the keys of `users`.
+    words: Vec<Arc<str>>,
 }
 
 #[derive(Clone, Copy)]
@@ -101,7 +102,7 @@ impl Collisions {
             changes.extend(old.filter(|key| listings.iter().all(|(index, _)| *index != key.1)).map(|key| (key, None)));
             for (index, listing) in listings {
                 let key = (*slot, *index);
-                let member = Member { key, path: listing.path.clone(), area: listing.area, words: words(listing) };
+                let member = Member { key, path: listing.path.clone(), area: listing.area, words: self.words(listing) };
                 let old = self.ids.get(&key).map(|id| &self.members[*id]);
                 if old.is_none_or(|old| (old.area, &old.words, &old.path) != (member.area, &member.words, &member.path))
                 {
@@ -213,18 +214,23 @@ impl Collisions {
         };
         b.score.total_cmp(&a.score).then_with(|| names(a).cmp(&names(b)))
     }
-}
 
-/// Each run of a letter and two or more letters or digits, in lower case, less the stopwords.
-fn words(listing: &Listing<'_>) -> Vec<Box<str>> {
-    let text = format!("{} {}", listing.name, listing.text).to_lowercase();
-    let runs = text
-        .split(|char: char| !char.is_ascii_alphanumeric())
-        .map(|run| run.trim_start_matches(|char: char| char.is_ascii_digit()));
-    let mut words: Vec<&str> = runs.filter(|word| word.len() >= 3 && STOPWORDS.binary_search(word).is_err()).collect();
-    words.sort_unstable();
-    words.dedup();
-    words.into_iter().map(Box::from).collect()
+    /// Each run of a letter and two or more letters or digits, in lower case, less the stopwords.
+    fn words(&mut self, listing: &Listing<'_>) -> Vec<Arc<str>> {
+        let text = format!("{} {}", listing.name, listing.text).to_lowercase();
+        let runs = text
+            .split(|char: char| !char.is_ascii_alphanumeric())
+            .map(|run| run.trim_start_matches(|char: char| char.is_ascii_digit()));
+        let mut words: Vec<&str> =
+            runs.filter(|word| word.len() >= 3 && STOPWORDS.binary_search(word).is_err()).collect();
+        words.sort_unstable();
+        words.dedup();
+        let shared = |word: &&str| match self.users.get_key_value(*word) {
+            Some((known, _)) => known.clone(),
+            None => self.users.entry((*word).into()).insert_entry(Vec::new()).key().clone(),
+        };
+        words.iter().map(shared).collect()
+    }
 }
 
 #[cfg(test)]

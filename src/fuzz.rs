@@ -141,7 +141,7 @@ mod tests {
     use proptest::test_runner::{Config, RngSeed};
 
     /// Inputs that once broke a promise.
-    const FOUND: &[&str] = &["\r\n"];
+    const FOUND: &[&str] = &["\r\n", "\u{3}---\ndescription\u{A0}: a: b\n---\n"];
 
     fn run(text: &str) {
         [super::syntax, super::protocol, super::project].iter().for_each(|target| target(text.as_bytes()));

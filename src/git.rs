@@ -20,6 +20,11 @@ pub(crate) fn commit(top: &Path, revision: &str) -> anyhow::Result<Commit> {
     Ok(Commit(id.trim().to_owned()))
 }
 
+/// Whether this is a repository with no commit on its branch yet.
+pub(crate) fn is_unborn(top: &Path) -> bool {
+    run(top, &["symbolic-ref", "--quiet", "HEAD"]).is_ok() && commit(top, "HEAD").is_err()
+}
+
 /// Where `HEAD` left `commit`, so that later work on the other branch is no change of ours.
 pub(crate) fn merge_base(top: &Path, commit: Commit) -> Commit {
     run(top, &["merge-base", &commit.0, "HEAD"]).map_or(commit, |id| Commit(id.trim().to_owned()))
@@ -43,6 +48,11 @@ pub(crate) fn changed_since(top: &Path, commit: &Commit) -> anyhow::Result<Vec<R
 /// The files that Git tracks although a `.gitignore` covers them.
 pub(crate) fn tracked_but_ignored(top: &Path) -> anyhow::Result<Vec<RelPath>> {
     Ok(paths(&run(top, &["ls-files", "-z", "--cached", "--ignored", "--exclude-per-directory=.gitignore"])?))
+}
+
+/// The files of the working tree that a commit could hold: those tracked, and those not ignored.
+pub(crate) fn visible(top: &Path) -> anyhow::Result<Vec<RelPath>> {
+    Ok(paths(&run(top, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?))
 }
 
 pub(crate) struct TreeEntry {

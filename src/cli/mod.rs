@@ -154,17 +154,15 @@ fn leakage(options: &Options) -> anyhow::Result<Status> {
 }
 
 fn diff(options: &Options, revision: &str, max_growth: Option<u32>) -> anyhow::Result<Status> {
-    let after = open::project(options, options.overrides()?, Fallback::RepositoryTop)?;
-    let (layout, config) = (&after.analysis.layout, &after.analysis.config);
-    let source = Source::of_commit(&layout.top, &git::commit(&layout.top, revision)?)?;
+    let today = open::configured(open::layout(options, Fallback::RepositoryTop)?, options.overrides()?)?;
+    let (layout, config) = (&today.layout, &today.config);
+    let sources =
+        [Source::of_commit(&layout.top, &git::commit(&layout.top, revision)?)?, Source::of_work_tree(&layout.top)?];
     // Both sides are measured alike, whatever the revision's configuration chose.
-    let overrides = Overrides {
-        model: Some(config.model),
-        harness: Some(config.exposure.harness),
-        ..after.analysis.overrides.clone()
-    };
-    let before = Project::new(analyse(layout.clone(), overrides, source));
-    let report = Diff::new(&before, after, revision);
+    let overrides =
+        Overrides { model: Some(config.model), harness: Some(config.exposure.harness), ..today.overrides.clone() };
+    let [before, after] = sources.map(|source| Project::new(analyse(layout.clone(), overrides.clone(), source)));
+    let report = Diff::new(&today, [&before, &after], revision);
     if options.format == Format::Markdown {
         print(&report.markdown())?;
     } else {

@@ -7,16 +7,18 @@ use super::output::{self, print, print_json, print_report};
 use super::{Status, github, open, sarif, terminal};
 use crate::analysis::Analysis;
 use crate::config::layout::{AI_RULEZ_FILES, Fallback, Layout};
+use crate::config::lint::analyzer_slip;
 use crate::config::{OWN_FILE, Overrides};
 use crate::git;
 use crate::project::Project;
 use crate::report::validate::{Policy, Validation};
-use crate::rules::RULES;
+use crate::rules;
 use crate::session::{Named, Severity};
-use crate::text::nearest;
 
 pub(super) fn run(options: &Options, arguments: &Validate) -> anyhow::Result<Status> {
-    check_analyzers(&arguments.analyzer)?;
+    if let Some(slip) = arguments.analyzer.iter().find_map(|name| analyzer_slip(name, &rules::names())) {
+        bail!(slip);
+    }
     let baseline = arguments.baseline.as_deref().map(open::existing_file).transpose()?;
     let overrides = Overrides { analyzers: arguments.analyzer.clone(), baseline, ..options.overrides()? };
     let project = open::project(options, overrides, Fallback::RepositoryTop)?;
@@ -25,8 +27,10 @@ pub(super) fn run(options: &Options, arguments: &Validate) -> anyhow::Result<Sta
     let fail_on =
         arguments.fail_on.as_deref().map(Severity::parse).or(arguments.strict.then_some(Some(Severity::Warning)));
     let mut policy = Policy { fail_on, changed: None };
-    if let Some(revision) = arguments.changed.as_ref().or(arguments.since.as_ref()) {
-        let top = &project.analysis.layout.top;
+    let top = &project.analysis.layout.top;
+    // Before the first commit, everything is a change.
+    let revision = arguments.changed.as_ref().or(arguments.since.as_ref());
+    if let Some(revision) = revision.filter(|revision| *revision != "HEAD" || !git::is_unborn(top)) {
         let base = git::merge_base(top, git::commit(top, revision)?);
         policy.changed = Some((revision, git::changed_since(top, &base)?.into_iter().collect()));
     }
@@ -38,18 +42,6 @@ pub(super) fn run(options: &Options, arguments: &Validate) -> anyhow::Result<Sta
         format => print_report(&report, format)?,
     }
     Ok(Status::failing_if(report.fails))
-}
-
-/// ai-rulez has analyzers that we lack, so only a near miss of ours is refused: it would turn every rule off.
-fn check_analyzers(names: &[String]) -> anyhow::Result<()> {
-    for name in names.iter().filter(|name| RULES.iter().all(|rule| rule.analyzer != *name)) {
-        if let Some(near) = nearest(name, RULES.iter().map(|rule| rule.analyzer))
-            .filter(|near| strsim::damerau_levenshtein(near, name) <= 2)
-        {
-            bail!("unknown analyzer {name}; did you mean {near}?");
-        }
-    }
-    Ok(())
 }
 
 fn nested_projects(outer: &Analysis) -> anyhow::Result<Vec<Project>> {

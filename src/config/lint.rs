@@ -1,6 +1,6 @@
 //! The `[lint]` table. Rules are held by code, whichever way they were written.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::layers::Layers;
 use super::shape::{LEVELS, PROFILES, THRESHOLDS};
@@ -12,8 +12,14 @@ use crate::syntax::{Entry, Node};
 use crate::text::Span;
 use crate::text::escape::quoted;
 
-/// The code and name of each rule that we implement.
-pub(crate) type RuleNames = [(&'static str, &'static str)];
+/// The rules that we implement.
+pub(crate) type RuleNames = [RuleName];
+
+pub(crate) struct RuleName {
+    pub(crate) code: &'static str,
+    pub(crate) name: &'static str,
+    pub(crate) analyzer: &'static str,
+}
 
 pub(crate) struct Lint {
     /// `None`: no finding fails a run.
@@ -27,6 +33,8 @@ pub(crate) struct Lint {
     pub(crate) severities: BTreeMap<String, Option<Severity>>,
     pub(crate) ignore_rules: Vec<IgnoreRules>,
     pub(crate) accepts: Vec<Accept>,
+    /// The places in `accepts`, by literal path. Those with wildcards are under the empty one.
+    accepts_by_path: BTreeMap<String, Vec<usize>>,
     pub(crate) ratchet: BTreeMap<String, usize>,
     pub(crate) listing_budget: Option<usize>,
 }
@@ -51,6 +59,17 @@ pub(crate) struct Accept {
 }
 
 impl Lint {
+    /// In order, the places of the acceptances that may cover a file with these names.
+    pub(crate) fn accepts_near(&self, names: [&str; 2]) -> Vec<usize> {
+        let starts =
+            names.into_iter().flat_map(|name| name.match_indices('/').map(|(end, _)| &name[..end]).chain([name]));
+        let keys: BTreeSet<&str> = starts.chain(names[0].split('/')).chain([""]).collect();
+        let mut places: Vec<usize> =
+            keys.into_iter().filter_map(|key| self.accepts_by_path.get(key)).flatten().copied().collect();
+        places.sort_unstable();
+        places
+    }
+
     pub(super) fn read(layers: &Layers, overrides: &Overrides, rules: &RuleNames, errors: &mut Vec<Problem>) -> Lint {
         let absent = Node::default();
         let table = layers.merged.get("lint").unwrap_or(&absent);
@@ -77,20 +96,36 @@ impl Lint {
                 accepts.last().filter(|last| last.header.path() == header.path()).map_or(0, |last| last.index + 1);
             accepts.extend(reader.accept(node, header, index));
         }
-        let configured = table.items_of("analyzers").iter().filter_map(Node::as_str).map(str::to_owned);
+        let mut accepts_by_path: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        for (index, accept) in accepts.iter().enumerate() {
+            accepts_by_path.entry(accept.path.literal().unwrap_or_default().into()).or_default().push(index);
+        }
+        let configured = table.items_of("analyzers").iter().filter_map(|node| {
+            let name = node.as_str()?;
+            analyzer_slip(name, rules).map_or(Some(name.to_owned()), |message| reader.refuse(node.span, message))
+        });
+        let configured: Vec<String> = configured.collect();
         Lint {
             fail_on: fail_on.map_or(Some(by_profile), Severity::parse),
             profile: profile.map(str::to_owned),
-            analyzers: if overrides.analyzers.is_empty() { configured.collect() } else { overrides.analyzers.clone() },
+            analyzers: if overrides.analyzers.is_empty() { configured } else { overrides.analyzers.clone() },
             ignore: reader.codes(table.items_of("ignore")),
             ignore_paths: layers.globs(table.items_of("ignore_paths"), reader.errors),
             severities,
             ignore_rules: table.items_of("ignore_rules").iter().map(|node| reader.ignore_rules(node)).collect(),
             accepts,
+            accepts_by_path,
             ratchet,
             listing_budget: budgets.get("claude-skill-listing-total").copied().flatten(),
         }
     }
+}
+
+/// ai-rulez has analyzers that we lack, so only a near miss of ours is refused: it would turn every rule off.
+pub(crate) fn analyzer_slip(name: &str, rules: &RuleNames) -> Option<String> {
+    let near = rules.iter().map(|rule| rule.analyzer).min_by_key(|known| strsim::damerau_levenshtein(known, name))?;
+    matches!(strsim::damerau_levenshtein(near, name), 1..=2)
+        .then(|| format!("unknown analyzer {name}; did you mean {near}?"))
 }
 
 struct LintReader<'a> {
@@ -119,17 +154,17 @@ impl LintReader<'_> {
     /// ai-rulez has many rules that we lack, so anything shaped like one of its codes or names is valid.
     fn code(&mut self, written: &str, span: Span) -> Option<String> {
         let written = written.trim();
-        let known = self.rules.iter().find(|(code, name)| code.eq_ignore_ascii_case(written) || *name == written);
-        if let Some((code, _)) = known {
+        let known = self.rules.iter().find(|rule| rule.code.eq_ignore_ascii_case(written) || rule.name == written);
+        if let Some(RuleName { code, .. }) = known {
             return Some((*code).to_owned());
         }
         let upper = written.to_ascii_uppercase();
         let is_code =
             upper.len() == 5 && upper.starts_with("AR") && upper.bytes().all(|byte| byte.is_ascii_alphanumeric());
         let is_name = written.contains('-') && super::is_area_name(written);
-        let slip = self.rules.iter().find(|(_, name)| strsim::damerau_levenshtein(name, written) <= 2);
+        let slip = self.rules.iter().find(|rule| strsim::damerau_levenshtein(rule.name, written) <= 2);
         match slip {
-            Some((_, name)) => {
+            Some(RuleName { name, .. }) => {
                 self.refuse(span, format!("unknown rule {}; did you mean {}?", quoted(written), quoted(name)))
             }
             None if is_code || is_name => Some(written.to_owned()),

@@ -2,7 +2,7 @@
 
 use crate::edit::{Edit, Fix};
 use crate::files::File;
-use crate::harness::ai_rulez::header::PATHS;
+use crate::harness::gates::PATHS;
 use crate::harness::keys::Key;
 use crate::syntax::frontmatter::{Dialect, KeyLine, key_lines};
 use crate::syntax::{unquoted, yaml};
@@ -15,7 +15,10 @@ pub(crate) fn quote_values(file: &File) -> Option<Fix> {
     let block = file.doc.frontmatter(Dialect::Strict).filter(|it| it.body > 0 && it.keys.is_err())?.block;
     let is_key = |line: &KeyLine| {
         let is_name = line.key.of(text).bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
-        is_name && line.key.start == line.line.start && (line.value.is_empty() || line.value.start > line.key.end + 1)
+        is_name
+            && Span::new(line.key.end, line.after_colon).of(text).is_ascii()
+            && line.key.start == line.line.start
+            && (line.value.is_empty() || line.value.start > line.after_colon)
     };
     let keys: Vec<KeyLine> = key_lines(text, block).filter(is_key).collect();
     // A value that runs on over unindented lines holds what looks like keys. Then only known ones end it.
@@ -41,7 +44,7 @@ pub(crate) fn set_paths(file: &File, patterns: &[String], title: &str) -> Option
     let (span, text) = match file.doc.frontmatter(Dialect::Strict) {
         None => (Span::at(0), ["---", &line, "---", ""].join(newline)),
         Some(frontmatter) => match frontmatter.keys.as_ref().ok()?.entry(PATHS) {
-            Some(old) if old.node.is_null() => (Span::new(old.key_span.start, old.key_span.end + 1), line),
+            Some(old) if old.node.is_null() => (Span::new(old.key_span.start, old.after_colon(file.text())), line),
             Some(old) => (old.span(), line),
             None if parses(&format!("{}{line}", frontmatter.block.of(file.text()))) => {
                 (Span::at(frontmatter.block.end), line + newline)
@@ -58,11 +61,15 @@ fn mend(text: &str, start: &KeyLine, end: usize) -> Vec<(Span, String)> {
     let is_prose = matches!(start.key.of(text), "description" | "when_to_use");
     if parses(entry.of(text)) {
         // Claude Code's repair keeps a `#` in the value, which would open a comment once all else parses.
-        let plain = Span::new(start.key.end + 1, start.line.end).trimmed(text);
+        let plain = Span::new(start.after_colon, start.line.end).trimmed(text);
         let is_cut = is_prose && plain.of(text).starts_with(char::is_alphanumeric) && plain.of(text).contains(" #");
         return is_cut.then(|| (plain, double_quoted(plain.of(text)))).into_iter().collect();
     }
-    let value = Span::new(start.key.end + 1, end).trimmed(text);
+    // Comment lines below the value are no part of it.
+    let lines = wide_lines(entry.of(text)).map(|line| line.shifted(entry.start).trimmed(text));
+    let end =
+        lines.filter(|line| !line.is_empty() && !line.of(text).starts_with('#')).last().map_or(end, |last| last.end);
+    let value = Span::new(start.after_colon, end).trimmed(text);
     let written = value.of(text);
     if start.value.is_empty() && written.starts_with("- ") {
         return wide_lines(entry.of(text))
@@ -71,7 +78,7 @@ fn mend(text: &str, start: &KeyLine, end: usize) -> Vec<(Span, String)> {
             .collect();
     }
     if start.value.is_empty() && !is_prose && !written.contains('\t') {
-        let inner = key_lines(text, Span::new(start.line.end, end));
+        let inner = key_lines(text, Span::new(start.line.end.min(end), end));
         let broken = inner.filter(|line| !parses(&format!("a: {}", line.value.of(text))));
         let edits: Vec<_> = broken.map(|line| (line.value, double_quoted(line.value.of(text)))).collect();
         if !edits.is_empty() {
@@ -79,9 +86,10 @@ fn mend(text: &str, start: &KeyLine, end: usize) -> Vec<(Span, String)> {
         }
     }
     // Quoting an indented key into the value above it would lose that key.
-    if key_lines(text, Span::new(start.line.end, end))
-        .any(|line| line.key.of(text) == PATHS || line.line.of(text).starts_with('\t'))
-    {
+    if key_lines(text, Span::new(start.line.end.min(end), end)).any(|line| {
+        Key::named(line.key.of(text)).is_some() && line.key.start > line.line.start
+            || line.line.of(text).starts_with('\t')
+    }) {
         return Vec::new();
     }
     let replacement = match written.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')) {
@@ -90,7 +98,11 @@ fn mend(text: &str, start: &KeyLine, end: usize) -> Vec<(Span, String)> {
             flow_list(patterns.into_iter().map(|pattern| pattern.trim().trim_matches(['"', '\''])))
         }
         _ => {
+            // `"a" or "b"` only looks like one literal.
             let inner = unquoted(value, text).of(text);
+            let is_two = written.starts_with('"')
+                && inner.split('"').nth(1).is_some_and(|gap| gap.starts_with(' ') && gap.ends_with(' '));
+            let inner = if is_two { written } else { inner };
             let is_unclosed = written.starts_with(['"', '\'']) && written.matches(&written[..1]).count() == 1;
             double_quoted(&squash(if is_unclosed { &written[1..] } else { inner }))
         }

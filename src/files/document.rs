@@ -22,9 +22,11 @@ pub(crate) struct Document {
     pub(crate) fault: Option<Fault>,
     /// Bytes cut from the end of `text`.
     dropped: usize,
-    lines: OnceLock<LineIndex>,
+    lines: OnceLock<Box<LineIndex>>,
     frontmatters: Frontmatters,
-    outline: OnceLock<Outline>,
+    /// `None` if it is empty, as most are.
+    outline: OnceLock<Option<Box<Outline>>>,
+    listing: OnceLock<Arc<str>>,
 }
 
 /// Why a file that exists has no usable text.
@@ -132,7 +134,16 @@ impl Document {
     }
 
     pub(crate) fn outline(&self) -> &Outline {
-        self.outline.get_or_init(|| markdown::outline(&self.text, self.body(Dialect::Claude)))
+        static EMPTY: Outline = Outline { imports: Vec::new(), links: Vec::new(), comments: Vec::new() };
+        let parse =
+            || Some(markdown::outline(&self.text, self.body(Dialect::Claude))).filter(|it| *it != EMPTY).map(Box::new);
+        self.outline.get_or_init(parse).as_deref().unwrap_or(&EMPTY)
+    }
+
+    /// A line made from this file. The models mostly make the same one, and then share it.
+    pub(crate) fn share_listing(&self, line: &str) -> Arc<str> {
+        let first = self.listing.get_or_init(|| line.into());
+        if **first == *line { first.clone() } else { line.into() }
     }
 
     pub(crate) fn json(&self) -> Result<Node, SyntaxError> {
@@ -153,7 +164,7 @@ impl Document {
     }
 
     fn lines(&self) -> &LineIndex {
-        self.lines.get_or_init(|| LineIndex::new(&self.text))
+        self.lines.get_or_init(|| Box::new(LineIndex::new(&self.text)))
     }
 
     fn readable(&self) -> Result<&str, SyntaxError> {

@@ -13,9 +13,8 @@ pub(super) const IGNORE_FILE: &str = ".gitignore";
 #[derive(Default)]
 pub(crate) struct Folder {
     names: Box<str>,
-    /// Where each name ends.
+    /// Where each name ends, above two bits for its kind.
     ends: Box<[u32]>,
-    kinds: Box<[EntryKind]>,
     pub(super) rare: Option<Box<Rare>>,
 }
 
@@ -39,17 +38,17 @@ pub(crate) enum EntryKind {
 
 impl Folder {
     pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, EntryKind)> {
-        self.kinds.iter().enumerate().map(|(index, kind)| (self.name(index), *kind))
+        (0..self.ends.len()).map(|index| (self.name(index), self.kind_at(index)))
     }
 
     pub(crate) fn kind(&self, name: &str) -> Option<EntryKind> {
-        let (mut low, mut high) = (0, self.kinds.len());
+        let (mut low, mut high) = (0, self.ends.len());
         while low < high {
             let middle = low.midpoint(high);
             match self.name(middle).cmp(name) {
                 std::cmp::Ordering::Less => low = middle + 1,
                 std::cmp::Ordering::Greater => high = middle,
-                std::cmp::Ordering::Equal => return Some(self.kinds[middle]),
+                std::cmp::Ordering::Equal => return Some(self.kind_at(middle)),
             }
         }
         None
@@ -71,9 +70,13 @@ impl Folder {
         self.rare.as_ref()?.fault.as_ref()
     }
 
+    fn kind_at(&self, index: usize) -> EntryKind {
+        [EntryKind::File, EntryKind::Folder, EntryKind::Link, EntryKind::Other][self.ends[index] as usize & 3]
+    }
+
     fn name(&self, index: usize) -> &str {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.names[start as usize..self.ends[index] as usize]
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before] >> 2);
+        &self.names[start as usize..(self.ends[index] >> 2) as usize]
     }
 }
 
@@ -97,7 +100,7 @@ impl Files {
         let mut ends = Vec::with_capacity(entries.len());
         for (name, kind) in &entries {
             names += name;
-            ends.push(u32::try_from(names.len()).unwrap_or(u32::MAX));
+            ends.push(u32::try_from(names.len() << 2).unwrap_or(u32::MAX) | *kind as u32);
             if *kind == EntryKind::Link {
                 let target = self.source.read_link(&self.top, &path.join(name));
                 folder.rare.get_or_insert_default().links.insert(name.clone(), target);
@@ -108,12 +111,7 @@ impl Files {
                 }
             }
         }
-        Folder {
-            names: names.into(),
-            ends: ends.into(),
-            kinds: entries.iter().map(|entry| entry.1).collect(),
-            ..folder
-        }
+        Folder { names: names.into(), ends: ends.into(), ..folder }
     }
 
     fn ignore_file(&self, path: &RelPath) -> Result<Arc<Gitignore>, Fault> {

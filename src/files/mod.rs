@@ -6,6 +6,7 @@
 mod document;
 mod folder;
 mod gates;
+mod mention;
 mod reader;
 mod refresh;
 mod source;
@@ -22,6 +23,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub(crate) use document::{Document, Fault, File, Place};
 pub(crate) use folder::{EntryKind, Folder};
+pub(crate) use mention::mention;
 pub(crate) use reader::{Dependents, Reader, Reads, Target};
 pub(crate) use refresh::{Changes, Dirty, Journal};
 pub(crate) use source::{Source, Stamp};

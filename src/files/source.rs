@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::document::{Document, OVERSIZE_PREFIX};
 use super::{EntryKind, Fault};
@@ -15,6 +15,8 @@ use crate::text::RelPath;
 
 pub(crate) enum Source {
     Disk,
+    /// The disk, less all but these files and folders.
+    WorkTree(FxHashSet<RelPath>),
     Commit(Box<Snapshot>),
 }
 
@@ -47,6 +49,11 @@ impl Stamp {
 }
 
 impl Source {
+    /// What a commit of everything would hold, so that it compares with one.
+    pub(crate) fn of_work_tree(top: &Path) -> anyhow::Result<Source> {
+        Ok(Source::WorkTree(git::visible(top)?.iter().flat_map(RelPath::lineage).map(RelPath::new).collect()))
+    }
+
     pub(crate) fn of_commit(top: &Path, commit: &git::Commit) -> anyhow::Result<Source> {
         let mut folders: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let mut objects = FxHashMap::default();
@@ -83,12 +90,14 @@ impl Source {
             };
             Some((entry.file_name().into_string().ok()?, kind))
         });
-        Ok(named.collect())
+        let is_shown =
+            |name: &str| if let Source::WorkTree(shown) = self { shown.contains(&folder.join(name)) } else { true };
+        Ok(named.filter(|(name, _)| is_shown(name)).collect())
     }
 
     pub(super) fn read_link(&self, top: &Path, link: &RelPath) -> PathBuf {
         match self {
-            Source::Disk => fs::read_link(link.to_native(top)).ok(),
+            Source::Disk | Source::WorkTree(_) => fs::read_link(link.to_native(top)).ok(),
             Source::Commit(_) => self.read(top, link).ok().map(|blob| (*String::from_utf8_lossy(&blob.bytes)).into()),
         }
         // A link to itself is a loop, which reads as dangling.

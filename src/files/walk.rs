@@ -81,6 +81,7 @@ impl Files {
             let rules = above.filter_map(|path| Some((path.clone(), self.folder(&path).ignore()?.clone()))).collect();
             walk = self.walk_from(self.root.clone(), &rules, 0);
         }
+        walk.folders.shrink_to_fit();
         self.walk.get_or_init(|| walk)
     }
 

@@ -1,7 +1,7 @@
 //! The two ways to take an area's text out of the start of every session: gate it, or move it.
 
 use crate::analysis::Analysis;
-use crate::artifact::Kind;
+use crate::artifact::{Artifact, Kind};
 use crate::config::areas::Area;
 use crate::config::terms;
 use crate::edit::yaml::set_paths;
@@ -71,18 +71,39 @@ fn move_section(analysis: &Analysis, area: &Area, entry: &Entry, file: &File, te
     if paths.any(|path| section.span.touches(path.span.start)) {
         return None;
     }
-    let to = home(analysis, area)?.join(entry.path.name());
-    let moved = section.span.of(text).trim_end();
-    let addition = match analysis.files.reader().open(&to) {
-        None => Edit::Create(to.clone(), format!("{moved}{}", line_ending(text))),
-        Some(target) if target.real == file.real => return None,
-        Some(target) => {
-            let gap = if target.text().ends_with('\n') { "\n" } else { "\n\n" };
-            let added = format!("{gap}{}\n", moved.replace("\r\n", "\n")).replace('\n', line_ending(target.text()));
-            Edit::Replace(target.at(Span::at(target.text().len())), added)
-        }
+    let home = home(analysis, area)?;
+    let [for_claude, for_codex] = [Harness::Claude, Harness::Codex].map(|harness| {
+        let loads_it = |it: &&Artifact| it.phase.is_start() && it.files().any(|loaded| loaded.real == file.real);
+        analysis.observed(harness).artifacts().find(loads_it).map(|it| it.path().name())
+    });
+    let to = home.join(if for_codex.is_some() { "AGENTS.md" } else { entry.path.name() });
+    let mut reader = analysis.files.reader();
+    let target = reader.open(&to);
+    if target.as_ref().is_some_and(|it| it.real == file.real) || reader.exists(&home.join("AGENTS.override.md")) {
+        return None;
+    }
+    let append = |target: Option<File>, path: &RelPath, added: &str| {
+        let added = added.replace("\r\n", "\n") + "\n";
+        let Some(target) = target else { return Edit::Create(path.clone(), added.replace('\n', line_ending(text))) };
+        let gap = if target.text().ends_with('\n') { "\n" } else { "\n\n" };
+        Edit::Replace(
+            target.at(Span::at(target.text().len())),
+            format!("{gap}{added}").replace('\n', line_ending(target.text())),
+        )
     };
-    let edits = vec![Edit::Replace(file.at(section.span), String::new()), addition];
+    let mut edits = vec![Edit::Replace(file.at(section.span), String::new())];
+    // Where a CLAUDE.md turns AGENTS.md off, Claude Code needs an import to go on getting the text.
+    if let Some(name) = for_claude.filter(|_| to.name() == "AGENTS.md") {
+        let (path, real) = (home.join("CLAUDE.md"), target.as_ref().map_or(&to, |target| &target.real));
+        let beside = reader.open(&path);
+        let imports_it = |it: &File| {
+            it.doc.outline().imports.iter().any(|import| home.resolve(&import.target).as_ref() == Some(&to))
+        };
+        if !beside.as_ref().map_or(name == "AGENTS.md", |beside| beside.real == *real || imports_it(beside)) {
+            edits.push(append(beside, &path, "@AGENTS.md"));
+        }
+    }
+    edits.push(append(target, &to, section.span.of(text).trim_end()));
     Some(Fix { title: format!("Move the section \"{}\" to {}", section.title, analysis.show(&to)), edits })
 }
 

@@ -29,7 +29,6 @@ fn is_safe(analysis: &Analysis, fix: &Fix) -> bool {
     let mut taken: Vec<&RelPath> = Vec::new();
     fix.edits.iter().all(|edit| {
         let (from, to) = match edit {
-            // Text that is not valid UTF-8 would be written back changed.
             Edit::Replace(place, _) => {
                 return !analysis.config.is_generated(&place.file) && place.file.doc.fault.is_none();
             }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::Analysis;
+use crate::artifact::Artifact;
 use crate::edit::{Edit, Fix};
 use crate::files::File;
 use crate::session::{Harness, Named};
@@ -20,29 +21,38 @@ pub(super) fn keep_links(analysis: &Analysis, mut fix: Fix) -> Option<Fix> {
         moves.iter().fold(path.clone(), |path, (from, to)| path.below(from).map_or(path.clone(), |rest| to.join(rest)))
     };
     let slots = Harness::ALL.iter().flat_map(|harness| analysis.observed(*harness).slots());
-    let files = slots.flat_map(|slot| {
-        slot.unit.file.iter().chain(slot.unit.artifacts().iter().flat_map(|it| &it.imports).map(|it| &it.excerpt.file))
-    });
-    let files: BTreeMap<&RelPath, &File> =
-        files.filter(|file| file.path.extension() == Some("md")).map(|file| (&file.real, file)).collect();
-
+    let files =
+        slots.flat_map(|slot| slot.unit.file.iter().chain(slot.unit.artifacts().iter().flat_map(Artifact::files)));
+    let mut files: Vec<File> = files.cloned().collect();
+    // A symlink that stays behind would dangle.
+    if files.iter().any(|file| moved(&file.real) != file.real && moved(&file.path) == file.path) {
+        return None;
+    }
     let mut reader = analysis.files.reader();
+    let inside = moves.iter().flat_map(|(from, _)| analysis.files.expand(from, usize::MAX));
+    files.extend(inside.filter(|path| path.extension() == Some("md")).filter_map(|path| reader.open(&path)));
+    let files: BTreeMap<&RelPath, &File> =
+        files.iter().filter(|file| file.path.extension() == Some("md")).map(|file| (&file.real, file)).collect();
     let mut edits = Vec::new();
     for file in files.into_values() {
         let outline = file.doc.outline();
-        let links =
-            outline.links.iter().filter_map(|link| Some((link.local_path()?, link.written_path(), link.span, "%20")));
-        let imports = outline.imports.iter().map(|it| (it.target.clone(), it.span.of(file.text()), it.span, "\\ "));
+        let links = outline
+            .links
+            .iter()
+            .filter_map(|link| Some((link.local_path()?, Some(link.written_path()), link.span, "%20")));
+        let imports = outline.imports.iter().map(|it| (it.target.clone(), None, it.span, "\\ "));
         for (path, written, span, space) in links.chain(imports).filter(|(path, ..)| !path.starts_with(['/', '~'])) {
             let Some(target) = file.real.parent().resolve(&path) else { continue };
             let (new_folder, new_target) = (moved(&file.real).parent(), moved(&target));
             if new_folder.resolve(&path).as_ref() == Some(&new_target) || !reader.exists(&target) {
                 continue;
             }
-            let span = Span::sized(span.start, written.len());
-            (span.of(file.text()) == written && !analysis.config.is_generated(file)).then_some(())?;
+            // Of a skill, the inventory may hold only the head.
+            let file = reader.open(&file.real).filter(|file| !analysis.config.is_generated(file))?;
+            let span = written.map_or(span, |written| Span::sized(span.start, written.len()));
+            written.is_none_or(|written| span.of(file.text()) == written).then_some(())?;
             let rewritten = new_target.relative_to(&new_folder).replace(' ', space);
-            edits.push(Edit::Replace(File { path: file.real.clone(), ..file.clone() }.at(span), rewritten));
+            edits.push(Edit::Replace(file.at(span), rewritten));
         }
     }
     // Text first, while each file still has its old name.

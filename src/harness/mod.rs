@@ -6,6 +6,7 @@
 pub(crate) mod ai_rulez;
 pub(crate) mod claude;
 pub(crate) mod codex;
+pub(crate) mod gates;
 mod imports;
 pub(crate) mod keys;
 mod servers;
@@ -120,6 +121,8 @@ pub(crate) struct Overview {
     pub(crate) context_window: usize,
     /// The characters that the repository's skills may take.
     pub(crate) listing_budget: usize,
+    /// A skill is listed by name and path alone.
+    pub(crate) omits_descriptions: bool,
     pub(crate) problems: Vec<(RelPath, String)>,
 }
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::ai_rulez::header::{MANUAL, PATHS};
 use super::{Entry, Job, Loaded, Loader, Overview, Role};
 use crate::config::delivery::Delivery;
 use crate::files::{EntryKind, File, Reader};
+use crate::harness::gates::{IN_MENU, MANUAL, PATHS};
 use crate::session::{Harness, Session};
 use crate::syntax::frontmatter::Dialect;
 use crate::syntax::{Node, Value};
@@ -104,7 +104,7 @@ fn generated_keys(source: &Node, harness: Harness) -> Node {
     for entry in &mut entries {
         match &*entry.key {
             "globs" if source.get(PATHS).is_none() => entry.key = PATHS.into(),
-            MANUAL | "user-invocable" => {
+            MANUAL | IN_MENU => {
                 if let Some(flag) = entry.node.as_loose_bool() {
                     entry.node.value = Value::Bool(flag);
                 }

@@ -22,7 +22,7 @@ pub(crate) struct Unit {
     pub(crate) link_as_text: Option<RelPath>,
     pub(crate) claims: Vec<Claim>,
     /// What its listing would take with no budget.
-    pub(crate) cost: Option<Cost>,
+    pub(crate) cost: Option<Arc<Cost>>,
 }
 
 impl Unit {
@@ -173,14 +173,14 @@ pub(crate) struct Cost {
     /// What it frees by replacing one of the client's own skills.
     pub(crate) freed: usize,
     /// Name and description, for a client that sorts and shortens by them.
-    pub(crate) words: Option<Arc<(String, String)>>,
+    pub(crate) words: Option<Box<(String, String)>>,
 }
 
 /// What the other units leave to this one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Ruling {
     /// Each claim that it lost, and to which entry.
-    pub(crate) lost: Vec<(Claim, RelPath)>,
+    pub(crate) lost: Box<[(Claim, RelPath)]>,
     pub(crate) room: Room,
 }
 

@@ -4,6 +4,7 @@ mod rulings;
 mod totals;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -28,7 +29,7 @@ pub(crate) struct Inventory {
     positions: FxHashMap<RelPath, usize>,
     dependents: Dependents<RelPath>,
     /// The units that share the listing budget, by position.
-    listed: BTreeMap<usize, (Cost, Room)>,
+    listed: BTreeMap<usize, (Arc<Cost>, Room)>,
     pub(crate) listing: Listing,
     pub(crate) totals: Totals,
 }
@@ -168,6 +169,14 @@ impl Inventory {
         self.position(path).map(|position| &self.slots[position])
     }
 
+    /// The run of slots around this one that have its scope and role.
+    pub(crate) fn siblings(&self, slot: &Slot) -> &[Slot] {
+        let is_other = |other: &Slot| (other.entry.role, &other.entry.scope) != (slot.entry.role, &slot.entry.scope);
+        let (before, after) = self.slots.split_at(self.position(&slot.entry.path).unwrap_or(0));
+        let start = before.iter().rposition(is_other).map_or(0, |at| at + 1);
+        &self.slots[start..before.len() + after.iter().position(is_other).unwrap_or(after.len())]
+    }
+
     /// The slots that read or looked for this path, in inventory order.
     pub(crate) fn readers_of(&self, path: &RelPath) -> Vec<&Slot> {
         self.in_order(self.dependents.of(path))
@@ -266,7 +275,7 @@ impl Inventory {
     }
 
     fn fit_listing(&mut self) -> Vec<usize> {
-        let fit = self.loader.value.fit(&self.listed.values().map(|(cost, _)| cost).collect::<Vec<_>>());
+        let fit = self.loader.value.fit(&self.listed.values().map(|(cost, _)| &**cost).collect::<Vec<_>>());
         self.listing = Listing { budget: fit.budget, over: fit.over, ..Listing::default() };
         let mut refitted = Vec::new();
         for ((position, (_, room)), fitted) in self.listed.iter_mut().zip(fit.rooms) {

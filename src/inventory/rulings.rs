@@ -11,7 +11,7 @@ use crate::text::RelPath;
 pub(super) fn settle_claims(slots: &mut [Slot], session: &Session) -> Vec<usize> {
     let mut lost = contest(slots, session);
     let changed = slots.iter_mut().enumerate().filter_map(|(position, slot)| {
-        let now = lost.remove(&position).unwrap_or_default();
+        let now = lost.remove(&position).unwrap_or_default().into_boxed_slice();
         (slot.ruling.lost != now).then(|| {
             slot.ruling.lost = now;
             position

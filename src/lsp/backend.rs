@@ -1,4 +1,4 @@
-//! The table of contents: which function serves which method.
+//! The table of contents: which function serves which method of the protocol.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -8,7 +8,7 @@ use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{LanguageServer, LspService};
 
-use super::features::{actions, completion, costs, hover, jumps, references, requests, symbols};
+use super::features::{actions, completion, costs, hover, jumps, references, symbols};
 use super::server::Server;
 use super::view::Document;
 
@@ -17,19 +17,7 @@ pub(super) struct Backend(Mutex<Server>);
 
 impl Backend {
     pub(super) fn service(server: Server) -> LspService<Backend> {
-        let mut builder = LspService::build(|_| Backend(Mutex::new(server)));
-        for (name, answer) in requests::METHODS {
-            builder = builder.custom_method(name, move |backend: &Backend, params: Value| {
-                std::future::ready(answer(&backend.server(), params))
-            });
-        }
-        #[cfg(test)]
-        let builder =
-            builder.custom_method("test/panic", |backend: &Backend, _: Value| -> std::future::Ready<Result<()>> {
-                backend.server().workspaces[0].open.clear();
-                panic!("the test asked for it")
-            });
-        builder.finish().0
+        LspService::new(|_| Backend(Mutex::new(server))).0
     }
 
     pub(super) fn server(&self) -> MutexGuard<'_, Server> {

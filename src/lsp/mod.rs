@@ -19,12 +19,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
 use futures::FutureExt;
+use serde_json::Value;
 use tokio::sync::mpsc;
 use tower_lsp_server::LspService;
 use tower_lsp_server::jsonrpc::{Error, Request, Response};
 use tower_service::Service;
 
 use self::backend::Backend;
+use self::features::requests;
 use self::frames::Frame;
 use self::outbox::Outbox;
 use self::server::Server;
@@ -54,7 +56,7 @@ fn run(mut input: impl BufRead + Send + 'static, outbox: Outbox, defaults: Overr
     });
     let Ok(runtime) = tokio::runtime::Builder::new_current_thread().enable_time().build() else { return 1 };
     // The process ends next, which frees a large project much sooner than dropping it would.
-    let main_loop = Box::leak(Box::new(MainLoop { service, outbox, events, is_shut_down: false }));
+    let main_loop = Box::leak(Box::new(MainLoop { service, outbox, events, stage: Stage::New }));
     runtime.block_on(main_loop.run())
 }
 
@@ -62,7 +64,14 @@ struct MainLoop {
     service: LspService<Backend>,
     outbox: Outbox,
     events: mpsc::UnboundedReceiver<Event>,
-    is_shut_down: bool,
+    stage: Stage,
+}
+
+#[derive(PartialEq)]
+enum Stage {
+    New,
+    Running,
+    ShutDown,
 }
 
 impl MainLoop {
@@ -76,7 +85,7 @@ impl MainLoop {
             match event {
                 Some(None | Some(Event::ClientGone)) => break,
                 Some(Some(Event::Frame(Frame::Call(call)))) if call.method() == "exit" => {
-                    return u8::from(!self.is_shut_down);
+                    return u8::from(self.stage != Stage::ShutDown);
                 }
                 Some(Some(Event::Frame(Frame::Call(call)))) => self.call(call).await,
                 Some(Some(Event::Frame(Frame::Refused(response)))) => self.outbox.send(&response),
@@ -91,25 +100,40 @@ impl MainLoop {
 
     async fn call(&mut self, call: Request) {
         let id = call.id().cloned();
-        let is_shutdown = call.method() == "shutdown";
         tracing::debug!(method = call.method(), "received");
         if id.is_some() {
             self.guarded(Server::catch_up);
         }
-        let answer = AssertUnwindSafe(async { self.service.call(call).await }).catch_unwind().await;
-        if answer.is_err() {
-            self.rebuild();
+        if AssertUnwindSafe(self.answer(call)).catch_unwind().await.is_ok() {
+            return;
         }
-        let Some(id) = id else { return };
-        let response = match answer {
-            Ok(Ok(Some(response))) => response,
-            Ok(_) => Response::from_error(id, Error::method_not_found()),
-            Err(_) => {
-                let message = "exposure failed on this request, and has read the repository anew".into();
-                Response::from_error(id, Error { message, ..Error::internal_error() })
-            }
+        self.rebuild();
+        if let Some(id) = id {
+            let message = "exposure failed on this request, and has read the repository anew".into();
+            self.outbox.send(&Response::from_error(id, Error { message, ..Error::internal_error() }));
+        }
+    }
+
+    async fn answer(&mut self, call: Request) {
+        let (id, method) = (call.id().cloned(), call.method().to_owned());
+        if let Some((id, own)) =
+            id.clone().zip(method.strip_prefix("exposure/")).filter(|_| self.stage == Stage::Running)
+        {
+            let server = self.service.inner().server();
+            return match requests::answer(&server, own, call.params().unwrap_or(&Value::Null)) {
+                Ok(result) => self.outbox.reply(&id, &result),
+                Err(error) => self.outbox.send(&Response::from_error(id, error)),
+            };
+        }
+        let response = self.service.call(call).await.ok().flatten();
+        let Some(response) = response.or_else(|| Some(Response::from_error(id?, Error::method_not_found()))) else {
+            return;
         };
-        self.is_shut_down |= is_shutdown && response.is_ok();
+        match &*method {
+            "initialize" if response.is_ok() => self.stage = Stage::Running,
+            "shutdown" if response.is_ok() => self.stage = Stage::ShutDown,
+            _ => {}
+        }
         self.outbox.send(&response);
     }
 
@@ -130,7 +154,7 @@ impl MainLoop {
 mod tests {
     use std::io::{Cursor, pipe};
 
-    use serde_json::{Value, json};
+    use serde_json::json;
 
     use super::*;
 
@@ -143,7 +167,7 @@ mod tests {
             json!({ "id": 1, "method": "initialize", "params": { "rootUri": uri::of_path(root.path()) } }),
             json!({ "method": "initialized" }),
             json!({ "method": "textDocument/didOpen", "params": { "textDocument": document } }),
-            json!({ "id": 2, "method": "test/panic" }),
+            json!({ "id": 2, "method": "exposure/panic" }),
             json!({ "id": 3, "method": "exposure/report" }),
         ];
         let input = calls.map(|call| format!("Content-Length: {}\r\n\r\n{call}", call.to_string().len())).concat();

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::Analysis;
+use crate::artifact::Artifact;
 use crate::harness::settings::{LOCAL, MARKETPLACE, SHARED};
 use crate::rules::finding::Finding;
 use crate::session::Harness;
@@ -24,8 +25,7 @@ impl<'a> ChangedFiles<'a> {
         let inventories = [analysis.session(), analysis.claude(), analysis.observed(Harness::Claude)];
         let touches_start = inventories.iter().flat_map(|inventory| inventory.slots()).any(|slot| {
             let artifacts = slot.unit.artifacts().iter().filter(|artifact| artifact.phase.is_start());
-            let mut files =
-                artifacts.flat_map(|it| it.imports.iter().map(|import| &import.excerpt.file).chain([it.file()]));
+            let mut files = artifacts.flat_map(Artifact::files);
             files.any(|file| paths.contains(&file.path) || paths.contains(&file.real))
         });
         ChangedFiles { analysis, paths, shapes_session, touches_start }
@@ -43,7 +43,7 @@ impl<'a> ChangedFiles<'a> {
             "AR9I0" => self.shapes_session,
             "AR306" => false,
             // These break when another file is moved or deleted.
-            "EX103" | "EX202" | "EX301" | "EX303" | "EX304" => self.shapes_session || self.has_deletion(),
+            "EX103" | "EX202" | "EX301" | "EX303" | "EX304" | "EX305" => self.shapes_session || self.has_deletion(),
             _ => self.shapes_session || self.changes_an_importer(finding),
         }
     }

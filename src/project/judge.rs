@@ -1,16 +1,15 @@
 //! What becomes of a raw finding: it is merged with its twins, given a severity, and then ignored, accepted or left open.
 
-use std::cmp::{Ordering, Reverse};
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use sha2::{Digest, Sha256};
-
+use super::fingerprint::fingerprints;
+use super::twins::without_twins;
 use crate::analysis::Analysis;
-use crate::rules::finding::Finding;
+use crate::config::lint::Accept;
+use crate::rules::finding::{Finding, Reach};
 use crate::session::{Model, Severity};
 use crate::syntax::glob::PathGlob;
-use crate::text::{RelPath, hex, squash};
+use crate::text::RelPath;
 
 const INLINE_MARK: &str = "ai-rulez-lint-ignore";
 
@@ -57,50 +56,6 @@ pub(super) fn judge(analysis: &Analysis, raw: &[Arc<Finding>]) -> Vec<Judged> {
     judged
 }
 
-/// ai-rulez's identity for each finding, which a change to other lines leaves alone.
-pub(crate) fn fingerprints<'a>(findings: impl Iterator<Item = &'a Judged>) -> Vec<String> {
-    let mut earlier: BTreeMap<[u8; 32], usize> = BTreeMap::new();
-    let prints = findings.map(|Judged { finding, .. }| {
-        let doc = &finding.place.file.doc;
-        let line = doc.line(finding.line).filter(|_| !doc.text.is_empty());
-        let text = line.map_or_else(|| finding.message.clone(), |line| squash(line.of(&doc.text)));
-        let hash = Sha256::new_with_prefix(format!("ar1\0{}\0{}\0{text}\0", finding.rule.code, finding.path()));
-        let count = earlier.entry(hash.clone().finalize().into()).and_modify(|count| *count += 1).or_default();
-        format!("ar1:{}", hex(&hash.chain_update(count.to_string()).finalize()[..12]))
-    });
-    prints.collect()
-}
-
-/// Two clients, two importers or two names can lead to one fault. The gravest report stands, else the first.
-fn without_twins(analysis: &Analysis, raw: &[Arc<Finding>]) -> Vec<Arc<Finding>> {
-    let mut kept: Vec<Arc<Finding>> = Vec::new();
-    let mut places = BTreeMap::new();
-    for finding in raw {
-        // ai-rulez reports a linked file under each of its names.
-        let name = (finding.rule.is_ai_rulez() && analysis.config.model == Model::AiRulez).then(|| finding.path());
-        let about = match &finding.leak {
-            Some(leak) if leak.is_imported => (leak.term.as_str(), leak.area.as_str(), finding.line),
-            Some(leak) => (finding.subject.as_str(), leak.area.as_str(), finding.line),
-            None => (finding.subject.as_str(), "", 0),
-        };
-        let index = *places.entry((finding.rule.code, finding.place.span, name, about)).or_insert(kept.len());
-        match kept.get_mut(index) {
-            None => kept.push(finding.clone()),
-            Some(twin) if precedence(analysis, finding, twin).is_lt() => *twin = finding.clone(),
-            Some(_) => {}
-        }
-    }
-    kept
-}
-
-fn precedence(analysis: &Analysis, one: &Finding, other: &Finding) -> Ordering {
-    let key = |finding: &Finding| {
-        let importer = finding.leak.as_ref().and_then(|leak| analysis.session().position(&leak.entry));
-        (finding.severity.map(Reverse), importer, finding.path() != &finding.place.file.real)
-    };
-    key(one).cmp(&key(other))
-}
-
 fn judge_one(analysis: &Analysis, finding: Arc<Finding>) -> Option<Judged> {
     let (config, rule) = (&analysis.config, finding.rule);
     let lint = &config.lint;
@@ -121,11 +76,11 @@ fn judge_one(analysis: &Analysis, finding: Arc<Finding>) -> Option<Judged> {
     if is_ignored || is_ignored_inline(analysis, finding) {
         return None;
     }
-    for (index, accept) in
-        lint.accepts.iter().enumerate().filter(|(_, accept)| accept.code == rule.code && covers(&accept.path))
-    {
-        let fits = accept.matches.as_ref().is_none_or(|text| finding.message.contains(&text.value));
-        if fits && accept.line.is_none_or(|line| line == finding.line) {
+    let near =
+        lint.accepts_near([finding.path().as_str(), finding.path().below(&analysis.layout.root).unwrap_or_default()]);
+    let candidates = if matches!(finding.reach, Reach::Project) { (0..lint.accepts.len()).collect() } else { near };
+    for (index, accept) in candidates.into_iter().map(|index| (index, &lint.accepts[index])) {
+        if accepts(analysis, accept, finding) {
             judged.accepted.get_or_insert_with(|| Acceptance::Entry { reason: accept.reason.value.clone() });
             judged.uses.push(index);
         }
@@ -141,6 +96,25 @@ fn judge_one(analysis: &Analysis, finding: Arc<Finding>) -> Option<Judged> {
         }
     }
     Some(judged)
+}
+
+fn accepts(analysis: &Analysis, accept: &Accept, finding: &Finding) -> bool {
+    let (path, literal) = (finding.path(), accept.path.literal());
+    let wanted = accept.matches.as_ref().map(|text| &text.value);
+    let is_meant = || match &finding.reach {
+        Reach::Project => true,
+        // An entry for one fault must not hide those that come later.
+        Reach::Group(alone) if literal.is_some() && wanted == Some(alone) => false,
+        // In ai-rulez's dialect `CLAUDE.md` means every file of that name. For our rules it means one.
+        _ if literal.is_some_and(|name| name == path.name()) && !finding.rule.is_ai_rulez() => {
+            path.parent() == analysis.layout.root || path.parent().is_top()
+        }
+        _ => covers(analysis, &accept.path, path),
+    };
+    accept.code == finding.rule.code
+        && accept.line.is_none_or(|line| line == finding.line)
+        && wanted.is_none_or(|text| finding.message.contains(text))
+        && is_meant()
 }
 
 /// A file is tried from the project root and from the repository top.

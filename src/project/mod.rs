@@ -2,19 +2,22 @@
 
 pub(crate) mod changed;
 mod checks;
+mod fingerprint;
 mod judge;
 pub(crate) mod preview;
+mod twins;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::checks::Checks;
-pub(crate) use self::judge::{Acceptance, Judged, fingerprints};
+pub(crate) use self::fingerprint::fingerprints;
+pub(crate) use self::judge::{Acceptance, Judged};
 use crate::analysis::{Analysis, Update, View};
 use crate::collisions::Collisions;
 use crate::config::Overrides;
 use crate::config::layout::Layout;
 use crate::files::{Changes, Dirty, Source};
-use crate::rules::{RULES, Rule, SHOWN_COLLISIONS};
+use crate::rules::{Rule, SHOWN_COLLISIONS};
 use crate::session::Harness;
 use crate::text::RelPath;
 
@@ -33,7 +36,7 @@ pub(crate) struct Project {
 
 /// Reads the configuration, and nothing else until it is asked for.
 pub(crate) fn analyse(layout: Layout, overrides: Overrides, source: Source) -> Analysis {
-    Analysis::new(layout, overrides, source, RULES.iter().map(|rule| (rule.code, rule.name)).collect())
+    Analysis::new(layout, overrides, source, crate::rules::names())
 }
 
 impl Project {
@@ -89,11 +92,12 @@ impl Project {
         let update = self.analysis.update(changes);
         let mut touched = self.check(changes, &update);
         // A finding on a generated file points to its source.
-        if !update.deltas[View::Sources.index()].entries.is_empty() {
-            let generated = self
-                .judged
-                .iter()
-                .filter(|(_, judged)| self.analysis.config.is_generated(&judged[0].finding.place.file));
+        let sources = &update.deltas[View::Sources.index()].entries;
+        if !sources.is_empty() {
+            let generated = self.judged.iter().filter(|(_, judged)| {
+                let mut files = judged.iter().map(|it| &it.finding.place.file);
+                files.any(|file| preview::is_among(&file.path, sources) && self.analysis.config.is_generated(file))
+            });
             touched.extend(generated.map(|(real, _)| real.clone()));
         }
         let is_news =

@@ -1,5 +1,6 @@
 //! What an ai-rulez source would be once generated, worked out from its text alone.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::judge::{Judged, judge};
@@ -7,7 +8,7 @@ use crate::analysis::{Analysis, View};
 use crate::artifact::{Cause, Phase};
 use crate::config::delivery::Delivery;
 use crate::files::File;
-use crate::harness::ai_rulez::header::MANUAL;
+use crate::harness::gates::MANUAL;
 use crate::harness::sources::Source;
 use crate::harness::{Entry, Role, Unit};
 use crate::rules::{Context, area_term};
@@ -91,7 +92,7 @@ pub(crate) fn source_of(analysis: &Analysis, generated: &RelPath, text: &str) ->
     let files = sources
         .slots()
         .iter()
-        .filter(|slot| generated.is_within(&slot.entry.scope))
+        .filter(|slot| may_come_from(generated, &slot.entry.scope, slot.entry.role, &slot.entry.name))
         .filter_map(|slot| slot.unit.file.as_ref());
     let mut candidates = files.filter(|file| {
         let Some(source) = Source::of(&file.path) else { return false };
@@ -103,4 +104,15 @@ pub(crate) fn source_of(analysis: &Analysis, generated: &RelPath, text: &str) ->
             && (generated.split().0 != source.root.as_str() || file.text().contains(text))
     });
     candidates.next().cloned()
+}
+
+/// Whether any of `sources` may be the one that a generated file comes from.
+pub(super) fn is_among(generated: &RelPath, sources: &BTreeSet<RelPath>) -> bool {
+    sources.iter().filter_map(Source::of).any(|source| may_come_from(generated, &source.root, source.role, source.id))
+}
+
+/// A quick test: skills and agents keep their names.
+fn may_come_from(generated: &RelPath, root: &RelPath, role: Role, id: &str) -> bool {
+    let name = if role == Role::Skill { generated.split().0.rsplit('/').next() } else { Some(generated.stem()) };
+    (!matches!(role, Role::Skill | Role::Agent) || name == Some(id)) && generated.is_within(root)
 }

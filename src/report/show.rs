@@ -19,7 +19,7 @@ pub(crate) fn start_text(analysis: &Analysis) -> String {
             _ = writeln!(lines, "- {}", escape::lines(artifact.text()));
             continue;
         }
-        for excerpt in std::iter::once(&artifact.excerpt).chain(artifact.imports.iter().map(|import| &import.excerpt)) {
+        for excerpt in artifact.excerpts() {
             let text = escape::lines(excerpt.text());
             let ending = if text.ends_with('\n') || text.is_empty() { "" } else { "\n" };
             _ = writeln!(files, "==> {} <==\n{text}{ending}", escape::line(&analysis.show(&excerpt.file.path)));

@@ -1,12 +1,11 @@
 //! When one client loads one path, and what decides that. `why` and the hovers both read this.
 
 use crate::analysis::{Analysis, View};
-use crate::artifact::{Artifact, Cause, Excerpt, Kind, Phase};
-use crate::files::{EntryKind, File, Place, Target};
+use crate::artifact::{Artifact, Cause, Kind, Phase};
+use crate::files::{EntryKind, File, Place, Target, mention};
 use crate::harness::{Loss, Role, Skip, SkipKind};
 use crate::inventory::{Inventory, Slot};
 use crate::project::preview;
-use crate::rules::rule_unreferenced::reference;
 use crate::session::{Harness, Model, named};
 use crate::syntax::frontmatter::Dialect;
 use crate::syntax::gate::Gate;
@@ -276,10 +275,8 @@ impl<'a> Subject<'a> {
             .inventory
             .artifacts()
             .filter(|it| matches!(it.kind, Kind::ClaudeMd | Kind::AgentsMd | Kind::Rule | Kind::Import));
-        let excerpts =
-            texts.flat_map(|it| std::iter::once(&it.excerpt).chain(it.imports.iter().map(|import| &import.excerpt)));
-        let texts: Vec<File> = excerpts.map(|excerpt: &Excerpt| excerpt.file.clone()).collect();
-        let place = reference(&texts, names)
+        let texts: Vec<File> = texts.flat_map(Artifact::files).cloned().collect();
+        let place = mention(&texts, names)
             .filter(|place| self.path.extension() == Some("md") || place.text().ends_with(self.path.name()))?;
         let is_import = place.file.text()[..place.span.start].trim_end_matches(['.', '/']).ends_with('@');
         let failure = match self.inventory.session.harness {

@@ -6,7 +6,7 @@ use crate::config::areas::{AreaSource, Placement};
 use crate::harness::{Loss, claude, measured_version};
 use crate::session::{Harness, Model, Named, Session};
 pub(crate) use crate::text::about;
-use crate::text::{counted, grouped};
+use crate::text::{counted, estimate, grouped};
 
 pub(crate) const ESTIMATES: &str = "token figures are estimates (bytes / 3.9)";
 
@@ -19,7 +19,7 @@ pub(crate) fn model(model: Model, harness: Harness) -> String {
 
 /// `~1,200 tokens`.
 pub(crate) fn tokens(count: usize) -> String {
-    about(count).replace("about ", "~")
+    estimate("~", count)
 }
 
 /// `~438 / 6,000 tokens`: the start tokens, against the budget if there is one.

@@ -1,4 +1,5 @@
-use super::shared::{FLOOD, Group, Passed};
+use super::passed::{Group, Passed};
+use super::shared::{FLOOD, dialect};
 use super::{Check, Context, Level, Rule, Trigger};
 use crate::edit::yaml::quote_values;
 use crate::harness::{Role, SkipKind};
@@ -37,7 +38,13 @@ fn check(cx: &mut Context<'_>) {
         let Some(skip) = first.skip() else { continue };
         let noun = if first.slot.entry.role == Role::Agent { "agent" } else { "skill" };
         let subject = format!("{} discards this {noun}", first.harness.title());
-        let is_unparsed = group.members.len() == 1 && skip.why.contains("does not parse");
+        let is_unparsed = group.members.len() == 1
+            && skip
+                .place
+                .file
+                .doc
+                .frontmatter(dialect(cx.analysis.observed(first.harness)))
+                .is_some_and(|it| it.keys.is_err());
         cx.report(skip.place.clone(), subject, format!(": {}", skip.why))
             .offer(quote_values(&skip.place.file).filter(|_| is_unparsed));
         group.count_others(cx, noun);

@@ -1,4 +1,5 @@
-use super::shared::{FLOOD, Group, Passed};
+use super::passed::{Group, Passed};
+use super::shared::FLOOD;
 use super::{Check, Context, Level, Rule, Trigger};
 use crate::files::File;
 use crate::harness::SkipKind;

@@ -2,7 +2,7 @@ use super::{Check, Context, Level, Over, Rule};
 use crate::artifact::{Cut, Kind};
 use crate::inventory::{Inventory, Slot};
 use crate::session::{Harness, Severity};
-use crate::text::{Span, grouped, line_around};
+use crate::text::{RelPath, Span, grouped, line_around};
 
 pub(super) static RULE: Rule = Rule {
     code: "EX403",
@@ -47,5 +47,12 @@ fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
         file.at(Span::new(lost.start, line_around(file.text(), lost.start).end)),
         "Codex stops reading here",
         rest,
+    )
+    .depends_on
+    .extend(
+        artifact
+            .scope
+            .lineage()
+            .flat_map(|above| ["AGENTS.md", "AGENTS.override.md"].map(|name| RelPath::new(above).join(name))),
     );
 }

@@ -27,13 +27,13 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let (file, client) = (artifact.file(), inventory.session.harness.title());
     let keys = file.doc.keys(dialect(inventory));
     // By default Codex lists no description, and then loses none.
-    if artifact.text().contains(": (file: ") && artifact.cut.is_none() {
+    if inventory.overview().omits_descriptions {
         return;
     }
     for key in ["description", "when_to_use"] {
         let Some(entry) = keys.entry(key) else { continue };
-        let value = if entry.node.is_null() { Span::at(entry.key_span.end + 1) } else { entry.node.span };
-        let Some(comment) = comment_after(file.text(), entry.key_span, value) else { continue };
+        let value = if entry.node.is_null() { Span::at(entry.after_colon(file.text())) } else { entry.node.span };
+        let Some(comment) = comment_after(file.text(), entry.after_colon(file.text()), value) else { continue };
         let kept = squash(value.of(file.text()));
         let tail = &kept[kept.floor_char_boundary(kept.len().saturating_sub(40))..];
         let rest =
@@ -50,9 +50,9 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
 }
 
 /// The comment that ends an unquoted value, unless it is meant for a tool.
-fn comment_after(text: &str, key: Span, value: Span) -> Option<Span> {
+fn comment_after(text: &str, after_colon: usize, value: Span) -> Option<Span> {
     let is_plain =
-        !Span::new(key.end + 1, text.len()).of(text).trim_start().starts_with(['"', '\'', '|', '>', '[', '{']);
+        !Span::new(after_colon, text.len()).of(text).trim_start().starts_with(['"', '\'', '|', '>', '[', '{']);
     let comment = Span::new(value.end, line_around(text, value.end).end).trimmed(text);
     let said = comment.of(text).strip_prefix('#')?;
     (is_plain

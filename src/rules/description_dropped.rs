@@ -1,3 +1,4 @@
+use super::finding::Reach;
 use super::shared::{description_line, named};
 use super::{Check, Context, Level, Rule, Trigger};
 use crate::session::{Harness, Severity};
@@ -28,5 +29,5 @@ fn check(cx: &mut Context<'_>) {
         grouped(inventory.listing_excess()),
         named(first)
     );
-    cx.report(description_line(first.file()), "the skill listing is over its budget", rest);
+    cx.report(description_line(first.file()), "the skill listing is over its budget", rest).reach = Reach::Project;
 }

@@ -18,6 +18,7 @@ pub(crate) struct Finding {
     pub(crate) message: String,
     /// The part of the message that says what it is about. It has no figure, so an acceptance of it outlives edits.
     pub(crate) subject: String,
+    pub(crate) reach: Reach,
     /// Replaces the rule's default.
     pub(crate) severity: Option<Severity>,
     pub(crate) related: Vec<Related>,
@@ -25,6 +26,16 @@ pub(crate) struct Finding {
     pub(crate) leak: Option<Box<Leak>>,
     /// Other files whose change makes it news to a changed-only run.
     pub(crate) depends_on: Vec<RelPath>,
+}
+
+/// What a finding stands for, and so what an acceptance of it covers.
+#[derive(Clone, Debug)]
+pub(crate) enum Reach {
+    Place,
+    /// Many faults with one cause. By itself, the first would have this subject.
+    Group(String),
+    /// A fault of the whole project, which moves from file to file.
+    Project,
 }
 
 #[derive(Clone, Debug)]
@@ -55,7 +66,19 @@ impl Finding {
         let subject = subject.into();
         let (line, message) = (place.line(), format!("{subject}{rest}"));
         let (related, fixes, depends_on) = Default::default();
-        Finding { rule, place, line, message, subject, severity: None, related, fixes, leak: None, depends_on }
+        Finding {
+            rule,
+            place,
+            line,
+            message,
+            subject,
+            reach: Reach::Place,
+            severity: None,
+            related,
+            fixes,
+            leak: None,
+            depends_on,
+        }
     }
 
     pub(crate) fn path(&self) -> &RelPath {
@@ -70,7 +93,9 @@ impl Finding {
 
     /// Says that the fault repeats, in place of a finding for each time.
     pub(crate) fn likewise(&mut self, others: &str) -> &mut Finding {
-        self.message.extend(["; the same goes for ", others]);
+        const SUBJECT: &str = "the same goes for";
+        self.message.extend(["; ", SUBJECT, " ", others]);
+        self.reach = Reach::Group(std::mem::replace(&mut self.subject, SUBJECT.into()));
         self
     }
 

@@ -4,8 +4,8 @@ use crate::artifact::{Artifact, Phase};
 use crate::edit::yaml::set_paths;
 use crate::edit::{Edit, Fix};
 use crate::harness::Role;
-use crate::harness::ai_rulez::header::{MANUAL, PATHS};
 use crate::harness::codex::skill::POLICY_FILE;
+use crate::harness::gates::{IN_MENU, MANUAL, PATHS};
 use crate::inventory::{Inventory, Slot};
 use crate::session::{Harness, Severity};
 use crate::syntax::frontmatter::Dialect;
@@ -34,7 +34,6 @@ globs: "web/**/*.css"
     ],
 };
 
-const IN_MENU: &str = "user-invocable";
 const POLICY: &str = "policy:\n  allow_implicit_invocation: false\n";
 
 fn check_claude(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {

@@ -24,9 +24,9 @@ pub(super) static RULE: Rule = Rule {
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let Some(artifact) = gated(slot).filter(|_| !is_in_template(cx, slot)) else { return };
     let Some(place) = artifact.decided_at.as_deref().filter(|_| is_dead(cx, inventory, slot)) else { return };
-    let is_sibling = |other: &&Slot| other.entry.scope == slot.entry.scope && other.entry.role == slot.entry.role;
+
     let mut dead: Vec<&Slot> = Vec::new();
-    for sibling in inventory.slots().iter().filter(is_sibling) {
+    for sibling in inventory.siblings(slot) {
         cx.reader.depend_on_all(&sibling.reads);
         if is_dead(cx, inventory, sibling) {
             dead.push(sibling);
@@ -62,9 +62,10 @@ fn gated(slot: &Slot) -> Option<&Artifact> {
 fn is_dead(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) -> bool {
     let files = &cx.analysis.files;
     let Some(artifact) = gated(slot).filter(|artifact| Gate::new(&artifact.gate).is_some()) else { return false };
-    !cx.reader.opens(&artifact.gate, &artifact.scope)
+    // The search comes second, as one that finds nothing covers the whole tree.
+    !is_one_of_a_set(cx, inventory, slot)
+        && !cx.reader.opens(&artifact.gate, &artifact.scope)
         && !names_ignored_files(artifact, files)
-        && !is_one_of_a_set(cx, inventory, slot)
 }
 
 /// A folder with a rule for each of many file types is meant to have some that wait.
@@ -72,9 +73,13 @@ fn is_one_of_a_set(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) -> 
     let is_by_type = |slot: &Slot| {
         gated(slot).is_some_and(|it| it.gate.iter().all(|pattern| !pattern.trim_start_matches("**/").contains('/')))
     };
-    let beside = inventory.slots().iter().filter(|other| other.entry.path.split().0 == slot.entry.path.split().0);
-    let beside = beside.inspect(|other| cx.reader.depend_on_all(&other.reads));
-    is_by_type(slot) && beside.filter(|other| is_by_type(other)).nth(FLOOD - 1).is_some()
+    if !is_by_type(slot) {
+        return false;
+    }
+    let beside =
+        inventory.siblings(slot).iter().filter(|other| other.entry.path.split().0 == slot.entry.path.split().0);
+    let mut set = beside.inspect(|other| cx.reader.depend_on_all(&other.reads)).filter(|other| is_by_type(other));
+    set.nth(FLOOD - 1).inspect(|_| cx.reader.depend_on_tree()).is_some()
 }
 
 /// A starter project has its rules before its code, and holds the folders open with a marker.

@@ -27,7 +27,10 @@ pub(super) static RULE: Rule = Rule {
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let unit = &slot.unit;
     let report = |cx: &mut Context<'_>, place: Place, why: &str| {
-        let is_clients = inventory.session.model == Model::Observed && why.contains("over the read limit");
+        let is_clients = inventory.session.model == Model::Observed
+            && matches!(place.file.doc.fault, None | Some(Fault::TooLarge { .. }))
+            && place.file.doc.size > 0
+            && place.path().extension() == Some("md");
         let outcome =
             if is_clients { format!("; {} skips it", inventory.session.harness.title()) } else { String::new() };
         cx.report(place, "the file cannot be read", format!(": {why}{outcome}"));

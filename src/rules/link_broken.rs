@@ -1,4 +1,4 @@
-use super::shared::{Group, Passed};
+use super::passed::{Group, Passed};
 use super::{Check, Context, Level, Rule, Trigger};
 use crate::edit::Fix;
 use crate::files::EntryKind;

@@ -3,7 +3,6 @@
 pub(crate) mod accept_unused;
 pub(crate) mod area_term;
 pub(crate) mod finding;
-pub(crate) mod rule_unreferenced;
 
 mod accept_reason_missing;
 mod area_collision;
@@ -27,7 +26,9 @@ mod link_broken;
 mod link_dead;
 mod load_budget_exceeded;
 mod map_invalid;
+mod passed;
 mod path_dead;
+mod rule_unreferenced;
 mod served_skill_static;
 mod served_skills_no_server;
 mod setting_ignored;
@@ -42,6 +43,7 @@ pub(crate) use area_collision::SHOWN as SHOWN_COLLISIONS;
 use self::finding::Finding;
 use crate::analysis::{Analysis, View};
 use crate::config::Config;
+use crate::config::lint::{RuleName, RuleNames};
 use crate::files::{Place, Reader};
 use crate::inventory::{Inventory, Slot};
 use crate::session::{Harness, Model, Severity};
@@ -81,6 +83,11 @@ pub(crate) static RULES: [&Rule; 33] = [
     &skill_over_spec::RULE,
     &accept_reason_missing::RULE,
 ];
+
+/// What the configuration needs to know of them.
+pub(crate) fn names() -> Box<RuleNames> {
+    RULES.map(|&Rule { code, name, analyzer, .. }| RuleName { code, name, analyzer }).into()
+}
 
 #[derive(Debug)]
 pub(crate) struct Rule {

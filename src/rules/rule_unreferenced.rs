@@ -1,11 +1,11 @@
-use super::shared::{FLOOD, Group, Passed};
+use super::passed::{Group, Passed};
+use super::shared::FLOOD;
 use super::{Check, Context, Level, Rule, Trigger};
-use crate::files::{File, Place};
+use crate::files::{File, mention};
 use crate::harness::{Role, SkipKind};
 use crate::session::{Harness, Severity};
-use crate::text::{RelPath, Span};
 
-pub(crate) static RULE: Rule = Rule {
+pub(super) static RULE: Rule = Rule {
     code: "EX305",
     name: "rule-unreferenced",
     analyzer: "exposure",
@@ -36,7 +36,7 @@ fn check(cx: &mut Context<'_>) {
                 .unit
                 .file
                 .as_ref()
-                .is_some_and(|file| reference(&instructions, &[&file.path, &file.real]).is_none())
+                .is_some_and(|file| mention(&instructions, &[&file.path, &file.real]).is_none())
     });
     for group in Group::form(unreferenced, FLOOD, |_| String::new()) {
         let Some(skip) = group.members[0].skip() else { continue };
@@ -44,39 +44,9 @@ fn check(cx: &mut Context<'_>) {
             skip.place.clone(),
             "Codex never loads this rule",
             ": it reads no Markdown from .codex/rules, and no AGENTS.md names the file or its folder",
-        );
+        )
+        .depends_on
+        .extend(instructions.iter().flat_map(|file| [file.path.clone(), file.real.clone()]));
         group.count_others(cx, "rule");
     }
-}
-
-/// Where one of the texts names one of a file's paths, or else its folder, as a whole path.
-pub(crate) fn reference(texts: &[File], names: &[&RelPath]) -> Option<Place> {
-    let folders = names.iter().map(|name| name.parent());
-    names.iter().map(|name| (*name).clone()).chain(folders).filter(|target| !target.is_top()).find_map(|target| {
-        texts.iter().find_map(|file| {
-            let forms = [target.to_string(), target.relative_to(&file.path.parent())];
-            forms
-                .iter()
-                .filter(|form| *form != ".")
-                .find_map(|form| whole_path(file.text(), form))
-                .map(|span| file.at(span))
-        })
-    })
-}
-
-fn whole_path(text: &str, path: &str) -> Option<Span> {
-    let is_name = |char: char| char.is_alphanumeric() || "_-".contains(char);
-    let mut places = text.match_indices(path).map(|(start, _)| Span::sized(start, path.len()));
-    places.find(|span| {
-        let (before, after) = (&text[..span.start], &text[span.end..]);
-        let before = before
-            .strip_suffix("./")
-            .or(before.strip_suffix('/').filter(|it| !it.ends_with(is_name)))
-            .unwrap_or(before);
-        // A bare word such as "docs" is a path only with its slash.
-        let is_path = path.contains(['/', '.']) || after.starts_with('/');
-        let goes_on =
-            after.starts_with(is_name) || after.strip_prefix(['/', '.']).is_some_and(|rest| rest.starts_with(is_name));
-        is_path && !goes_on && !before.ends_with(|char| is_name(char) || "/.".contains(char))
-    })
 }

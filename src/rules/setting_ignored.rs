@@ -1,5 +1,6 @@
-use super::{Check, Context, Level, Over, Rule};
+use super::{Check, Context, Level, Over, Rule, Trigger};
 use crate::edit::Fix;
+use crate::files::File;
 use crate::harness::settings::EXCLUDES;
 use crate::harness::{Role, SkipKind};
 use crate::inventory::{Inventory, Slot};
@@ -11,12 +12,12 @@ pub(super) static RULE: Rule = Rule {
     name: "setting-ignored",
     analyzer: "exposure",
     level: Level::On(Severity::Warning),
-    summary: "A settings file that the client discards, or a `claudeMdExcludes` pattern that can match nothing.",
+    summary: "A settings or plugin file that the client discards, or a `claudeMdExcludes` pattern that cannot match.",
     why: "A comment, a trailing comma or one bad value makes Claude Code ignore the whole file, permissions \
         included. Its excludes are matched against absolute paths.",
     example: "{ \"claudeMdExcludes\": [\"legacy/CLAUDE.md\"] }",
     remedy: "Write strict JSON. Start a pattern with `**/`.",
-    checks: &[Check::Unit(Over::Clients, check)],
+    checks: &[Check::Unit(Over::Clients, check), Check::Project(Trigger::Verdicts, check_plugins)],
 };
 
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
@@ -42,6 +43,16 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
             .then(|| Fix::replace("Prefix the pattern with **/", file.at(item.span), prefixed));
         let rest = " excludes nothing: Claude Code matches it against absolute paths, so the files still load";
         cx.report(file.at(item.span), format!("the pattern {}", quoted(pattern)), rest).offer(fix);
+    }
+}
+
+fn check_plugins(cx: &mut Context<'_>) {
+    let inventory = cx.analysis.observed(Harness::Claude);
+    for (path, why) in inventory.overview().problems.iter().filter(|(path, _)| path.parent().name() == ".claude-plugin")
+    {
+        let file = cx.reader.open(path).unwrap_or_else(|| File::absent(path));
+        let place = file.doc.json().err().map_or_else(|| file.first_line(), |error| file.at_error(&error));
+        cx.report(place, "Claude Code loads no plugin through this file", format!(": {why}"));
     }
 }
 

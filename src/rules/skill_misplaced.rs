@@ -1,4 +1,5 @@
-use super::shared::{FLOOD, Group, Passed};
+use super::passed::{Group, Passed};
+use super::shared::FLOOD;
 use super::{Check, Context, Level, Rule, Trigger};
 use crate::edit::{Edit, Fix};
 use crate::harness::SkipKind;
@@ -25,13 +26,13 @@ fn check(cx: &mut Context<'_>) {
     {
         let first = &group.members[0];
         let Some((skip, to)) = first.skip().zip(target(first)) else { continue };
-        let edits: Vec<Edit> =
-            group.members.iter().filter_map(|member| Some(relocation(member.path(), target(member)?))).collect();
+        let moves = group.members.iter().filter_map(|member| Some(relocation(cx, member.path(), target(member)?)));
+        let edits: Vec<Edit> = moves.flatten().collect();
         let to = cx.show(to);
-        let title = if edits.len() == 1 {
+        let title = if group.members.len() == 1 {
             format!("Move to {to}")
         } else {
-            format!("Move all {} skills to where they load", edits.len())
+            format!("Move all {} skills to where they load", group.members.len())
         };
         let rest = format!(": {}. It would load as {to}", skip.why);
         cx.report(skip.place.clone(), format!("{} never loads this skill", first.harness.title()), rest)
@@ -52,11 +53,16 @@ fn is_parked(passed: &Passed<'_>) -> bool {
 }
 
 /// A skill with a folder of its own takes that folder along.
-fn relocation(from: &RelPath, to: &RelPath) -> Edit {
+fn relocation(cx: &mut Context<'_>, from: &RelPath, to: &RelPath) -> Vec<Edit> {
     let (old, new) = (from.parent(), to.parent());
-    if old == new || new.is_within(&old) || old.is_within(&new) || from.name() != to.name() {
-        Edit::Move { from: from.clone(), to: to.clone() }
-    } else {
-        Edit::Move { from: old, to: new }
+    let mut moves = Vec::new();
+    if old.is_within(&new) && old != new {
+        // A folder cannot take its parent's place.
+        cx.reader.depend_on_tree();
+        moves.extend(cx.analysis.files.folder(&old).entries().map(|(name, _)| (old.join(name), new.join(name))));
+    } else if !new.is_within(&old) {
+        moves.push((old, new.clone()));
     }
+    moves.push((if moves.is_empty() { from.clone() } else { new.join(from.name()) }, to.clone()));
+    moves.into_iter().filter(|(from, to)| from != to).map(|(from, to)| Edit::Move { from, to }).collect()
 }

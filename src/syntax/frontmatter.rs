@@ -127,6 +127,7 @@ fn keys(text: &str, block: Span, dialect: Dialect) -> Result<Node, SyntaxError> 
 pub(crate) struct KeyLine {
     pub(crate) line: Span,
     pub(crate) key: Span,
+    pub(crate) after_colon: usize,
     pub(crate) value: Span,
 }
 
@@ -135,7 +136,7 @@ pub(crate) fn key_lines(text: &str, block: Span) -> impl Iterator<Item = KeyLine
         let line = line.shifted(block.start);
         let colon = line.start + line.of(text).find(':')?;
         let key = super::unquoted(Span::new(line.start, colon).trimmed(text), text);
-        Some(KeyLine { line, key, value: Span::new(colon + 1, line.end).trimmed(text) })
+        Some(KeyLine { line, key, after_colon: colon + 1, value: Span::new(colon + 1, line.end).trimmed(text) })
     })
 }
 

@@ -44,6 +44,11 @@ impl PathGlob {
         &self.written
     }
 
+    /// The path, if it has no wildcard.
+    pub(crate) fn literal(&self) -> Option<&str> {
+        if let Matcher::Literal { path, .. } = &self.matcher { Some(path) } else { None }
+    }
+
     pub(crate) fn matches(&self, candidate: &str) -> bool {
         match &self.matcher {
             Matcher::Wild(set) => set.is_match(candidate),

@@ -186,6 +186,12 @@ impl Node {
 }
 
 impl Entry {
+    /// Where a YAML value would start. Blanks may stand before the colon.
+    pub(crate) fn after_colon(&self, text: &str) -> usize {
+        let end = self.key_span.end;
+        Span::new(end, text.len()).of(text).find(':').map_or(end, |colon| end + colon + 1)
+    }
+
     /// From the key to the end of the value.
     pub(crate) fn span(&self) -> Span {
         Span::new(self.key_span.start, self.node.span.end.max(self.key_span.end))

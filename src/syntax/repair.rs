@@ -33,7 +33,7 @@ fn claude_edits(source: &str) -> Vec<(Span, String)> {
         let count = line.len() - line.of(source).trim_start_matches('\t').len();
         (count > 0).then(|| (Span::sized(line.start, count), "  ".repeat(count)))
     });
-    let quotes = key_lines(source, Span::new(0, source.len())).filter_map(|KeyLine { line, key, value }| {
+    let quotes = key_lines(source, Span::new(0, source.len())).filter_map(|KeyLine { line, key, value, .. }| {
         let is_name = key.of(source).bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(&byte));
         let is_top_level = key.start == line.start && !key.is_empty() && source[key.end..].starts_with(':');
         let text = value.of(source);

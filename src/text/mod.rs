@@ -106,10 +106,15 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 
 /// `about 400 tokens`.
 pub(crate) fn about(tokens: usize) -> String {
+    estimate("about ", tokens)
+}
+
+/// A count of tokens after `sign`, which zero does not need.
+pub(crate) fn estimate(sign: &str, tokens: usize) -> String {
     match tokens {
         0 => "0 tokens".into(),
-        1 => "about 1 token".into(),
-        _ => format!("about {} tokens", grouped(tokens)),
+        1 => format!("{sign}1 token"),
+        _ => format!("{sign}{} tokens", grouped(tokens)),
     }
 }
 

@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use crate::support::{AI_RULEZ, AREAS, Output, Repo, assert_holds, items};
+use crate::support::{AI_RULEZ, AREAS, Output, Repo, assert_holds, items, skill};
 
 fn drafted(repo: &Repo) -> serde_json::Value {
     repo.text("init");
@@ -101,4 +101,26 @@ fn accept_writes_all_or_nothing() {
     assert_holds(&repo.error("accept --reason known"), &["cannot write", "exposure.toml"]);
     assert_eq!(Output::of(repo.command("accept --reason").arg(" ")).code, 1);
     assert_eq!((repo.read(".ai-rulez/config.toml"), repo.files()), (theirs, files));
+}
+
+#[test]
+fn an_acceptance_does_not_hide_later_faults() {
+    let repo = Repo::new(&[("CLAUDE.md", "[it](a/b.md)\n")]);
+    repo.link(".claude/skills/a", "gone");
+    repo.text("accept --reason known");
+    repo.link(".claude/skills/b", "gone");
+    repo.write("web/CLAUDE.md", "[it](a/b.md)\n");
+    assert_eq!(repo.codes(""), [".claude/skills/a EX103", "exposure.toml AR9I0", "web/CLAUDE.md EX303"]);
+    repo.text("accept --reason all");
+    assert_eq!(repo.codes(""), ["exposure.toml AR9I0"]);
+}
+
+#[test]
+fn an_accepted_full_listing_stays_accepted_when_another_skill_is_the_first_to_lose() {
+    let repo = Repo::new(&[]);
+    let add = |index| repo.write(&format!(".claude/skills/s{index}/SKILL.md"), skill("s", &"x".repeat(1000)));
+    (11..40).for_each(add);
+    assert_holds(&repo.text("accept --reason known"), &["Accepted 1 finding."]);
+    add(10);
+    assert_eq!(repo.codes(""), [""; 0]);
 }

@@ -267,3 +267,53 @@ fn every_fix_in_the_cases_removes_its_finding_and_adds_none() {
         Case::names().par_iter().flat_map(try_all).partition(|(is_sound, _)| *is_sound);
     assert!(sound.len() > 100 && faulty.is_empty(), "{faulty:#?}");
 }
+
+#[test]
+fn quoting_leaves_comments_and_keys_out_of_the_value() {
+    let [before, after] = [r#""a" or "b""#, r#""\"a\" or \"b\"""#]
+        .map(|it| format!("---\ndescription: {it}\n# Ask first.\nmodel: opus\n---\n"));
+    check(&[(SKILL, &before)], (SKILL, "AR306"), "Quote", &[(SKILL, &after)]);
+    let repo = Repo::new(&[(SKILL, "---\ndescription: Pays.\n  disable-model-invocation: true\n---\n")]);
+    assert_eq!(titles(&repo, SKILL, "AR306"), ["Accept AR306 frontmatter-malformed in exposure.toml"]);
+}
+
+#[test]
+fn a_move_mends_paths_deep_in_a_closed_skill_and_in_its_other_files() {
+    let other = skill("pay", "Pays.") + "\nMore.\n\nRead @../../rules/pay.md\n";
+    let moved = "services/billing/.claude/rules/pay.md";
+    let after =
+        [(RULE, ""), (moved, "An invoice.\n"), (SKILL, &other.replace("rules/", "../services/billing/.claude/rules/"))];
+    check(&[("exposure.toml", AREAS), (RULE, "An invoice.\n"), (SKILL, &other)], (RULE, "AR9W0"), "Move", &after);
+
+    let (pay, notes) = (skill("pay", "Pays."), ".claude/skills/pay/notes.md");
+    for (folder, name) in [("pay/pay", "SKILL.md"), ("money/pay", "skill.md")] {
+        let [path, old_notes] = [name, "notes.md"].map(|name| format!(".claude/skills/{folder}/{name}"));
+        let after = [(&*path, ""), (&old_notes, ""), (SKILL, &pay), (notes, "[a](../../../src/a.ts)")];
+        check(&[(&path, &pay), (&old_notes, "[a](../../../../src/a.ts)")], (&path, "EX101"), "Move", &after);
+    }
+}
+
+#[test]
+fn no_move_leaves_a_symlink_dangling() {
+    let repo =
+        Repo::new(&[("exposure.toml", AREAS), (SKILL, &skill("pay", "An invoice.")), ("services/billing/a.rs", "")]);
+    repo.link(".agents/skills/pay", "../../.claude/skills/pay");
+    assert!(titles(&repo, SKILL, "AR9W0").iter().all(|title| !title.starts_with("Move")));
+}
+
+#[test]
+fn a_moved_section_still_reaches_both_clients() {
+    let (agents, section) = ("# Acme\n## Money\nAn invoice.\n", "## Money\nAn invoice.\n");
+    let moved = [
+        ("AGENTS.md", "# Acme\n"),
+        ("services/billing/AGENTS.md", section),
+        ("services/billing/CLAUDE.md", "@AGENTS.md\n"),
+    ];
+    check(&[("exposure.toml", AREAS), ("AGENTS.md", agents)], ("AGENTS.md", "AR9W0"), "Move", &moved[..2]);
+    check(
+        &[("exposure.toml", AREAS), ("AGENTS.md", agents), ("CLAUDE.md", "@AGENTS.md")],
+        ("AGENTS.md", "AR9W0"),
+        "Move",
+        &moved,
+    );
+}

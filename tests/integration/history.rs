@@ -130,3 +130,40 @@ fn diff_reads_links_and_imports_from_the_revision() {
         json!([-100, "docs/a.md", "EX301"])
     );
 }
+
+#[test]
+fn a_change_to_agents_md_makes_what_it_causes_elsewhere_news() {
+    let repo = Repo::committed(&[
+        ("AGENTS.md", "See .codex/rules."),
+        ("p/AGENTS.md", "Use tabs."),
+        (".codex/rules/a.md", "A"),
+    ]);
+    repo.write("AGENTS.md", "x".repeat(32_766));
+    assert_eq!(repo.codes("--changed"), [".codex/rules/a.md EX305", "p/AGENTS.md EX403"]);
+}
+
+#[test]
+fn before_the_first_commit_everything_is_a_change() {
+    let repo = Repo::new(&[("CLAUDE.md", "@a.md")]);
+    repo.git("init -q");
+    assert_eq!(repo.codes("--changed"), ["CLAUDE.md EX301"]);
+}
+
+#[test]
+fn a_clean_tree_has_no_diff_whatever_git_leaves_out() {
+    let pay = skill("pay", "Pays.");
+    let repo = Repo::new(&[
+        ("AGENTS.md", "Use tabs."),
+        (".gitignore", "made/\n"),
+        ("made/SKILL.md", &pay),
+        (".claude/skills/sub/SKILL.md", &pay),
+    ]);
+    repo.link(".claude/skills/made", "../../made");
+    repo.git("init -q");
+    ["init -q", "add -A", "commit -q -m own"].iter().for_each(|it| repo.git(&format!("-C .claude/skills/sub {it}")));
+    repo.commit();
+    repo.write(".git/info/exclude", "CLAUDE.local.md\n");
+    repo.write("CLAUDE.local.md", "Mine alone.");
+    let diff = repo.json("diff HEAD");
+    assert_eq!(json!([diff["token_changes"], diff["new_findings"], diff["ignored_files"]]), json!([[], [], 3]));
+}

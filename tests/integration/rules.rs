@@ -81,6 +81,8 @@ fn setting_ignored() {
         &format!("{path} EX105"),
         "excludes nothing",
     );
+    let marketplace = ".claude-plugin/marketplace.json";
+    fires(&Repo::new(&[(marketplace, "{,}")]), &format!("{marketplace} EX105"), "loads no plugin");
     is_quiet(&[(path, "\u{FEFF}{\"claudeMdExcludes\": [\"**/a/CLAUDE.md\"], \"futureKey\": 1}")]);
 }
 

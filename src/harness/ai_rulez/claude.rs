@@ -1,9 +1,10 @@
 //! Claude Code under the `ai-rulez` model.
 
-use super::header::{Header, MANUAL};
+use super::header::Header;
 use super::{DEFAULT_WINDOW, Selection, anchored, imports, marketplace};
 use crate::artifact::{Cause, Cut, Excerpt, Kind, Phase};
 use crate::files::{File, Reader};
+use crate::harness::gates::MANUAL;
 use crate::harness::settings::{self, EXCLUDES, Requirement, Settings};
 use crate::harness::{Entry, Job, Loaded, Loader, Overview, Role, Skip, SkipKind, servers};
 use crate::session::Session;

@@ -4,13 +4,10 @@ use super::READ_LIMIT;
 use crate::artifact::{Artifact, Cause, Excerpt, Kind, Phase};
 use crate::files::{Fault, File, Target};
 use crate::harness::Job;
-use crate::syntax::frontmatter::{Dialect, key_lines};
+use crate::harness::gates::{MANUAL, PATHS, gate_keys};
+use crate::syntax::frontmatter::Dialect;
 use crate::syntax::{Entry, Node, unquoted};
 use crate::text::{Span, squash, wide_lines};
-
-pub(crate) const PATHS: &str = "paths";
-pub(crate) const MANUAL: &str = "disable-model-invocation";
-const GATE_KEYS: [&str; 3] = [PATHS, MANUAL, "user-invocable"];
 
 pub(super) struct Header<'a> {
     file: &'a File,
@@ -115,19 +112,6 @@ pub(super) fn unread(file: &File, job: &mut Job<'_>) -> Option<Fault> {
     let leaves_root =
         matches!(job.reader.resolve(&file.path), Target::File(real) if !real.is_within(&job.session.start));
     leaves_root.then_some(Fault::Outside).or_else(|| file.doc.fault_within(READ_LIMIT))
-}
-
-/// The gate keys that a block names at any indent, once each, whether or not it parses.
-pub(crate) fn gate_keys(file: &File, dialect: Dialect) -> Vec<Span> {
-    let text = file.text();
-    let mut keys: Vec<Span> = Vec::new();
-    for line in file.doc.frontmatter(dialect).into_iter().flat_map(|it| key_lines(text, it.block)) {
-        let key = line.key.of(text);
-        if GATE_KEYS.contains(&key) && keys.iter().all(|seen| seen.of(text) != key) {
-            keys.push(line.key);
-        }
-    }
-    keys
 }
 
 pub(crate) fn mistyped_gates(keys: &Node) -> impl Iterator<Item = &Entry> {

@@ -1,6 +1,6 @@
 //! The line that an agent has in the listing.
 
-use super::{facts, nearness, with_header};
+use super::{facts, lose_name, nearness, with_header};
 use crate::artifact::{Excerpt, Kind};
 use crate::files::File;
 use crate::harness::settings::Settings;
@@ -36,9 +36,7 @@ pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
     let winner = job.claim(Stage::Name, Space::Agents, RelPath::new(&name), rank);
     verdict?;
     if let Some(winner) = winner {
-        let why = format!("{} has the same name and wins", job.session.show(&winner));
-        let is_nearer = !winner.is_within(&entry.scope.join(".claude"));
-        return Skip::err(if is_nearer { SkipKind::ByDesign } else { SkipKind::Shadowed(winner) }, place, why);
+        return lose_name(job, winner, place);
     }
     let rules = [format!("Agent({name})"), format!("Task({name})")];
     if let Some(rule) = settings.denial(&rules) {

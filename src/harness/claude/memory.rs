@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::{facts, with_header};
 use crate::artifact::{Artifact, Cause, Excerpt, Import, Kind, Phase};
 use crate::files::{Fault, File, Place, Reader, Target};
-use crate::harness::ai_rulez::header::{PATHS, gate_keys};
+use crate::harness::gates::{PATHS, gate_keys};
 use crate::harness::imports::Follower;
 use crate::harness::settings::Settings;
 use crate::harness::{Job, Loaded, Loss, Role, Skip, SkipKind, Space, Stage};

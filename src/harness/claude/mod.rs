@@ -12,10 +12,10 @@ mod stray;
 use super::settings::{self, Settings};
 use super::{Cost, Entry, Fit, Job, Loaded, Loader, Overview, Role, Skip, SkipKind, servers};
 use crate::artifact::{Artifact, Cause, Excerpt, Kind, Phase};
-use crate::files::{Document, File, Reader};
+use crate::files::{Document, File, Place, Reader};
 use crate::session::Session;
 use crate::syntax::frontmatter::Dialect;
-use crate::syntax::{Node, SyntaxError, unquoted};
+use crate::syntax::{Node, SyntaxError};
 use crate::text::{RelPath, Span};
 
 pub(super) struct Claude {
@@ -148,23 +148,17 @@ fn void<T>(job: &mut Job<'_>, file: &File, error: SyntaxError) -> Result<T, Box<
 
 /// Adds what the frontmatter says of every Markdown kind.
 fn with_header(artifact: Artifact) -> Artifact {
-    with_header_in(artifact, Dialect::Claude)
-}
-
-pub(super) fn with_header_in(mut artifact: Artifact, dialect: Dialect) -> Artifact {
-    let file = artifact.file().clone();
-    let error = file.doc.frontmatter(dialect).and_then(|it| it.keys.as_ref().err());
-    artifact.header = Some(error.map_or(Ok(()), |error| Err(error.message.as_str().into())));
-    if let Some(name) = file.doc.keys(dialect).get("name").filter(|name| name.is_string()) {
-        artifact.at = unquoted(name.span, file.text());
-    }
-    if !artifact.is_listed() {
-        artifact.line_offset = file.text()[..file.doc.body(dialect)].lines().count();
-    }
-    artifact
+    artifact.with_header(Dialect::Claude)
 }
 
 /// Among files of one name, the one nearest to the start folder wins.
 fn nearness(job: &Job<'_>) -> i32 {
     -i32::try_from(job.entry.scope.segments().count()).unwrap_or(0)
+}
+
+/// The verdict on the loser of a name. Losing it to another folder's file is no fault.
+fn lose_name(job: &Job<'_>, winner: RelPath, place: Place) -> Loaded {
+    let why = format!("{} has the same name and wins", job.session.show(&winner));
+    let is_nearer = !winner.is_within(&job.entry.scope.join(".claude"));
+    Skip::err(if is_nearer { SkipKind::ByDesign } else { SkipKind::Shadowed(winner) }, place, why)
 }

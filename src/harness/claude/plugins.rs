@@ -68,7 +68,7 @@ pub(super) fn installed(
                         loaded.push((position.unwrap_or(usize::MAX), installed));
                     }
                     Err(why) => {
-                        overview.problems.push((plugin.path.join(MANIFEST), format!("the plugin is dropped: {why}")));
+                        overview.problems.push((plugin.path.join(MANIFEST), why));
                     }
                 }
             }

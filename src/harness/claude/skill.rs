@@ -2,10 +2,10 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Claude, facts, memory, nearness, with_header};
+use super::{Claude, facts, lose_name, memory, nearness, with_header};
 use crate::artifact::{Artifact, Cause, Cut, Excerpt, Kind, Phase};
 use crate::files::File;
-use crate::harness::ai_rulez::header::MANUAL;
+use crate::harness::gates::MANUAL;
 use crate::harness::{Cost, Entry, Job, Loaded, Role, Room, Skip, SkipKind, Space, Stage};
 use crate::syntax::frontmatter::Dialect;
 use crate::syntax::{Node, Value};
@@ -51,7 +51,7 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     if artifact.phase == Phase::Start && verdict.is_ok() && !is_off {
         // Each line also takes `- ` and a line break.
         let freed = claude.budget.own_width(&name).unwrap_or(0);
-        job.unit.cost = Some(Cost { bare: width(&label) + 3, full: width(&whole) + 3, freed, words: None });
+        job.unit.cost = Some(Cost { bare: width(&label) + 3, full: width(&whole) + 3, freed, words: None }.into());
     }
     let is_dropped = job.unit.cost.is_some() && job.ruling.room != Room::Whole && !is_name_only;
     if is_dropped {
@@ -110,11 +110,7 @@ fn claim_name(job: &mut Job<'_>, artifact: &Artifact) -> Loaded {
         return Ok(());
     }
     let rank = nearness(job) + if job.entry.role == Role::Command { 1 << 16 } else { 0 };
-    job.claim(Stage::Name, Space::Skills, key, rank).map_or(Ok(()), |winner| {
-        let why = format!("{} has the same name and wins", job.session.show(&winner));
-        let is_nearer = !winner.is_within(&job.entry.scope.join(".claude"));
-        Skip::err(if is_nearer { SkipKind::ByDesign } else { SkipKind::Shadowed(winner) }, artifact.place(), why)
-    })
+    job.claim(Stage::Name, Space::Skills, key, rank).map_or(Ok(()), |winner| lose_name(job, winner, artifact.place()))
 }
 
 /// A frontmatter name that differs from the listed one, if it is a plain word.

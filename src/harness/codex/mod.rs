@@ -22,7 +22,9 @@ impl Codex {
         let config = Config::read(&start_scopes(session), reader);
         let context_window =
             session.context_window.or(config.count(&["model_context_window"])).unwrap_or(facts::DEFAULT_WINDOW);
-        Codex { config, overview: Overview { context_window, ..Overview::default() } }
+        let overview =
+            Overview { context_window, omits_descriptions: !config.lists_descriptions(), ..Overview::default() };
+        Codex { config, overview }
     }
 
     /// `scopes` load together, and the outermost comes first.

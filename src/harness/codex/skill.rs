@@ -6,7 +6,6 @@ use super::config::Config;
 use super::facts;
 use crate::artifact::{Cause, Cut, Excerpt, Kind, Phase};
 use crate::files::{Document, File, Place, Reader};
-use crate::harness::claude::with_header_in;
 use crate::harness::{Cost, Job, Loaded, Room, Skip, SkipKind, Space};
 use crate::syntax::frontmatter::Dialect;
 use crate::syntax::{Node, Value, yaml};
@@ -43,7 +42,7 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
         if let Room::Characters(count) = job.ruling.room { take_chars(&description, count) } else { &description };
     let block = file.doc.frontmatter(Dialect::Codex).map(|it| it.block).unwrap_or_default();
     let excerpt = Excerpt::composed(&file, line(shown), block);
-    let mut artifact = with_header_in(job.artifact(Kind::Skill, &name, excerpt), Dialect::Codex);
+    let mut artifact = job.artifact(Kind::Skill, &name, excerpt).with_header(Dialect::Codex);
     artifact.cut = (shown.len() < description.len())
         .then_some(Cut::Budget)
         .or(is_capped.then_some(Cut::Cap(facts::DESCRIPTION_CAP)));
@@ -53,7 +52,8 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
     let (is_listed, place) = (artifact.phase == Phase::Start, artifact.place());
     job.unit.candidates.push(artifact);
     job.claim_file(Space::Other, &file)?;
-    job.unit.cost = is_listed.then(|| Cost { bare, full, freed: 0, words: Some(Arc::new((name, description))) });
+    job.unit.cost =
+        is_listed.then(|| Arc::new(Cost { bare, full, freed: 0, words: Some(Box::new((name, description))) }));
     if is_listed && job.ruling.room == Room::Absent {
         return Skip::err(SkipKind::Dropped, place, "the skill listing is over its budget");
     }

@@ -50,7 +50,7 @@ fn occurrences(analysis: &Analysis, term: &str) -> Vec<Place> {
     let Some(map) = &analysis.config.map else { return Vec::new() };
     let mut texts: BTreeMap<&RelPath, (&File, usize)> = BTreeMap::new();
     for artifact in analysis.session().artifacts() {
-        for file in artifact.imports.iter().map(|import| &import.excerpt.file).chain([artifact.file()]) {
+        for file in artifact.files() {
             let header = file.doc.body(crate::syntax::frontmatter::Dialect::Claude);
             texts.insert(
                 &file.real,

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 
@@ -20,20 +21,32 @@ use crate::report::{self, Report, show, words};
 use crate::rules::Rule;
 use crate::text::{RelPath, counted, escape};
 
-type Answer = fn(&Server, Value) -> Result<Value>;
+/// The reports stay as they are until they are written: as a `Value`, a large one takes ten times its size.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(in crate::lsp) enum Answer<'a> {
+    Report(Box<Start<'a>>),
+    Inventory(Box<InventoryReport<'a>>),
+    Other(Value),
+}
 
-pub(in crate::lsp) const METHODS: [(&str, Answer); 8] = [
-    ("exposure/report", |server, params| Ok(json!(Start::new(target(server, &params)?.0.analysis)))),
-    ("exposure/inventory", |server, params| Ok(json!(InventoryReport::new(target(server, &params)?.0.analysis)))),
-    ("exposure/summary", |server, params| {
-        Ok(json!({ "text": Start::new(target(server, &params)?.0.analysis).text() }))
-    }),
-    ("exposure/show", |server, params| Ok(json!({ "text": show::start_text(target(server, &params)?.0.analysis) }))),
-    ("exposure/why", |server, params| why(server, &params)),
-    ("exposure/status", |server, params| Ok(status(server, &params))),
-    ("exposure/tree", |server, params| tree(server, &params)),
-    ("exposure/accept", |server, params| accept(server, &params)),
-];
+/// `method` is without its prefix `exposure/`.
+pub(in crate::lsp) fn answer<'a>(server: &'a Server, method: &str, params: &Value) -> Result<Answer<'a>> {
+    let analysis = || target(server, params).map(|(view, _)| view.analysis);
+    Ok(Answer::Other(match method {
+        "report" => return Ok(Answer::Report(Box::new(Start::new(analysis()?)))),
+        "inventory" => return Ok(Answer::Inventory(Box::new(InventoryReport::new(analysis()?)))),
+        "summary" => json!({ "text": Start::new(analysis()?).text() }),
+        "show" => json!({ "text": show::start_text(analysis()?) }),
+        "why" => why(server, params)?,
+        "status" => status(server, params),
+        "tree" => tree(server, params)?,
+        "accept" => accept(server, params)?,
+        #[cfg(test)]
+        "panic" => panic!("the test asked for it"),
+        _ => return Err(Error::method_not_found()),
+    }))
+}
 
 /// The workspace that holds `uri`, with that path; else the first.
 fn target<'a>(server: &'a Server, params: &Value) -> Result<(View<'a>, Option<RelPath>)> {

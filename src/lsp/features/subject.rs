@@ -82,8 +82,5 @@ fn is_entry(slot: &Slot, file: &File) -> bool {
 }
 
 fn imports(slot: &Slot, file: &File) -> bool {
-    let artifacts = slot.unit.candidates.iter();
-    artifacts
-        .flat_map(|it| it.imports.iter().map(|import| &import.excerpt.file).chain([it.file()]))
-        .any(|it| it.real == file.real)
+    slot.unit.candidates.iter().flat_map(Artifact::files).any(|it| it.real == file.real)
 }

@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use self::parts::Part;
 use super::Head;
+use crate::analysis::Analysis;
 use crate::artifact::{Kind, Phase};
 use crate::project::{Judged, Project};
 use crate::session::{Harness, Severity};
@@ -80,12 +81,11 @@ struct NewFinding<'a> {
 }
 
 impl<'a> Diff<'a> {
-    pub(crate) fn new(before: &'a Project, after: &'a Project, revision: &'a str) -> Diff<'a> {
-        let analysis = &after.analysis;
-        // Today's map names the owners on both sides.
+    /// `analysis` is of the disk as it is. Its map names the owners on both sides.
+    pub(crate) fn new(analysis: &'a Analysis, [before, after]: [&'a Project; 2], revision: &'a str) -> Diff<'a> {
         let [old, new] = [before, after].map(|side| parts::of(&side.analysis, analysis));
-        let (ignored, new): (Vec<Part<'_>>, _) =
-            new.into_iter().partition(|part| analysis.files.is_ignored_and_untracked(part.path));
+        let is_ignored = |part: &&Part<'_>| part.start_tokens() > 0 && !after.analysis.files.reader().exists(part.path);
+        let ignored_files = parts::of(analysis, analysis).iter().filter(is_ignored).count();
         let [start_tokens_before, start_tokens_after] =
             [&old, &new].map(|parts| parts.iter().map(Part::start_tokens).fold(0, usize::saturating_add));
 
@@ -123,7 +123,7 @@ impl<'a> Diff<'a> {
             token_changes,
             areas,
             new_findings: new_findings(before, after),
-            ignored_files: ignored.iter().filter(|part| part.start_tokens() > 0).count(),
+            ignored_files,
         }
     }
 }
@@ -155,10 +155,8 @@ fn new_findings<'a>(before: &'a Project, after: &'a Project) -> Vec<NewFinding<'
     let open = |project: &'a Project| project.findings().into_iter().filter(|judged| judged.is_open());
     let mut known: BTreeMap<_, usize> = BTreeMap::new();
     open(before).for_each(|judged| *known.entry(key(judged)).or_default() += 1);
-    let fresh = open(after).filter(|judged| {
-        let was_known = known.get_mut(&key(judged)).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
-        !was_known && !after.analysis.files.is_ignored_and_untracked(judged.finding.path())
-    });
+    let fresh = open(after)
+        .filter(|judged| known.get_mut(&key(judged)).filter(|count| **count > 0).map(|count| *count -= 1).is_none());
     let fresh = fresh.map(|Judged { finding, severity, .. }| NewFinding {
         code: finding.rule.code,
         severity: *severity,

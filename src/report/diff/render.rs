@@ -6,7 +6,7 @@ use super::{Change, Diff};
 use crate::artifact::Kind;
 use crate::report::{Page, Report, words};
 use crate::session::Model;
-use crate::text::{counted, escape, grouped, take_chars};
+use crate::text::{counted, escape, estimate, grouped, take_chars};
 
 /// These keep a comment well within GitHub's 65,536 characters.
 const MOST_ROWS: usize = 25;
@@ -127,7 +127,7 @@ fn signed(growth: i64) -> String {
     let size = usize::try_from(growth.unsigned_abs()).unwrap_or(usize::MAX);
     match growth {
         0 => "no change in tokens".into(),
-        1.. => words::tokens(size).replace('~', "+"),
-        _ => words::tokens(size).replace('~', "-"),
+        1.. => estimate("+", size),
+        _ => estimate("-", size),
     }
 }

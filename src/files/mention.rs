@@ -1,0 +1,36 @@
+//! Finds where prose names a file.
+
+use super::{File, Place};
+use crate::text::{RelPath, Span};
+
+/// Where one of the texts names one of a file's paths, or else its folder, as a whole path.
+pub(crate) fn mention(texts: &[File], names: &[&RelPath]) -> Option<Place> {
+    let folders = names.iter().map(|name| name.parent());
+    names.iter().map(|name| (*name).clone()).chain(folders).filter(|target| !target.is_top()).find_map(|target| {
+        texts.iter().find_map(|file| {
+            let forms = [target.to_string(), target.relative_to(&file.path.parent())];
+            forms
+                .iter()
+                .filter(|form| *form != ".")
+                .find_map(|form| whole_path(file.text(), form))
+                .map(|span| file.at(span))
+        })
+    })
+}
+
+fn whole_path(text: &str, path: &str) -> Option<Span> {
+    let is_name = |char: char| char.is_alphanumeric() || "_-".contains(char);
+    let mut places = text.match_indices(path).map(|(start, _)| Span::sized(start, path.len()));
+    places.find(|span| {
+        let (before, after) = (&text[..span.start], &text[span.end..]);
+        let before = before
+            .strip_suffix("./")
+            .or(before.strip_suffix('/').filter(|it| !it.ends_with(is_name)))
+            .unwrap_or(before);
+        // A bare word such as "docs" is a path only with its slash.
+        let is_path = path.contains(['/', '.']) || after.starts_with('/');
+        let goes_on =
+            after.starts_with(is_name) || after.strip_prefix(['/', '.']).is_some_and(|rest| rest.starts_with(is_name));
+        is_path && !goes_on && !before.ends_with(|char| is_name(char) || "/.".contains(char))
+    })
+}
