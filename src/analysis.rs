@@ -84,6 +84,8 @@ impl Analysis {
     pub(crate) fn update(&mut self, changes: &Changes) -> Update {
         let mut update = Update { config: self.config_reads.are_touched_by(changes), ..Update::default() };
         if update.config {
+            // Two large maps need not be held at once.
+            self.config.map = None;
             let mut reader = self.files.reader();
             self.config = Config::load(&self.layout, &self.overrides, &self.rule_names, &mut reader);
             self.config_reads = reader.finish();

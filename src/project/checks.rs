@@ -87,10 +87,15 @@ impl Checks {
         // Project checks may build an inventory, which must not happen inside the thread pool.
         let (of_project, of_slots): (Vec<Owner>, Vec<Owner>) =
             owners.into_iter().partition(|owner| matches!(owner, Owner::Project(_)));
-        let mut runs = map_all(&of_slots, |owner| self.execute(analysis, owner));
-        runs.extend(of_project.iter().map(|owner| self.execute(analysis, owner)));
         let mut touched = BTreeSet::new();
-        for (owner, run) in of_slots.into_iter().chain(of_project).zip(runs) {
+        // In batches, since most runs are empty and need not all be held.
+        for batch in of_slots.chunks(1024) {
+            for (owner, run) in batch.iter().zip(map_all(batch, |owner| self.execute(analysis, owner))) {
+                self.store(owner.clone(), run, &mut touched);
+            }
+        }
+        for owner in of_project {
+            let run = self.execute(analysis, &owner);
             self.store(owner, run, &mut touched);
         }
         touched

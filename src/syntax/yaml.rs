@@ -61,7 +61,8 @@ impl<'a> Builder<'a> {
                 Node { value, span: span.trimmed(self.text) }
             }
             Event::SequenceStart { .. } => {
-                let (items, span) = self.children(span, depth)?;
+                let (mut items, span) = self.children(span, depth)?;
+                items.shrink_to_fit();
                 Node { value: Value::List(items), span }
             }
             _ => {

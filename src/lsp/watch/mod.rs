@@ -1,5 +1,8 @@
 //! Watches what a project has read. An event only marks a path as dirty; the main loop looks at the disk itself.
 
+#[cfg(target_os = "linux")]
+mod linux;
+
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
@@ -7,7 +10,7 @@ use std::time::{Duration, SystemTime};
 
 use dashmap::DashSet;
 use notify::event::ModifyKind;
-use notify::{Config, ErrorKind, EventKind, EventKindMask, PathOp, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Config, ErrorKind, EventKind, EventKindMask, PathOp, RecursiveMode, Watcher};
 use rustc_hash::FxHashSet;
 use tokio::sync::mpsc::UnboundedSender;
 
@@ -15,6 +18,11 @@ use super::Event;
 use super::outbox::Outbox;
 use crate::files::{Dirty, GIT_INDEX, Journal, Stamp};
 use crate::text::RelPath;
+
+#[cfg(target_os = "linux")]
+type SystemWatcher = linux::FolderWatcher;
+#[cfg(not(target_os = "linux"))]
+type SystemWatcher = notify::RecommendedWatcher;
 
 /// On Linux a recursive watch would enter `node_modules`. Elsewhere it is one cheap call.
 const WATCHES_EACH_FOLDER: bool = !cfg!(any(windows, target_os = "macos"));
@@ -46,7 +54,7 @@ impl Watch {
         std::thread::spawn(move || {
             // The default mask would report our own reads.
             let config = Config::default().with_follow_symlinks(false).with_event_kinds(EventKindMask::CORE);
-            let mut watcher = RecommendedWatcher::new(move |event| for_events.hear(event), config);
+            let mut watcher = SystemWatcher::new(move |event| for_events.hear(event), config);
             match &mut watcher {
                 Ok(watcher) => {
                     Registrar { watcher, marks: &for_thread, outbox: &outbox, has_warned: false }.run(&received);
