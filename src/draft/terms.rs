@@ -34,7 +34,9 @@ pub(super) fn propose(analysis: &Analysis, areas: &mut [Area]) {
         }
     }
     users.retain(|name, areas| {
-        let is_common = COMMON.split(' ').any(|word| word == name) || name.starts_with('.') || name.chars().count() < 4;
+        let is_common = COMMON.split(' ').any(|word| Some(word) == name.rsplit('/').next())
+            || name.starts_with('.')
+            || name.chars().count() < 4;
         let names_project = project.iter().flatten().any(|project| {
             project.split(|char: char| !char.is_alphanumeric()).any(|word| word == name) || project == name
         });

@@ -44,7 +44,7 @@ fn init_falls_back_to_workspace_members() {
     let repo = Repo::new(&[
         ("pnpm-workspace.yaml", "packages:\n  - 'parts/*'\n  - '!parts/old'\n"),
         ("parts/checkout/package.json", "{}"),
-        ("parts/utils/package.json", "{}"),
+        ("parts/utils/package.json", r#"{"name": "@acme/utils"}"#),
         ("parts/old/package.json", "{}"),
     ]);
     assert_eq!(

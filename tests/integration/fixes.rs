@@ -122,6 +122,12 @@ fn a_dropped_agent_is_quoted() {
 }
 
 #[test]
+fn late_frontmatter_moves_up() {
+    let pay = skill("pay", "Pays.");
+    check(&[(SKILL, &format!(" \n\n{pay}"))], (SKILL, "AR306"), "Start", &[(SKILL, &pay)]);
+}
+
+#[test]
 fn a_flag_becomes_true() {
     let with = |value| format!("---\ndescription: Pays.\ndisable-model-invocation: {value}\n---\n");
     check(&[(SKILL, &with("y"))], (SKILL, "AR9W4"), "Write `true`", &[(SKILL, &with("true"))]);
@@ -253,8 +259,8 @@ fn every_fix_in_the_cases_removes_its_finding_and_adds_none() {
                 apply_edit(&repo, &client, &fix["edit"]);
                 let after = repo.findings(&case.flags());
                 // A gate that was lost may turn out to match nothing.
-                let is_expected =
-                    |code: &str| code == "EX501" || (code == "EX202" && fix["title"] == "Quote the value");
+                let was_unread = matches!(code, "AR306" | "AR9W4");
+                let is_expected = |code: &str| code == "EX501" || (code == "EX202" && was_unread);
                 let mut codes = after.iter().map(|it| text(&it["code"])).filter(|code| !is_expected(code));
                 let is_sound = count(&after, code) < count(&findings, code)
                     && codes.all(|code| count(&after, code) <= count(&findings, code));

@@ -241,3 +241,12 @@ fn excluded_files_have_no_findings_and_no_cost() {
         Repo::new(&[("exposure.toml", "exclude = [\".claude/rules/de\"]\n"), (".claude/rules/de/a.md", "@gone.md\n")]);
     assert_eq!((repo.codes("").len(), &repo.json("")["start_tokens"]), (0, &0.into()));
 }
+
+#[test]
+fn frontmatter_that_the_client_takes_for_text() {
+    let (path, pay) = (".claude/skills/pay/SKILL.md", skill("pay", "Pays."));
+    for content in [format!("\n{pay}"), format!("<!-- Ours.\n-->\n{pay}"), pay.replace('\n', "\r")] {
+        fires(&Repo::new(&[(path, &content)]), &format!("{path} AR306"), "frontmatter");
+    }
+    is_quiet(&[(".claude/rules/a.md", "\n---\nNote: a ruled-off line.\n---\n")]);
+}
