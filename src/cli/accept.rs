@@ -50,6 +50,9 @@ pub(super) fn run(options: &Options, arguments: &Accept) -> anyhow::Result<()> {
         let (path, bytes) = edited(analysis, &target, &entries.iter().cloned().collect::<Vec<_>>())?;
         staged.push((output::stage(&path, &bytes)?, path));
         page.line(format!("Added {} to {}.", counted(entries.len(), "acceptance"), analysis.show(&target)));
+        if target.name() == "config.local.toml" {
+            page.line("Its list replaces the shared one here, but CI will not see it. For CI, accept with --no-local.");
+        }
     }
     // Only now, so that a file that cannot be written leaves the other as it was.
     for (file, path) in staged {

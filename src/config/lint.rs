@@ -167,6 +167,9 @@ impl LintReader<'_> {
             Some(RuleName { name, .. }) => {
                 self.refuse(span, format!("unknown rule {}; did you mean {}?", quoted(written), quoted(name)))
             }
+            None if self.rules.iter().any(|rule| rule.code == upper.replace('O', "0")) => {
+                self.refuse(span, format!("unknown rule {}; write a zero for the letter O", quoted(written)))
+            }
             None if is_code || is_name => Some(written.to_owned()),
             None => self.refuse(span, format!("unknown rule {}; `exposure explain` lists the rules", quoted(written))),
         }

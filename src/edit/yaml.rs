@@ -70,6 +70,8 @@ fn mend(text: &str, start: &KeyLine, end: usize) -> Vec<(Span, String)> {
     let end =
         lines.filter(|line| !line.is_empty() && !line.of(text).starts_with('#')).last().map_or(end, |last| last.end);
     let value = Span::new(start.after_colon, end).trimmed(text);
+    let is_pattern = !start.value.is_empty() && matches!(start.key.of(text), PATHS | "globs");
+    let value = if is_pattern { Span::sized(value.start, before_comment(value.of(text)).len()) } else { value };
     let written = value.of(text);
     if start.value.is_empty() && written.starts_with("- ") {
         return wide_lines(entry.of(text))
@@ -113,8 +115,17 @@ fn mend(text: &str, start: &KeyLine, end: usize) -> Vec<(Span, String)> {
 fn mend_item(text: &str, line: Span) -> Option<(Span, String)> {
     let (indent, item) = line.of(text).split_once("- ")?;
     let is_sound = parses(&format!("a:\n - {item}"));
-    let item = if is_sound { item.to_owned() } else { double_quoted(item.trim()) };
+    let item = if is_sound {
+        item.to_owned()
+    } else {
+        let value = before_comment(item);
+        double_quoted(value.trim()) + &item[value.len()..]
+    };
     (!is_sound || indent.contains('\t')).then(|| (line, format!("{}- {item}", indent.replace('\t', "  "))))
+}
+
+fn before_comment(value: &str) -> &str {
+    value.split(" #").next().unwrap_or(value).trim_end()
 }
 
 fn flow_list<'a>(items: impl Iterator<Item = &'a str>) -> String {

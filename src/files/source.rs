@@ -109,7 +109,8 @@ impl Source {
         if let Source::Commit(snapshot) = self {
             let object = snapshot.objects.get(file).ok_or(Fault::NotRegular)?;
             let (size, bytes) = snapshot.blobs.lock().unwrap_or_else(PoisonError::into_inner).read(object, wanted)?;
-            return Ok(Content { bytes, stamp: Stamp { size, modified: None } });
+            let (before, bytes) = (bytes.len(), with_line_ends_of(top, file, bytes));
+            return Ok(Content { stamp: Stamp { size: size + (bytes.len() - before) as u64, modified: None }, bytes });
         }
         // The listing may be older than the file: opening a pipe would block, and a link could lead anywhere.
         let path = file.to_native(top);
@@ -121,6 +122,17 @@ impl Source {
         fs::File::open(path)?.take(wanted(metadata.len())).read_to_end(&mut bytes)?;
         Ok(Content { bytes, stamp: Stamp::of(&metadata) })
     }
+}
+
+/// Git may write CRLF where it stores LF, and that is no change.
+fn with_line_ends_of(top: &Path, file: &RelPath, blob: Vec<u8>) -> Vec<u8> {
+    let native = file.to_native(top);
+    let is_real = !blob.contains(&b'\r') && dunce::canonicalize(&native).is_ok_and(|real| real == native);
+    let on_disk = is_real.then(|| Source::Disk.read(top, file).ok()).flatten();
+    if on_disk.is_none_or(|it| memchr::memmem::find(&it.bytes, b"\r\n").is_none()) {
+        return blob;
+    }
+    blob.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..])
 }
 
 impl From<io::Error> for Fault {

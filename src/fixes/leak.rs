@@ -7,7 +7,9 @@ use crate::config::terms;
 use crate::edit::yaml::set_paths;
 use crate::edit::{Edit, Fix};
 use crate::files::{File, Target};
+use crate::harness::sources::Source;
 use crate::harness::{Entry, Role};
+use crate::inventory::Slot;
 use crate::rules::finding::Finding;
 use crate::session::Harness;
 use crate::syntax::frontmatter::Dialect;
@@ -23,10 +25,23 @@ pub(super) fn fixes(analysis: &Analysis, finding: &Finding) -> Vec<Fix> {
         if matches!(leak.kind, Kind::ClaudeMd | Kind::AgentsMd) {
             return Some([None, move_section(analysis, area, entry, &file, finding.place.span)]);
         }
-        (file.path == entry.path)
+        // What another file imports loads at start wherever it lies.
+        let imports_it = |slot: &&Slot| {
+            slot.entry != *entry
+                && matches!(slot.entry.role, Role::Instructions | Role::Rule)
+                && slot.unit.artifacts().iter().any(|it| it.phase.is_start())
+        };
+        (file.path == entry.path && !analysis.session().readers_of(&file.real).iter().any(imports_it))
             .then(|| [gate(analysis, area, entry, &file), move_artifact(analysis, area, entry, &file)])
     };
     fixes().into_iter().flatten().flatten().collect()
+}
+
+/// For the leak of an ai-rulez source, which names the generated file.
+pub(crate) fn gate_source(analysis: &Analysis, finding: &Finding, file: &File) -> Option<Fix> {
+    let leak = finding.leak.as_ref().filter(|leak| leak.word.role == terms::Role::Term)?;
+    let (area, source) = (&analysis.config.map.as_ref()?.areas[leak.word.area], Source::of(&file.path)?);
+    gate(analysis, area, &Entry::new(file.path.clone(), source.role, &source.root, source.id), file)
 }
 
 fn gate(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -> Option<Fix> {

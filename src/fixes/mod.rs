@@ -1,7 +1,7 @@
 //! Turns findings into edits that are safe to apply. Nothing here writes.
 
 pub(crate) mod accept;
-mod leak;
+pub(crate) mod leak;
 mod relink;
 
 use crate::analysis::Analysis;

@@ -26,13 +26,13 @@ pub(super) trait Follower {
                 self.open(job, file, &import.target, chain.len())
             };
             match opened {
-                Ok(Some(excerpt)) => {
+                Ok(Some(excerpt)) if !job.session.excludes(&excerpt.file.path) => {
                     let chain = [chain, &[directive]].concat();
                     let further = self.follow(job, &excerpt.file, &chain);
                     found.push(Import { excerpt, chain });
                     found.extend(further);
                 }
-                Ok(None) => {}
+                Ok(_) => {}
                 Err(loss) => job.unit.lost_imports.push(LostImport { directive, written: import.target, loss }),
             }
         }

@@ -1,9 +1,9 @@
 //! When one client loads one path, and what decides that. `why` and the hovers both read this.
 
 use crate::analysis::{Analysis, View};
-use crate::artifact::{Artifact, Cause, Kind, Phase};
+use crate::artifact::{Artifact, Cause, Kind, Phase, Plugin};
 use crate::files::{EntryKind, File, Place, Target, mention};
-use crate::harness::{Loss, Role, Skip, SkipKind};
+use crate::harness::{Loss, Role, Skip, SkipKind, settings};
 use crate::inventory::{Inventory, Slot};
 use crate::project::preview;
 use crate::session::{Harness, Model, named};
@@ -242,6 +242,9 @@ impl<'a> Subject<'a> {
             }
             _ => {}
         }
+        if let Some(verdict) = self.in_dormant_plugin() {
+            return verdict;
+        }
         let mut skills =
             self.path.lineage().rev().filter_map(|folder| self.inventory.slot(&RelPath::new(folder).join("SKILL.md")));
         if let Some(skill) = skills.find_map(|slot| slot.unit.artifacts().first()) {
@@ -267,6 +270,30 @@ impl<'a> Subject<'a> {
             }
             _ => never(&format!("{client} loads nothing from this path by itself, and no text that loads names it")),
         })
+    }
+
+    fn in_dormant_plugin(&self) -> Option<Verdict> {
+        let overview = self.inventory.overview();
+        let mut holding = overview.available.iter().filter(|plugin| self.path.is_within(&plugin.path));
+        let is_part = |plugin: &Plugin| {
+            ["skills", "commands", "agents"].iter().any(|part| self.path.is_within(&plugin.path.join(part)))
+        };
+        let is_loaded = holding.clone().any(|plugin| overview.loaded.contains(&plugin.name));
+        let plugin = holding.find(|plugin| !is_loaded && is_part(plugin))?;
+        let key = format!("{}@{}", plugin.name, overview.marketplace);
+        let cause = if overview.enabled.contains(&plugin.name) {
+            "is enabled, but left out or unusable".to_owned()
+        } else if overview.enabled_keys.contains(&key) {
+            "is enabled, but its marketplace is not in extraKnownMarketplaces or has no owner".to_owned()
+        } else {
+            format!("is not enabled: enabledPlugins has no {key}")
+        };
+        let settings = self.analysis.files.reader().open(&self.inventory.session.start.join(settings::SHARED));
+        Some(Verdict::new(
+            Outcome::Never,
+            format!("its plugin {} {cause}", plugin.name),
+            settings.map(|it| it.first_line()),
+        ))
     }
 
     /// Where a text that loads sends the model to it. Naming the folder is enough only for a document.

@@ -47,6 +47,16 @@ pub(crate) fn share(part: usize, whole: usize) -> String {
     }
 }
 
+/// The share of the start total. What a source would generate may not be in that total yet.
+pub(crate) fn share_of_start(analysis: &Analysis, tokens: usize, artifact: Option<&Artifact>) -> String {
+    let total = analysis.start_tokens(analysis.session());
+    let held = artifact.filter(|it| it.kind != Kind::Import).map_or(tokens, |artifact| {
+        let held = analysis.session().slot(artifact.path()).into_iter().flat_map(|slot| slot.unit.artifacts());
+        held.filter(|it| it.phase.is_start()).map(Artifact::tokens).sum()
+    });
+    share(tokens, total + tokens.saturating_sub(held))
+}
+
 /// Why an artifact has its phase.
 pub(crate) fn cause(artifact: &Artifact, session: &Session) -> String {
     let folder = session.show(&artifact.scope);

@@ -1,5 +1,4 @@
 use super::finding::{Finding, Leak};
-use super::shared::named;
 use super::{Check, Context, Level, Over, Rule};
 use crate::artifact::{Artifact, Excerpt, Kind};
 use crate::config::areas::AreaMap;
@@ -93,7 +92,11 @@ impl Text<'_> {
     pub(super) fn report<'a>(&self, cx: &'a mut Context<'_>, hit: Hit, area: &str, line: Span) -> &'a mut Finding {
         let owner = &self.map.areas[hit.word.area];
         let term = &owner.words(hit.word.role)[hit.word.index];
-        let subject = format!("{} at session start names term {}", named(self.artifact), quoted(&term.value));
+        // A file above the start folder keeps the name that it has from the root, so that one acceptance serves both.
+        let Artifact { kind, name, .. } = self.artifact;
+        let from_root = self.artifact.path().below(&cx.analysis.layout.root).filter(|_| name.starts_with("../"));
+        let subject =
+            format!("{kind} {} at session start names term {}", quoted(from_root.unwrap_or(name)), quoted(&term.value));
         let finding = cx.report(self.locate(hit, &term.value), subject, format!(" of area {}", quoted(area)));
         let owned = if owner.owner.is_empty() { String::new() } else { format!(", owned by {}", owner.owner) };
         finding.relate(term.place.clone(), format!("A word of the area {}{owned}", owner.name.value));

@@ -30,6 +30,9 @@ fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
     }
     let above = match limit - artifact.bytes {
         0 => String::new(),
+        taken if artifact.scope == cx.analysis.layout.start => {
+            format!(", as the files above take {} bytes", grouped(taken))
+        }
         taken => {
             format!(
                 " in a session started in {}, as the files above take {} bytes",

@@ -1,4 +1,4 @@
-use super::shared::{is_in_template, is_placeholder};
+use super::shared::{has_blanks, is_in_template};
 use super::{Check, Context, Level, Over, Rule};
 use crate::edit::Fix;
 use crate::files::EntryKind;
@@ -17,7 +17,7 @@ pub(super) static RULE: Rule = Rule {
     level: Level::On(Severity::Warning),
     summary: "An `@path` that is meant as a file and loads nothing.",
     why: "Claude Code skips such an import without a word. A path counts from the importing file, only some \
-        extensions load, and a chain ends after four hops.",
+        extensions load, and a chain ends after four hops. A path with blanks to fill in, such as `path/to/` or `{name}`, is left alone.",
     example: "# .claude/CLAUDE.md\n@docs/testing.md      # means .claude/docs/testing.md",
     remedy: "Correct the path, rename the file to `.md`, or import it from higher up.",
     checks: &[Check::Unit(Over::Client(Harness::Claude), check)],
@@ -39,7 +39,7 @@ fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
             }
             Loss::AbsoluteOrHome if meant.is_some() => "a leading slash means the root of the disk".to_owned(),
             Loss::Missing(path) if is_relative || has_document_extension(written) => {
-                if is_placeholder(written) || cx.analysis.files.is_ignored(path, EntryKind::File) {
+                if has_blanks(written) || cx.analysis.files.is_ignored(path, EntryKind::File) {
                     continue;
                 }
                 if written.contains('*') {

@@ -77,7 +77,13 @@ pub(super) fn is_placeholder(path: &str) -> bool {
         ["foo", "bar", "baz", "file", "filename", "name", "example", "path", "link", "url", "image", "screenshot", "x"];
     let lower = path.to_lowercase();
     let stem = lower.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default();
+    has_blanks(path) || STAND_INS.contains(&stem)
+}
+
+/// A path with a part that its reader is to fill in.
+pub(super) fn has_blanks(path: &str) -> bool {
     path.contains(['{', '}', '<', '>', '$', '[', ']', '|', '…'])
-        || ["...", "path/to", "xxx", "yyyy", "nnn", "your-", "your_"].iter().any(|mark| lower.contains(mark))
-        || STAND_INS.contains(&stem)
+        || ["...", "path/to", "xxx", "yyyy", "nnn", "your-", "your_"]
+            .iter()
+            .any(|mark| path.to_lowercase().contains(mark))
 }

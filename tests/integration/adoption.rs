@@ -124,3 +124,25 @@ fn an_accepted_full_listing_stays_accepted_when_another_skill_is_the_first_to_lo
     add(10);
     assert_eq!(repo.codes(""), [""; 0]);
 }
+
+#[test]
+fn an_acceptance_holds_for_a_session_in_a_subfolder() {
+    let repo = Repo::new(&[("exposure.toml", AREAS), ("CLAUDE.md", "An invoice."), ("web/a.ts", "")]);
+    assert_eq!(repo.codes("--root web"), ["../CLAUDE.md AR9W0"]);
+    repo.text("accept --reason known");
+    assert_eq!(repo.codes("--root web"), [""; 0]);
+}
+
+#[test]
+fn accept_says_when_it_writes_the_local_layer() {
+    let local = "[[lint.accept]]\nrule = \"AR802\"\npath = \"a\"\nline = 1\nreason = \"Mine.\"\n";
+    let shared = format!("{AI_RULEZ}{AREAS}");
+    let repo = Repo::new(&[
+        (".ai-rulez/config.toml", &shared),
+        (".ai-rulez/config.local.toml", local),
+        ("CLAUDE.md", "An invoice."),
+    ]);
+    assert_holds(&repo.text("accept --reason known"), &["CI will not see it"]);
+    repo.text("accept --reason known --no-local");
+    assert_eq!(["validate", "validate --no-local"].map(|it| repo.run(it).code), [0, 0]);
+}

@@ -307,7 +307,10 @@ fn an_open_source_has_the_leaks_and_hover_of_what_it_will_generate() {
     client.open_as(path, &skill("pay", "Päys 😀 an invoice.").replace('\n', "\r\n"));
     assert_eq!(client.codes(), [format!("{path} AR9W0")]);
     assert_eq!(client.covered(path, &client.diagnostics[path][0]["range"]), "invoice");
-    assert_holds(&hover(&mut client, path, "name: p|ay"), &["at start", "generated as .claude/skills/pay/SKILL.md"]);
+    assert_holds(
+        &hover(&mut client, path, "name: p|ay"),
+        &["at start, 100% of the start total", "generated as .claude/skills/pay/SKILL.md"],
+    );
     assert_holds(&client.fixes(path, "AR9W0")[0].to_string(), &[r#"path = \".claude/skills/pay/SKILL.md\""#]);
 
     client.replace(path, "name: pay", "name: pay\r\ndelivery: served");

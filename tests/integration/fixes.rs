@@ -323,3 +323,36 @@ fn a_moved_section_still_reaches_both_clients() {
         &moved,
     );
 }
+
+#[test]
+fn a_comment_stays_out_of_a_quoted_pattern() {
+    for after in ["---\npaths:\n  - \"**/*.ts\"  # Web\n---\nTabs.\n", "---\npaths: \"**/*.ts\" # Web\n---\nTabs.\n"] {
+        check(&[(RULE, &after.replace('"', ""))], (RULE, "AR306"), "Quote", &[(RULE, after)]);
+    }
+}
+
+#[test]
+fn a_rule_that_is_imported_too_can_only_be_accepted() {
+    let repo = Repo::new(&[
+        ("exposure.toml", AREAS),
+        (RULE, "An invoice."),
+        ("CLAUDE.md", "@.claude/rules/pay.md"),
+        ("services/billing/a.rs", ""),
+    ]);
+    assert_eq!(titles(&repo, RULE, "AR9W0"), ["Accept AR9W0 \"invoice\" in exposure.toml"]);
+}
+
+#[test]
+fn a_leaking_source_is_gated() {
+    let (path, config) = (".ai-rulez/rules/pay.md", format!("{AI_RULEZ}{AREAS}"));
+    let repo = Repo::new(&[(".ai-rulez/config.toml", &config), (path, "An invoice.\n"), ("services/billing/a.rs", "")]);
+    let mut client = Client::start(&repo);
+    client.open(path);
+    let fix = client.fixes(path, "AR9W0").remove(0);
+    apply_edit(&repo, &client, &fix["edit"]);
+    client.open(path);
+    assert_eq!(
+        (&*repo.read(path), client.codes().len()),
+        ("---\npaths: [\"services/billing/**\"]\n---\nAn invoice.\n", 0)
+    );
+}

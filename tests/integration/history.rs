@@ -167,3 +167,17 @@ fn a_clean_tree_has_no_diff_whatever_git_leaves_out() {
     let diff = repo.json("diff HEAD");
     assert_eq!(json!([diff["token_changes"], diff["new_findings"], diff["ignored_files"]]), json!([[], [], 3]));
 }
+
+#[test]
+fn line_ends_that_git_converts_and_a_new_way_in_are_no_change() {
+    let repo = Repo::committed(&[(".gitattributes", "* text eol=crlf\n"), ("AGENTS.md", &"Tabs.\n".repeat(99))]);
+    repo.remove("AGENTS.md");
+    repo.git("checkout -q AGENTS.md");
+    repo.write("CLAUDE.md", "@AGENTS.md");
+    let diff = repo.json("diff HEAD");
+    assert!(repo.read("AGENTS.md").contains('\r'));
+    assert_eq!(
+        json!([diff["growth"], diff["token_changes"][0]["path"], diff["token_changes"][1]]),
+        json!([3, "CLAUDE.md", null])
+    );
+}

@@ -128,7 +128,7 @@ fn gated_import() {
 
 #[test]
 fn import_unresolved() {
-    fires(&Repo::new(&[("CLAUDE.md", "@docs/gone.md\n")]), "CLAUDE.md EX301", "docs/gone.md does not exist");
+    fires(&Repo::new(&[("CLAUDE.md", "@docs/file.md\n")]), "CLAUDE.md EX301", "docs/file.md does not exist");
     fires(&Repo::new(&[("CLAUDE.md", "@a.mdx\n"), ("a.mdx", "A\n")]), "CLAUDE.md EX301", "does not import .mdx");
     let chain = [
         ("CLAUDE.md", "@1.md"),
@@ -240,6 +240,8 @@ fn excluded_files_have_no_findings_and_no_cost() {
     let repo =
         Repo::new(&[("exposure.toml", "exclude = [\".claude/rules/de\"]\n"), (".claude/rules/de/a.md", "@gone.md\n")]);
     assert_eq!((repo.codes("").len(), &repo.json("")["start_tokens"]), (0, &0.into()));
+    repo.write("CLAUDE.md", "@.claude/rules/de/a.md");
+    assert_eq!(repo.text("show"), "==> CLAUDE.md <==\n@.claude/rules/de/a.md\n\n");
 }
 
 #[test]

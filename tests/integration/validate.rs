@@ -65,6 +65,7 @@ fn the_threshold_comes_from_the_flags_then_the_configuration() {
         ("profile = \"strict\"", "--analyzer references", 0),
         ("analyzers = [\"exposur\"]", "", 1),
         ("", "--analyzer exposur", 1),
+        ("ignore = [\"AR9WO\"]", "", 1),
         ("ratchet = { EX301 = 2 }", "--strict", 0),
         ("ratchet = { import-unresolved = 1 }", "", 2),
     ];

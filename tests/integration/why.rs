@@ -134,3 +134,13 @@ fn it_answers_for_any_path() {
     assert_holds(&repo.text("why src"), &["it is a folder"]);
     assert_holds(&repo.error("why ../elsewhere.md"), &["outside the repository"]);
 }
+
+#[test]
+fn a_plugins_skill_waits_for_the_settings() {
+    let marketplace = r#"{"name": "own", "owner": {"name": "Acme"}, "plugins": [{"name": "kit", "source": "./kit"}]}"#;
+    let repo =
+        Repo::new(&[(".claude-plugin/marketplace.json", marketplace), ("kit/skills/a/SKILL.md", &skill("a", "Does."))]);
+    assert_holds(&repo.text("why kit/skills/a"), &["enabledPlugins has no kit@own"]);
+    repo.write(".claude/settings.json", r#"{"enabledPlugins": {"kit@own": true}}"#);
+    assert_holds(&repo.text("why kit/skills/a"), &["not in extraKnownMarketplaces", "(.claude/settings.json:1)"]);
+}

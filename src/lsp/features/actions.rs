@@ -7,7 +7,7 @@ use tower_lsp_server::ls_types::{
 
 use crate::config::write::{NO_REASON, NewAccept};
 use crate::edit::Edit;
-use crate::fixes::{self, accept};
+use crate::fixes::{self, accept, leak};
 use crate::lsp::diagnostics::diagnostic;
 use crate::lsp::edits::workspace_edit;
 use crate::lsp::view::{Document, View};
@@ -63,8 +63,11 @@ fn for_finding(document: &Document<'_>, judged: &Judged) -> Vec<CodeAction> {
         ..CodeAction::default()
     };
     // A source's leak names the generated file, which no fix edits.
-    let own =
-        if finding.place.file.real == document.file.real { fixes::offered(view.analysis, finding) } else { Vec::new() };
+    let own = if finding.place.file.real == document.file.real {
+        fixes::offered(view.analysis, finding)
+    } else {
+        leak::gate_source(view.analysis, finding, &document.file).into_iter().collect()
+    };
     let own = own.iter().filter_map(|fix| {
         Some(CodeAction {
             title: escape::line(&fix.title).into(),

@@ -80,7 +80,7 @@ fn cost_line(
         _ => format!("{} at start", words::about(cost)),
     }];
     if outcome.is_start() && is_counted {
-        parts.push(format!("{} of the start total", words::share(cost, analysis.start_tokens(analysis.session()))));
+        parts.push(format!("{} of the start total", words::share_of_start(analysis, cost, artifact)));
         let budget = analysis.config.exposure.budget.as_ref();
         parts.extend(
             budget.map(|it| format!("{} of the budget of {}", words::share(cost, it.value), grouped(it.value))),

@@ -72,7 +72,7 @@ fn title(analysis: &Analysis, harness: Harness, verdict: &Verdict, artifact: Opt
     if verdict.outcome.is_start() && is_in_use {
         parts.push(match &analysis.config.exposure.budget {
             Some(budget) => format!("{} of the budget", words::share(tokens, budget.value)),
-            None => format!("{} of the start", words::share(tokens, analysis.start_tokens(analysis.session()))),
+            None => format!("{} of the start", words::share_of_start(analysis, tokens, artifact)),
         });
     }
     parts.join(" · ")

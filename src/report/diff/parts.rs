@@ -63,14 +63,10 @@ pub(super) fn pair<'a>(mut old: Vec<Part<'a>>, mut new: Vec<Part<'a>>) -> Vec<Pa
     let keys: [fn(&Part<'a>) -> Key<'a>; 4] = [
         |part| (part.kind, Some(part.path), part.name, Some(part.phase)),
         |part| (part.kind, Some(part.path), part.name, None),
-        // Servers and plugins share a file, so only their names tell them apart.
-        |part| {
-            (
-                part.kind,
-                Some(part.path),
-                if matches!(part.kind, Kind::McpServer | Kind::Plugin) { part.name } else { "" },
-                None,
-            )
+        // Servers and plugins share a file, so only their names tell them apart. Any other may change its kind.
+        |part| match part.kind {
+            Kind::McpServer | Kind::Plugin => (part.kind, Some(part.path), part.name, None),
+            _ => (Kind::Import, Some(part.path), "", None),
         },
         |part| (part.kind, None, part.name, None),
     ];
