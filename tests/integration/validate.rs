@@ -1,11 +1,14 @@
 //! What `validate` prints, and when it fails.
 
-use std::process::Command;
+use std::fs::File;
+use std::io::Read;
+use std::process::{Command, Stdio};
 
+use rustix::pty::{self, OpenptFlags};
 use serde_json::json;
 
 use crate::cases::Case;
-use crate::support::{AI_RULEZ, AREAS, Output, PROGRAM, Repo, assert_holds, items, skill};
+use crate::support::{AI_RULEZ, AREAS, Repo, assert_holds, items, skill};
 
 const CONFIG: &str = ".ai-rulez/config.toml";
 
@@ -14,12 +17,17 @@ fn warned(lint: &str) -> Repo {
     Repo::new(&[("CLAUDE.md", "@a.md\n@b.md\n"), ("exposure.toml", &format!("[lint]\n{lint}\n"))])
 }
 
-/// Runs under `script`, which gives the program a terminal.
-#[cfg(target_os = "linux")]
-fn on_terminal(repo: &Repo, line: &str) -> String {
-    let mut script = Command::new("script");
-    script.args(["--quiet", "--command", &line.replace("exposure", &format!("'{PROGRAM}'")), "/dev/null"]);
-    Output::of(repo.isolate(&mut script).env("TERM", "xterm")).stdout
+fn on_terminal(command: &mut Command) -> String {
+    let terminal = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+    pty::grantpt(&terminal).and_then(|()| pty::unlockpt(&terminal)).unwrap();
+    let device = File::options().write(true).open(pty::ptsname(&terminal, []).unwrap().to_str().unwrap()).unwrap();
+    let mut process = command.env("TERM", "xterm").stdout(device).spawn().unwrap();
+    // Lets go of our own end, so that reading ends with the program. On a terminal, that end is an error.
+    command.stdout(Stdio::null());
+    let mut output = Vec::new();
+    _ = File::from(terminal).read_to_end(&mut output);
+    process.wait().unwrap();
+    String::from_utf8(output).unwrap()
 }
 
 #[test]
@@ -38,16 +46,15 @@ validation: 2 error(s), 1 warning(s), 0 info across 1 root(s)
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn a_terminal_gets_excerpts_bars_and_colour_but_no_escape_code_of_the_repository() {
     let repo = Repo::new(&[
         ("exposure.toml", AREAS),
         ("CLAUDE.md", "An invoice \u{1b}[2J\n"),
         (".claude/rules/\u{1b}[2J.md", "Ledger"),
     ]);
-    let coloured = on_terminal(&repo, "exposure validate; exposure; exposure show; exposure inventory");
+    let coloured = ["validate", "", "show", "inventory"].map(|it| on_terminal(&mut repo.command(it))).concat();
     assert!(coloured.contains("\u{1b}[1m") && !coloured.contains("\u{1b}[2J"), "{coloured:?}");
-    let plain = on_terminal(&repo, "export NO_COLOR=1; exposure validate; exposure");
+    let plain = ["validate", ""].map(|it| on_terminal(repo.command(it).env("NO_COLOR", "1"))).concat();
     assert_holds(&plain, &["1 | An invoice", "  |    ^^^^^^^\r\n", "█"]);
     assert!(!plain.contains('\u{1b}'), "{plain:?}");
 }
