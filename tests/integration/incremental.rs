@@ -139,7 +139,15 @@ struct Session {
 
 impl Session {
     fn new(files: &[(&str, String)], settings: Value) -> Session {
-        let repo = Repo::new(&[("exposure.toml", AREAS)]);
+        // Each of these depends on another file, so that most steps have something to outdate.
+        let repo = Repo::new(&[
+            ("exposure.toml", AREAS),
+            ("CLAUDE.md", PROSE[2]),
+            ("docs/a.md", PROSE[3]),
+            (".claude/rules/one.md", PROSE[11]),
+            (".claude/rules/two.md", PROSE[12]),
+            (".claude/skills/find/SKILL.md", PROSE[7]),
+        ]);
         files.iter().for_each(|(path, text)| repo.write(path, text));
         let client = Client::with(&repo, &json!({ "initializationOptions": settings }));
         Session { repo, client, settings, open: Vec::new() }
@@ -224,7 +232,7 @@ impl Session {
 }
 
 fn runner(seed: u64) -> TestRunner {
-    let cases = std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(24);
+    let cases = std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(32);
     TestRunner::new(Config { cases, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() })
 }
 
