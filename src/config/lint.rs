@@ -61,6 +61,9 @@ pub(crate) struct Accept {
 impl Lint {
     /// In order, the places of the acceptances that may cover a file with these names.
     pub(crate) fn accepts_near(&self, names: [&str; 2]) -> Vec<usize> {
+        if self.accepts.is_empty() {
+            return Vec::new();
+        }
         let starts =
             names.into_iter().flat_map(|name| name.match_indices('/').map(|(end, _)| &name[..end]).chain([name]));
         let keys: BTreeSet<&str> = starts.chain(names[0].split('/')).chain([""]).collect();

@@ -168,7 +168,15 @@ impl Checks {
         for real in new.files() {
             self.by_file.entry(real.clone()).or_default().insert(owner.clone());
         }
-        touched.extend(old.files().chain(new.files()).cloned());
+        // A project check runs on most keystrokes, and mostly finds the same again.
+        let [before, after] = [&old, &new].map(Run::by_file);
+        let is_same = |real: &&RelPath| {
+            let both = before.get(real).zip(after.get(real));
+            both.is_some_and(|(old, new)| {
+                old.len() == new.len() && old.iter().zip(new).all(|(old, new)| old.repeats(new))
+            })
+        };
+        touched.extend(before.keys().chain(after.keys()).filter(|real| !is_same(real)).map(|real| (*real).clone()));
         if !new.findings.is_empty() || !new.reads.is_empty() {
             self.runs.insert(owner, new);
         }
@@ -178,6 +186,14 @@ impl Checks {
 impl Run {
     fn of(cx: Context<'_>) -> Run {
         Run { findings: cx.found.into_iter().map(Arc::new).collect(), reads: cx.reader.finish() }
+    }
+
+    fn by_file(&self) -> BTreeMap<&RelPath, Vec<&Finding>> {
+        let mut by_file: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
+        for finding in &self.findings {
+            by_file.entry(&finding.place.file.real).or_default().push(finding);
+        }
+        by_file
     }
 
     fn files(&self) -> impl Iterator<Item = &RelPath> {

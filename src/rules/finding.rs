@@ -38,7 +38,7 @@ pub(crate) enum Reach {
     Project,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Related {
     pub(crate) place: Place,
     pub(crate) message: String,
@@ -83,6 +83,14 @@ impl Finding {
 
     pub(crate) fn path(&self) -> &RelPath {
         self.place.path()
+    }
+
+    /// Whether nobody could tell the two apart. Fixes and leaks are not compared, so those that have any differ.
+    pub(crate) fn repeats(&self, other: &Finding) -> bool {
+        [self, other].iter().all(|it| it.fixes.is_empty() && it.leak.is_none())
+            && (self.rule.code, self.line, self.severity) == (other.rule.code, other.line, other.severity)
+            && (&self.message, &self.subject, &self.depends_on) == (&other.message, &other.subject, &other.depends_on)
+            && (&self.place, &self.related) == (&other.place, &other.related)
     }
 
     /// Puts text before the subject in the message.
