@@ -9,8 +9,8 @@ use crate::files::Place;
 use crate::session::{Named, Severity};
 use crate::syntax::glob::PathGlob;
 use crate::syntax::{Entry, Node};
-use crate::text::Span;
 use crate::text::escape::quoted;
+use crate::text::{RelPath, Span};
 
 /// The rules that we implement.
 pub(crate) type RuleNames = [RuleName];
@@ -59,14 +59,13 @@ pub(crate) struct Accept {
 }
 
 impl Lint {
-    /// In order, the places of the acceptances that may cover a file with these names.
-    pub(crate) fn accepts_near(&self, names: [&str; 2]) -> Vec<usize> {
+    /// In order, the places of the acceptances that may cover a file.
+    pub(crate) fn accepts_near(&self, path: &RelPath, root: &RelPath) -> Vec<usize> {
         if self.accepts.is_empty() {
             return Vec::new();
         }
-        let starts =
-            names.into_iter().flat_map(|name| name.match_indices('/').map(|(end, _)| &name[..end]).chain([name]));
-        let keys: BTreeSet<&str> = starts.chain(names[0].split('/')).chain([""]).collect();
+        let from_root = RelPath::new(path.below(root).unwrap_or_default());
+        let keys: BTreeSet<&str> = path.lineage().chain(from_root.lineage()).chain(path.segments()).collect();
         let mut places: Vec<usize> =
             keys.into_iter().filter_map(|key| self.accepts_by_path.get(key)).flatten().copied().collect();
         places.sort_unstable();

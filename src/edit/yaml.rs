@@ -72,7 +72,7 @@ fn mend(text: &str, start: &KeyLine, end: usize) -> Vec<(Span, String)> {
     let value = Span::new(start.after_colon, end).trimmed(text);
     let is_pattern = !start.value.is_empty() && matches!(start.key.of(text), PATHS | "globs");
     let value = if is_pattern { Span::sized(value.start, before_comment(value.of(text)).len()) } else { value };
-    let written = value.of(text);
+    let (written, below) = (value.of(text), Span::new(start.line.end.min(end), end));
     if start.value.is_empty() && written.starts_with("- ") {
         return wide_lines(entry.of(text))
             .skip(1)
@@ -80,7 +80,7 @@ fn mend(text: &str, start: &KeyLine, end: usize) -> Vec<(Span, String)> {
             .collect();
     }
     if start.value.is_empty() && !is_prose && !written.contains('\t') {
-        let inner = key_lines(text, Span::new(start.line.end.min(end), end));
+        let inner = key_lines(text, below);
         let broken = inner.filter(|line| !parses(&format!("a: {}", line.value.of(text))));
         let edits: Vec<_> = broken.map(|line| (line.value, double_quoted(line.value.of(text)))).collect();
         if !edits.is_empty() {
@@ -88,7 +88,7 @@ fn mend(text: &str, start: &KeyLine, end: usize) -> Vec<(Span, String)> {
         }
     }
     // Quoting an indented key into the value above it would lose that key.
-    if key_lines(text, Span::new(start.line.end.min(end), end)).any(|line| {
+    if key_lines(text, below).any(|line| {
         Key::named(line.key.of(text)).is_some() && line.key.start > line.line.start
             || line.line.of(text).starts_with('\t')
     }) {

@@ -10,7 +10,7 @@ use crate::files::{File, Target};
 use crate::harness::sources::Source;
 use crate::harness::{Entry, Role};
 use crate::inventory::Slot;
-use crate::rules::finding::Finding;
+use crate::rules::finding::{Finding, Leak};
 use crate::session::Harness;
 use crate::syntax::frontmatter::Dialect;
 use crate::syntax::markdown::sections;
@@ -18,8 +18,7 @@ use crate::text::{RelPath, Span, line_ending};
 
 pub(super) fn fixes(analysis: &Analysis, finding: &Finding) -> Vec<Fix> {
     let fixes = || {
-        let leak = finding.leak.as_ref().filter(|leak| leak.word.role == terms::Role::Term)?;
-        let area = &analysis.config.map.as_ref()?.areas[leak.word.area];
+        let (leak, area) = leaked_term(analysis, finding)?;
         let entry = &analysis.session().slot(&leak.entry)?.entry;
         let file = analysis.files.reader().open(finding.path()).filter(|_| entry.plugin.is_none())?;
         if matches!(leak.kind, Kind::ClaudeMd | Kind::AgentsMd) {
@@ -39,9 +38,14 @@ pub(super) fn fixes(analysis: &Analysis, finding: &Finding) -> Vec<Fix> {
 
 /// For the leak of an ai-rulez source, which names the generated file.
 pub(crate) fn gate_source(analysis: &Analysis, finding: &Finding, file: &File) -> Option<Fix> {
-    let leak = finding.leak.as_ref().filter(|leak| leak.word.role == terms::Role::Term)?;
-    let (area, source) = (&analysis.config.map.as_ref()?.areas[leak.word.area], Source::of(&file.path)?);
+    let ((_, area), source) = (leaked_term(analysis, finding)?, Source::of(&file.path)?);
     gate(analysis, area, &Entry::new(file.path.clone(), source.role, &source.root, source.id), file)
+}
+
+/// An ambiguous word has no one area to go to.
+fn leaked_term<'a>(analysis: &'a Analysis, finding: &'a Finding) -> Option<(&'a Leak, &'a Area)> {
+    let leak = finding.leak.as_deref().filter(|leak| leak.word.role == terms::Role::Term)?;
+    Some((leak, &analysis.config.map.as_ref()?.areas[leak.word.area]))
 }
 
 fn gate(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -> Option<Fix> {
@@ -61,7 +65,7 @@ fn gate(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -> Option<
     });
     let patterns: Vec<String> = patterns.collect();
     set_paths(file, &patterns, &format!("Gate it with the paths of {}", area.name.value))
-        .filter(|_| !patterns.is_empty() && analysis.files.reader().opens(&patterns, &entry.scope))
+        .filter(|_| analysis.files.reader().opens(&patterns, &entry.scope))
 }
 
 fn move_artifact(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -> Option<Fix> {

@@ -77,7 +77,6 @@ impl Checks {
         let is_due = |check: &Check| match check {
             Check::Project(..) if update.config || is_new_plan => true,
             Check::Unit(..) | Check::Project(Trigger::Never, _) => false,
-
             Check::Project(Trigger::Totals, _) => any(|delta| !delta.entries.is_empty() || delta.reordered),
             Check::Project(Trigger::Names, _) => any(|delta| delta.renamed),
             Check::Project(Trigger::Verdicts, _) => any(|delta| delta.troubled || delta.reordered),
@@ -160,16 +159,16 @@ impl Checks {
     fn store(&mut self, owner: Owner, new: Run, touched: &mut BTreeSet<RelPath>) {
         let old = self.runs.remove(&owner).unwrap_or_default();
         self.dependents.replace(&owner, &old.reads, &new.reads);
-        for real in old.files() {
+        let [before, after] = [&old, &new].map(Run::by_file);
+        for &real in before.keys() {
             if self.by_file.get_mut(real).is_some_and(|owners| owners.remove(&owner) && owners.is_empty()) {
                 self.by_file.remove(real);
             }
         }
-        for real in new.files() {
+        for &real in after.keys() {
             self.by_file.entry(real.clone()).or_default().insert(owner.clone());
         }
         // A project check runs on most keystrokes, and mostly finds the same again.
-        let [before, after] = [&old, &new].map(Run::by_file);
         let is_same = |real: &&RelPath| {
             let both = before.get(real).zip(after.get(real));
             both.is_some_and(|(old, new)| {
@@ -194,10 +193,6 @@ impl Run {
             by_file.entry(&finding.place.file.real).or_default().push(finding);
         }
         by_file
-    }
-
-    fn files(&self) -> impl Iterator<Item = &RelPath> {
-        self.findings.iter().map(|finding| &finding.place.file.real)
     }
 }
 

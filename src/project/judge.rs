@@ -76,9 +76,10 @@ fn judge_one(analysis: &Analysis, finding: Arc<Finding>) -> Option<Judged> {
     if is_ignored || is_ignored_inline(analysis, finding) {
         return None;
     }
-    let near =
-        lint.accepts_near([finding.path().as_str(), finding.path().below(&analysis.layout.root).unwrap_or_default()]);
-    let candidates = if matches!(finding.reach, Reach::Project) { (0..lint.accepts.len()).collect() } else { near };
+    let candidates = match finding.reach {
+        Reach::Project => (0..lint.accepts.len()).collect(),
+        _ => lint.accepts_near(finding.path(), &analysis.layout.root),
+    };
     for (index, accept) in candidates.into_iter().map(|index| (index, &lint.accepts[index])) {
         if accepts(analysis, accept, finding) {
             judged.accepted.get_or_insert_with(|| Acceptance::Entry { reason: accept.reason.value.clone() });

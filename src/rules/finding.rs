@@ -8,6 +8,8 @@ use crate::files::Place;
 use crate::session::Severity;
 use crate::text::RelPath;
 
+const MOST_RELATED: usize = 20;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
     pub(crate) rule: &'static Rule,
@@ -100,10 +102,11 @@ impl Finding {
     }
 
     /// Says that the fault repeats, in place of a finding for each time.
-    pub(crate) fn likewise(&mut self, others: &str) -> &mut Finding {
+    pub(crate) fn likewise(&mut self, others: &str, places: impl Iterator<Item = Place>) -> &mut Finding {
         const SUBJECT: &str = "the same goes for";
         self.message.extend(["; ", SUBJECT, " ", others]);
         self.reach = Reach::Group(std::mem::replace(&mut self.subject, SUBJECT.into()));
+        self.related.extend(places.take(MOST_RELATED).map(|place| Related { place, message: "The same here".into() }));
         self
     }
 

@@ -1,4 +1,4 @@
-use super::shared::{FLOOD, MOST_RELATED, is_in_template, named};
+use super::shared::{FLOOD, is_in_template, named};
 use super::{Check, Context, Level, Over, Rule};
 use crate::artifact::{Artifact, Cause};
 use crate::files::{EntryKind, Files};
@@ -47,11 +47,9 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let rest = format!(" matches no file{folder}, so Claude Code never loads it{hint}");
     let finding = cx.report(place.clone(), format!("the gate of {}", named(artifact)), rest);
     if dead.len() >= FLOOD {
-        finding.likewise(&format!("{} more beside it ({} in all)", dead.len() - 1, dead.len()));
+        let places = dead[1..].iter().filter_map(|other| gated(other)?.decided_at.as_deref().cloned());
+        finding.likewise(&format!("{} more beside it ({} in all)", dead.len() - 1, dead.len()), places);
         finding.depends_on.extend(dead.iter().map(|other| other.entry.path.clone()));
-        for other in dead.iter().skip(1).take(MOST_RELATED).filter_map(|other| gated(other)?.decided_at.as_deref()) {
-            finding.relate(other.clone(), "The same here");
-        }
     }
 }
 
@@ -61,10 +59,11 @@ fn gated(slot: &Slot) -> Option<&Artifact> {
 
 fn is_dead(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) -> bool {
     let files = &cx.analysis.files;
-    let Some(artifact) = gated(slot).filter(|artifact| Gate::new(&artifact.gate).is_some()) else { return false };
+    let Some(artifact) = gated(slot) else { return false };
     // The search comes second, as one that finds nothing covers the whole tree.
     !is_one_of_a_set(cx, inventory, slot)
         && !cx.reader.opens(&artifact.gate, &artifact.scope)
+        && Gate::new(&artifact.gate).is_some()
         && !names_ignored_files(artifact, files)
 }
 

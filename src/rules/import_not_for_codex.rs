@@ -1,5 +1,5 @@
 use super::{Check, Context, Level, Over, Rule};
-use crate::artifact::Kind;
+use crate::artifact::{Artifact, Kind};
 use crate::harness::MAX_IMPORTS;
 use crate::harness::claude::facts::imports_extension;
 use crate::harness::claude::memory::{import_path, sent_text};
@@ -22,12 +22,8 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
-    let Some(file) = slot
-        .unit
-        .artifacts()
-        .first()
-        .filter(|artifact| artifact.kind == Kind::AgentsMd)
-        .map(super::super::artifact::Artifact::file)
+    let Some(file) =
+        slot.unit.artifacts().first().filter(|artifact| artifact.kind == Kind::AgentsMd).map(Artifact::file)
     else {
         return;
     };

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use super::shared::{FLOOD, MOST_RELATED, is_in_template, is_placeholder, loaded_files};
+use super::shared::{FLOOD, is_in_template, is_placeholder, loaded_files};
 use super::{Check, Context, Level, Over, Rule};
 use crate::files::{EntryKind, File};
 use crate::inventory::{Inventory, Slot};
@@ -38,10 +38,8 @@ fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
                 ": a model that follows it finds no file",
             );
             if dead.len() >= FLOOD {
-                finding.likewise(&format!("{} in this file", counted(dead.len() - 1, "more link")));
-                for (other, _) in dead.iter().skip(1).take(MOST_RELATED) {
-                    finding.relate(file.at(other.span), "The same here");
-                }
+                let places = dead[1..].iter().map(|(other, _)| file.at(other.span));
+                finding.likewise(&format!("{} in this file", counted(dead.len() - 1, "more link")), places);
             }
         }
     }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::Context;
-use super::shared::MOST_RELATED;
 use crate::files::File;
 use crate::harness::Skip;
 use crate::inventory::Slot;
@@ -75,10 +74,8 @@ impl<'a> Group<'a> {
         let (home, others) = (cx.show(&self.home), &self.members[1..]);
         let Some(finding) = cx.found.last_mut().filter(|_| !others.is_empty()) else { return };
         let more = counted(others.len(), &format!("more {noun}"));
-        finding.likewise(&format!("{more} in {home} ({} in all)", self.members.len()));
+        let places = others.iter().map(|other| File::absent(other.path()).first_line());
+        finding.likewise(&format!("{more} in {home} ({} in all)", self.members.len()), places);
         finding.depends_on.extend(others.iter().map(|other| other.path().clone()));
-        for other in others.iter().take(MOST_RELATED) {
-            finding.relate(File::absent(other.path()).first_line(), "The same here");
-        }
     }
 }

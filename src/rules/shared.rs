@@ -13,7 +13,6 @@ use crate::text::escape::quoted;
 
 /// From this many files with one cause in one folder, a single finding counts them.
 pub(super) const FLOOD: usize = 6;
-pub(super) const MOST_RELATED: usize = 20;
 
 /// `skill "name"`.
 pub(super) fn named(artifact: &Artifact) -> String {
@@ -82,8 +81,7 @@ pub(super) fn is_placeholder(path: &str) -> bool {
 
 /// A path with a part that its reader is to fill in.
 pub(super) fn has_blanks(path: &str) -> bool {
+    let lower = path.to_lowercase();
     path.contains(['{', '}', '<', '>', '$', '[', ']', '|', '…'])
-        || ["...", "path/to", "xxx", "yyyy", "nnn", "your-", "your_"]
-            .iter()
-            .any(|mark| path.to_lowercase().contains(mark))
+        || ["...", "path/to", "xxx", "yyyy", "nnn", "your-", "your_"].iter().any(|mark| lower.contains(mark))
 }

@@ -75,7 +75,6 @@ fn status(server: &Server, params: &Value) -> Value {
         ("configuration error".into(), error.to_string())
     } else {
         let (client, model) = (config.exposure.harness.title(), words::model(config.model, config.exposure.harness));
-
         (
             words::standing(analysis),
             format!("{client} starts with {}.\nModel: {model}; {}.", words::about(tokens), words::ESTIMATES),

@@ -36,10 +36,8 @@ impl Setting {
         let file = &self.place.file;
         let begins_line =
             |word: &Word| word.role == Role::Key && file.line_at(word.span.start).span.start >= word.span.start;
-        let mut all = Setting::all_in(analysis, file);
-        all.retain(|it| {
-            it.word != self.word && it.word.path == self.word.path && begins_line(&it.word) && begins_line(&self.word)
-        });
+        let mut all = if begins_line(&self.word) { Setting::all_in(analysis, file) } else { Vec::new() };
+        all.retain(|it| it.word != self.word && it.word.path == self.word.path && begins_line(&it.word));
         all
     }
 
