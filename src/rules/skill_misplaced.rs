@@ -59,7 +59,8 @@ fn relocation(cx: &mut Context<'_>, from: &RelPath, to: &RelPath) -> Vec<Edit> {
     if old.is_within(&new) && old != new {
         // A folder cannot take its parent's place.
         cx.reader.depend_on_tree();
-        moves.extend(cx.analysis.files.folder(&old).entries().map(|(name, _)| (old.join(name), new.join(name))));
+        let listing = cx.reader.resolve(&old).real().map(|real| cx.analysis.files.folder(&real)).unwrap_or_default();
+        moves.extend(listing.entries().map(|(name, _)| (old.join(name), new.join(name))));
     } else if !new.is_within(&old) {
         moves.push((old, new.clone()));
     }

@@ -144,3 +144,10 @@ fn a_plugins_skill_waits_for_the_settings() {
     repo.write(".claude/settings.json", r#"{"enabledPlugins": {"kit@own": true}}"#);
     assert_holds(&repo.text("why kit/skills/a"), &["not in extraKnownMarketplaces", "(.claude/settings.json:1)"]);
 }
+
+#[test]
+fn a_doubled_folder_behind_a_link_is_still_known_by_its_real_path() {
+    let repo = Repo::new(&[("shared/pay/pay/SKILL.md", &skill("pay", "Pays."))]);
+    repo.link(".claude/skills", "../shared");
+    assert_holds(&repo.text("why .claude/skills/pay/pay"), &["link: live, to shared/pay/pay/SKILL.md", "EX101"]);
+}
