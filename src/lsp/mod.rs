@@ -116,6 +116,14 @@ impl MainLoop {
 
     async fn answer(&mut self, call: Request) {
         let (id, method) = (call.id().cloned(), call.method().to_owned());
+        #[cfg(test)]
+        if method == "exposure/panic" {
+            // Only a rebuild from the buffers undoes this.
+            self.service.inner().server().workspaces[0]
+                .project
+                .set_buffer(&crate::text::RelPath::new("CLAUDE.md"), None);
+            panic!("the test asked for it");
+        }
         if let Some((id, own)) =
             id.clone().zip(method.strip_prefix("exposure/")).filter(|_| self.stage == Stage::Running)
         {

@@ -42,8 +42,7 @@ pub(in crate::lsp) fn answer<'a>(server: &'a Server, method: &str, params: &Valu
         "status" => status(server, params),
         "tree" => tree(server, params)?,
         "accept" => accept(server, params)?,
-        #[cfg(test)]
-        "panic" => panic!("the test asked for it"),
+
         _ => return Err(Error::method_not_found()),
     }))
 }
