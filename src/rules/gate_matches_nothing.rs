@@ -14,8 +14,8 @@ pub(super) static RULE: Rule = Rule {
     level: Level::On(Severity::Warning),
     summary: "A `paths` gate none of whose patterns matches a file.",
     why: "The rule or skill never loads. Most often a folder has moved. Patterns count from the folder that \
-        holds `.claude`, and one that starts with `./` matches nothing. Templates, and a folder with a \
-        rule for each of many file types, are left alone.",
+        holds `.claude`, and one that starts with `./` matches nothing. Templates, gates into a folder \
+          that a `.gitkeep` holds open, and a folder with a rule for each of many file types are left alone.",
     example: "paths: [\"apps/mailer/**\"]   # now services/mailer",
     remedy: "Correct the pattern, or accept the finding if the files are still to come.",
     checks: &[Check::Unit(Over::Client(Harness::Claude), check)],

@@ -17,7 +17,8 @@ pub(super) static RULE: Rule = Rule {
     level: Level::On(Severity::Warning),
     summary: "An `@path` that is meant as a file and loads nothing.",
     why: "Claude Code skips such an import without a word. A path counts from the importing file, only some \
-        extensions load, and a chain ends after four hops. A path with blanks to fill in, such as `path/to/` or `{name}`, is left alone.",
+        extensions load, and a chain ends after four hops. Templates, and paths with blanks to fill in such as \
+          `path/to/` or `{name}`, are left alone.",
     example: "# .claude/CLAUDE.md\n@docs/testing.md      # means .claude/docs/testing.md",
     remedy: "Correct the path, rename the file to `.md`, or import it from higher up.",
     checks: &[Check::Unit(Over::Client(Harness::Claude), check)],

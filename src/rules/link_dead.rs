@@ -16,7 +16,7 @@ pub(super) static RULE: Rule = Rule {
     level: Level::On(Severity::Warning),
     summary: "A relative Markdown link to nothing, in a file that a client loads.",
     why: "The model is sent to a file that is not there, and goes on without what it was meant to read. Links \
-        in code, placeholders and ignored files are left alone.",
+        in code or in templates, placeholders and ignored files are left alone.",
     example: "See [the style guide](docs/style.md).   # moved to docs/guides/",
     remedy: "Correct or remove the link.",
     checks: &[Check::Unit(Over::Clients, check)],
