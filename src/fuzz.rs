@@ -9,13 +9,13 @@ use crate::config::Overrides;
 use crate::config::layout::{Fallback, Layout};
 use crate::config::write::{NewAccept, insert_accepts, remove_accept};
 use crate::edit::Edit;
-use crate::files::{Document, Source};
+use crate::files::{Document, Store};
+use crate::load::{Harness, Model};
 use crate::lsp::buffer::{Buffer, Encoding};
 use crate::lsp::{frames, uri};
 use crate::project::{Project, analyse};
 use crate::report::why::Why;
 use crate::report::{Report, show};
-use crate::session::{Harness, Model};
 use crate::syntax::frontmatter::{Dialect, key_lines};
 use crate::syntax::gate::Gate;
 use crate::syntax::glob::PathGlob;
@@ -115,7 +115,7 @@ pub fn project(bytes: &[u8]) {
         ..Overrides::default()
     };
     let layout = Layout::around(Path::new("/nonexistent"), Fallback::Here);
-    let mut project = Project::new(analyse(layout, overrides, Source::Disk));
+    let mut project = Project::new(analyse(layout, overrides, Store::Disk));
     let map = "[[exposure.areas]]\nname = \"a\"\npaths = [\".claude\"]\nterms = [\"the\", \"k\", \"é b\", \"a.b\"]\n";
     project.set_buffer(&RelPath::new("exposure.toml"), Some(map.into()));
     for mut part in text.split('\0').map(str::chars) {
@@ -125,9 +125,9 @@ pub fn project(bytes: &[u8]) {
         Why::new(&project, &path).text();
     }
     show::start_text(&project.analysis);
-    for finding in project.findings().into_iter().take(20).map(|judged| &judged.finding) {
+    for finding in project.findings().into_iter().take(20).map(|reported| &reported.finding) {
         _ = (finding.place.text(), finding.place.end());
-        for edit in crate::fixes::offered(&project.analysis, finding).into_iter().flat_map(|fix| fix.edits) {
+        for edit in crate::fix::offered(&project.analysis, finding).into_iter().flat_map(|fix| fix.edits) {
             if let Edit::Replace(place, _) = edit {
                 place.text();
             }

@@ -1,6 +1,7 @@
 //! The few questions that we ask Git. None of them runs a program that the repository names.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 

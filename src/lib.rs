@@ -4,25 +4,25 @@
 //! [`run`]. `docs/architecture.md` maps the modules.
 
 mod analysis;
-mod artifact;
+
 mod cli;
-mod collisions;
+mod clients;
 mod config;
 mod draft;
 mod edit;
 mod files;
-mod fixes;
+mod fix;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzz;
 mod git;
-mod harness;
-mod inventory;
+
+mod load;
 mod lsp;
 mod project;
 mod report;
 mod rules;
-mod session;
+
 mod syntax;
 mod text;
 

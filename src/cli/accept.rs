@@ -11,9 +11,10 @@ use crate::analysis::Analysis;
 use crate::config::layout::Fallback;
 use crate::config::write::NewAccept;
 use crate::edit::Edit;
-use crate::fixes::accept;
-use crate::project::Judged;
-use crate::report::{self, Page};
+use crate::fix::accept;
+use crate::project::Reported;
+use crate::report;
+use crate::report::Page;
 use crate::syntax::glob::PathGlob;
 use crate::text::{RelPath, counted};
 
@@ -29,15 +30,15 @@ pub(super) fn run(options: &Options, arguments: &Accept) -> anyhow::Result<()> {
     // While the map is unusable, today's leaks are not known.
     report::require_sound_map(analysis)?;
 
-    let is_chosen = |judged: &&Judged| {
-        let path = judged.finding.path().relative_to(&analysis.layout.root);
+    let is_chosen = |reported: &&Reported| {
+        let path = reported.finding.path().relative_to(&analysis.layout.root);
         let in_path = globs.is_empty() || globs.iter().any(|glob| glob.matches(&path) || glob.as_str() == path);
-        judged.is_open() && in_path && (rules.is_empty() || rules.contains(&judged.finding.rule.code))
+        reported.is_open() && in_path && (rules.is_empty() || rules.contains(&reported.finding.rule.code))
     };
-    let (chosen, left): (Vec<&Judged>, Vec<_>) =
+    let (chosen, left): (Vec<&Reported>, Vec<_>) =
         project.findings().into_iter().filter(is_chosen).partition(|it| it.finding.rule.can_be_accepted());
     let mut by_target: BTreeMap<RelPath, BTreeSet<NewAccept>> = BTreeMap::new();
-    for Judged { finding, .. } in &chosen {
+    for Reported { finding, .. } in &chosen {
         by_target
             .entry(accept::target(analysis, finding.rule))
             .or_default()
@@ -63,7 +64,7 @@ pub(super) fn run(options: &Options, arguments: &Accept) -> anyhow::Result<()> {
     } else {
         format!("Accepted {}.", counted(chosen.len(), "finding"))
     });
-    let left = left.iter().map(|Judged { finding, .. }| {
+    let left = left.iter().map(|Reported { finding, .. }| {
         format!("{}: {} {}", analysis.show(finding.path()), finding.rule.code, finding.message)
     });
     page.list("These cannot be accepted, only mended:", left);

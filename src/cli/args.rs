@@ -8,8 +8,8 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::config::Overrides;
 use crate::config::shape::THRESHOLDS;
+use crate::load::{Harness, Model, Named, PluginMode, named};
 use crate::report::schema::SCHEMAS;
-use crate::session::{Harness, Model, Named, PluginMode, named};
 
 /// Shows what Claude Code and Codex load from a repository, when, and at what cost.
 ///

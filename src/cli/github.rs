@@ -2,17 +2,17 @@
 
 use std::fmt::Write;
 
+use crate::load::Severity;
 use crate::report::Page;
 use crate::report::validate::Validation;
-use crate::session::Severity;
 use crate::text::escape;
 
 /// Paths count from the repository top, and the line is the word's own.
 pub(super) fn annotations(report: &Validation<'_>) -> String {
     let mut out = String::new();
     for item in report.open() {
-        let finding = &item.judged.finding;
-        let level = match item.judged.severity {
+        let finding = &item.reported.finding;
+        let level = match item.reported.severity {
             Severity::Error => "error",
             Severity::Warning => "warning",
             Severity::Info => "notice",

@@ -6,7 +6,7 @@ use super::args::Options;
 use super::{open, output};
 use crate::config::layout::Fallback;
 use crate::draft::Draft;
-use crate::files::Source;
+use crate::files::Store;
 use crate::project::analyse;
 use crate::text::counted;
 
@@ -17,7 +17,7 @@ pub(super) enum Destination {
 }
 
 pub(super) fn run(options: &Options, destination: Destination) -> anyhow::Result<()> {
-    let analysis = analyse(open::layout(options, Fallback::RepositoryTop)?, options.overrides()?, Source::Disk);
+    let analysis = analyse(open::layout(options, Fallback::RepositoryTop)?, options.overrides()?, Store::Disk);
     let draft = Draft::new(&analysis);
     if destination == Destination::Screen {
         return output::print(&draft.toml());

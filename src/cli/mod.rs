@@ -21,7 +21,7 @@ use self::args::{Cli, Command, Format, Options};
 use self::output::{print, print_report};
 use crate::config::Overrides;
 use crate::config::layout::Fallback;
-use crate::files::Source;
+use crate::files::Store;
 use crate::project::{Project, analyse};
 use crate::report::areas::Areas;
 use crate::report::collisions::CollisionsReport;
@@ -157,7 +157,7 @@ fn diff(options: &Options, revision: &str, max_growth: Option<u32>) -> anyhow::R
     let today = open::configured(open::layout(options, Fallback::RepositoryTop)?, options.overrides()?)?;
     let (layout, config) = (&today.layout, &today.config);
     let sources =
-        [Source::of_commit(&layout.top, &git::commit(&layout.top, revision)?)?, Source::of_work_tree(&layout.top)?];
+        [Store::of_commit(&layout.top, &git::commit(&layout.top, revision)?)?, Store::of_work_tree(&layout.top)?];
     // Both sides are measured alike, whatever the revision's configuration chose.
     let overrides =
         Overrides { model: Some(config.model), harness: Some(config.exposure.harness), ..today.overrides.clone() };

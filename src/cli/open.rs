@@ -8,10 +8,10 @@ use super::args::Options;
 use crate::analysis::Analysis;
 use crate::config::Overrides;
 use crate::config::layout::{Fallback, Layout, search_upward};
-use crate::files::Source;
+use crate::files::Store;
+use crate::load::{Harness, PluginMode};
 use crate::project::{Project, analyse};
 use crate::report;
-use crate::session::{Harness, PluginMode};
 use crate::text::RelPath;
 
 /// For a report, which runs no rule and needs a sound map.
@@ -26,7 +26,7 @@ pub(super) fn project(options: &Options, overrides: Overrides, fallback: Fallbac
 }
 
 pub(super) fn configured(layout: Layout, overrides: Overrides) -> anyhow::Result<Analysis> {
-    let analysis = analyse(layout, overrides, Source::Disk);
+    let analysis = analyse(layout, overrides, Store::Disk);
     report::require_config(&analysis)?;
     if let (Harness::Codex, Some(mode @ (PluginMode::Enabled | PluginMode::All))) =
         (analysis.config.exposure.harness, analysis.overrides.plugins)

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::files::Place;
+use crate::load::Severity;
 use crate::report::validate::{Item, Validation};
 use crate::rules::{Level, RULES, Rule};
-use crate::session::Severity;
 use crate::text::escape;
 
 pub(super) fn log(report: &Validation<'_>) -> Value {
@@ -36,11 +36,11 @@ fn rule(rule: &Rule) -> Value {
 }
 
 fn result(item: &Item<'_>) -> Value {
-    let finding = &item.judged.finding;
+    let finding = &item.reported.finding;
     let mut result = json!({
         "ruleId": finding.rule.code,
         "ruleIndex": RULES.iter().position(|rule| rule.code == finding.rule.code),
-        "level": level(item.judged.severity),
+        "level": level(item.reported.severity),
         "message": message(&finding.message),
         "locations": [{ "physicalLocation": location(&finding.place) }],
         "partialFingerprints": { "aiRulezFingerprint/v1": item.fingerprint },
@@ -52,7 +52,7 @@ fn result(item: &Item<'_>) -> Value {
         );
         result["relatedLocations"] = related.collect();
     }
-    if let Some(reason) = item.judged.reason() {
+    if let Some(reason) = item.reported.reason() {
         result["suppressions"] = json!([{ "kind": "external", "justification": reason }]);
     }
     result

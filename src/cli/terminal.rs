@@ -7,11 +7,11 @@ use anstyle::{AnsiColor, Style};
 
 use crate::analysis::Analysis;
 use crate::files::Place;
-use crate::project::Judged;
+use crate::load::Severity;
+use crate::project::Reported;
 use crate::report::start::Start;
 use crate::report::validate::Validation;
 use crate::report::{Page, words};
-use crate::session::Severity;
 use crate::text::{Span, escape, line_around};
 
 const BAR_CELLS: usize = 20;
@@ -55,7 +55,7 @@ pub(super) fn report(report: &Start<'_>) -> String {
 pub(super) fn findings(report: &Validation<'_>, analysis: &Analysis) -> String {
     let mut out = String::new();
     for item in report.open() {
-        _ = writeln!(out, "{}\n", Renderer::styled().render(&[excerpt(item.judged, analysis)]));
+        _ = writeln!(out, "{}\n", Renderer::styled().render(&[excerpt(item.reported, analysis)]));
     }
     let mut summary = Page::default();
     report.write_summary(&mut summary);
@@ -66,9 +66,9 @@ pub(super) fn findings(report: &Validation<'_>, analysis: &Analysis) -> String {
     out
 }
 
-fn excerpt(judged: &Judged, analysis: &Analysis) -> Group<'static> {
-    let finding = &judged.finding;
-    let level = match judged.severity {
+fn excerpt(reported: &Reported, analysis: &Analysis) -> Group<'static> {
+    let finding = &reported.finding;
+    let level = match reported.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Info => Level::INFO,

@@ -3,17 +3,16 @@
 use anyhow::bail;
 
 use super::args::{Format, Options, Validate};
-use super::output::{self, print, print_json, print_report};
-use super::{Status, github, open, sarif, terminal};
+use super::output::{print, print_json, print_report};
+use super::{Status, github, open, output, sarif, terminal};
 use crate::analysis::Analysis;
 use crate::config::layout::{AI_RULEZ_FILES, Fallback, Layout};
 use crate::config::lint::analyzer_slip;
 use crate::config::{OWN_FILE, Overrides};
-use crate::git;
+use crate::load::{Named, Severity};
 use crate::project::Project;
 use crate::report::validate::{Policy, Validation};
-use crate::rules;
-use crate::session::{Named, Severity};
+use crate::{git, rules};
 
 pub(super) fn run(options: &Options, arguments: &Validate) -> anyhow::Result<Status> {
     if let Some(slip) = arguments.analyzer.iter().find_map(|name| analyzer_slip(name, &rules::names())) {

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Placed;
-pub(crate) use super::claims::Claim;
-use super::terms::{Matcher, Role, Word};
+pub(crate) use super::claims::PathClaim;
+use super::terms::{Matcher, Word, WordKind};
 use crate::files::Place;
-use crate::session::named;
+use crate::load::named;
 use crate::syntax::glob::PathGlob;
 
 pub(crate) const UNCLASSIFIED: &str = "unclassified";
@@ -26,7 +26,7 @@ pub(crate) struct Area {
     pub(crate) description: String,
     pub(crate) declare: String,
     pub(crate) shared: bool,
-    pub(crate) claims: Vec<Placed<Claim>>,
+    pub(crate) claims: Vec<Placed<PathClaim>>,
     /// Trimmed, in lower case, sorted and unique, as are the next two.
     pub(crate) terms: Vec<Placed<String>>,
     pub(crate) ambiguous: Vec<Placed<String>>,
@@ -90,7 +90,7 @@ impl AreaMap {
     }
 
     pub(crate) fn word(&self, word: Word) -> &Placed<String> {
-        &self.areas[word.area].words(word.role)[word.index]
+        &self.areas[word.area].words(word.kind)[word.index]
     }
 
     /// Any index past the areas stands for no area.
@@ -112,7 +112,7 @@ impl AreaMap {
     }
 
     fn by_terms(&self, text: &str) -> Option<(usize, &Place)> {
-        let hits = self.matcher.find(text).into_iter().filter(|hit| hit.word.role == Role::Term);
+        let hits = self.matcher.find(text).into_iter().filter(|hit| hit.word.kind == WordKind::Term);
         let mut terms: Vec<(usize, usize)> = hits.map(|hit| (hit.word.area, hit.word.index)).collect();
         terms.sort_unstable();
         terms.dedup();
@@ -125,15 +125,15 @@ impl AreaMap {
 }
 
 impl Area {
-    pub(crate) fn words(&self, role: Role) -> &[Placed<String>] {
-        match role {
-            Role::Term => &self.terms,
-            Role::Ambiguous => &self.ambiguous,
+    pub(crate) fn words(&self, kind: WordKind) -> &[Placed<String>] {
+        match kind {
+            WordKind::Term => &self.terms,
+            WordKind::Ambiguous => &self.ambiguous,
         }
     }
 
     /// The claims that add folders, as opposed to exceptions.
-    pub(crate) fn own_claims(&self) -> impl Iterator<Item = &Claim> {
+    pub(crate) fn own_claims(&self) -> impl Iterator<Item = &PathClaim> {
         self.claims.iter().map(|claim| &claim.value).filter(|claim| !claim.is_exception() && !claim.stem().is_empty())
     }
 }

@@ -1,11 +1,11 @@
 //! The folders that an area claims.
 
 #[derive(Clone, Debug)]
-pub(crate) struct Claim {
+pub(crate) struct PathClaim {
     pub(crate) written: String,
 }
 
-impl Claim {
+impl PathClaim {
     /// What is wrong with a claim, in the words of AR9W5.
     pub(super) fn fault(&self) -> Option<&'static str> {
         let (pattern, stem) = (self.pattern(), self.stem());

@@ -1,11 +1,11 @@
 //! Merges the configuration files into one tree whose spans still say which file a value came from.
 
-use super::delivery::Preset;
+use super::ai_rulez::delivery::Preset;
 use super::layout::{AI_RULEZ_FILES, Layout};
-use super::shape::{self, UnknownKeys};
-use super::{OWN_FILE, Overrides, Placed, Problem};
+use super::shape::UnknownKeys;
+use super::{OWN_FILE, Overrides, Placed, Problem, shape};
 use crate::files::{File, Place, Reader};
-use crate::syntax::{Entry, Node, Value};
+use crate::syntax::{Field, Node, Value};
 use crate::text::Span;
 use crate::text::escape::quoted;
 
@@ -165,7 +165,7 @@ fn merge(base: &mut Node, layer: Node, path: &str, origin: Origin) {
     }
 }
 
-fn merge_entry(old: &mut Entry, new: Entry, path: &str, origin: Origin) {
+fn merge_entry(old: &mut Field, new: Field, path: &str, origin: Origin) {
     let before = old.node.span;
     merge(&mut old.node, new.node, path, origin);
     if old.node.span != before {

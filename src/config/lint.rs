@@ -6,9 +6,9 @@ use super::layers::Layers;
 use super::shape::{LEVELS, PROFILES, THRESHOLDS};
 use super::{Overrides, Placed, Problem, must_be};
 use crate::files::Place;
-use crate::session::{Named, Severity};
+use crate::load::{Named, Severity};
 use crate::syntax::glob::PathGlob;
-use crate::syntax::{Entry, Node};
+use crate::syntax::{Field, Node};
 use crate::text::escape::quoted;
 use crate::text::{RelPath, Span};
 
@@ -147,7 +147,7 @@ impl LintReader<'_> {
         names.iter().copied().find(|name| *name == value).or_else(|| self.refuse(node.span, must_be(key, value, names)))
     }
 
-    fn count(&mut self, entry: &Entry, table: &str, least: usize) -> Option<usize> {
+    fn count(&mut self, entry: &Field, table: &str, least: usize) -> Option<usize> {
         entry.node.as_integer()?;
         let count = entry.node.as_count().filter(|count| *count >= least);
         count.or_else(|| self.refuse(entry.span(), format!("{table}.{} must be at least {least}", entry.key)))

@@ -1,9 +1,10 @@
 //! The configuration: ai-rulez's layers, then `exposure.toml`, then the area map that they name.
 
+pub(crate) mod ai_rulez;
 pub(crate) mod areas;
-pub(crate) mod baseline;
+
 mod claims;
-pub(crate) mod delivery;
+
 mod layers;
 pub(crate) mod layout;
 pub(crate) mod lint;
@@ -14,14 +15,15 @@ pub(crate) mod write;
 
 use std::collections::BTreeSet;
 
+use self::ai_rulez::baseline::Baseline;
+use self::ai_rulez::delivery::Delivery;
 use self::areas::AreaMap;
-use self::delivery::Delivery;
 use self::layers::Layers;
 use self::layout::Layout;
 use self::lint::{Lint, RuleNames};
 pub(crate) use self::read_areas::is_area_name;
 use crate::files::{File, Place, Reader};
-use crate::session::{Harness, Model, Named, PluginMode};
+use crate::load::{Harness, Model, Named, PluginMode};
 use crate::syntax::Node;
 use crate::syntax::glob::PathGlob;
 use crate::text::RelPath;
@@ -61,7 +63,7 @@ pub(crate) struct Config {
     pub(crate) areas_file: Option<File>,
     pub(crate) map_problems: Vec<Problem>,
     pub(crate) lint: Lint,
-    pub(crate) baseline: baseline::Baseline,
+    pub(crate) baseline: Baseline,
     pub(crate) delivery: Delivery,
     /// The files that the manifest of `ai-rulez generate` names.
     pub(crate) generated: BTreeSet<RelPath>,
@@ -123,7 +125,7 @@ impl Config {
             areas_file,
             map_problems,
             lint: Lint::read(&layers, overrides, rules, &mut errors),
-            baseline: baseline::Baseline::read(&layers, layout, overrides, reader, &mut errors),
+            baseline: Baseline::read(&layers, layout, overrides, reader, &mut errors),
             delivery: Delivery::read(&layers, presets),
             generated: generated_files(layout, &layers, reader),
             errors,

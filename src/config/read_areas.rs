@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::areas::{Area, AreaMap, Assignment, Claim, TermAccept, UNCLASSIFIED};
+use super::areas::{Area, AreaMap, Assignment, PathClaim, TermAccept, UNCLASSIFIED};
 use super::layers::Layers;
 use super::layout::Layout;
-use super::shape::{self, UnknownKeys};
-use super::terms::{self, Matcher};
-use super::{Overrides, Placed, Problem};
+use super::shape::UnknownKeys;
+use super::terms::Matcher;
+use super::{Overrides, Placed, Problem, shape, terms};
 use crate::files::{File, Reader};
 use crate::syntax::Node;
 use crate::syntax::glob::PathGlob;
@@ -122,7 +122,7 @@ impl MapReader<'_> {
         let of_area = format!("area {}", quoted(&name.value));
         let mut claims = Vec::new();
         for item in node.items_of("paths") {
-            let claim = Claim { written: item.as_str().unwrap_or_default().to_owned() };
+            let claim = PathClaim { written: item.as_str().unwrap_or_default().to_owned() };
             if let Some(fault) = claim.fault() {
                 self.report(item.span, format!("{of_area} path {} {fault}", quoted(&claim.written)));
             }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::session::{Harness, Model, Named, PluginMode};
+use crate::load::{Harness, Model, Named, PluginMode};
 use crate::syntax::Node;
 use crate::text::escape::quoted;
 use crate::text::{Span, nearest};

@@ -15,16 +15,16 @@ pub(crate) struct Matcher {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Role {
+pub(crate) enum WordKind {
     Term,
     Ambiguous,
 }
 
-/// One word of one area: `areas[area].words(role)[index]`.
+/// One word of one area: `areas[area].words(kind)[index]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Word {
     pub(crate) area: usize,
-    pub(crate) role: Role,
+    pub(crate) kind: WordKind,
     pub(crate) index: usize,
 }
 
@@ -52,11 +52,11 @@ impl Matcher {
         let (mut patterns, mut needles) = (Vec::new(), Vec::new());
         let mut path_starts = BTreeSet::new();
         for (area, definition) in areas.iter().enumerate() {
-            for role in [Role::Term, Role::Ambiguous] {
-                for (index, word) in definition.words(role).iter().enumerate() {
+            for kind in [WordKind::Term, WordKind::Ambiguous] {
+                for (index, word) in definition.words(kind).iter().enumerate() {
                     patterns.push(pattern(&word.value));
                     needles.push(Needle::Word {
-                        word: Word { area, role, index },
+                        word: Word { area, kind, index },
                         anywhere: matches_anywhere(&word.value),
                     });
                 }

@@ -1,9 +1,9 @@
 //! Edits to frontmatter.
 
+use crate::clients::shared::gates::PATHS;
+use crate::clients::shared::keys::Key;
 use crate::edit::{Edit, Fix};
 use crate::files::File;
-use crate::harness::gates::PATHS;
-use crate::harness::keys::Key;
 use crate::syntax::frontmatter::{Dialect, KeyLine, key_lines};
 use crate::syntax::{unquoted, yaml};
 use crate::text::escape::double_quoted;

@@ -2,8 +2,8 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use crate::syntax::frontmatter::{Dialect, Frontmatter, Frontmatters};
-use crate::syntax::markdown::{self, Outline};
-use crate::syntax::{Node, SyntaxError, json, toml};
+use crate::syntax::markdown::Outline;
+use crate::syntax::{Node, SyntaxError, json, markdown, toml};
 use crate::text::{LineIndex, Position, RelPath, Span, line_around};
 
 /// What is kept of a file that is too large, since Codex sends the start of any file.
@@ -19,7 +19,7 @@ pub(crate) struct Document {
     /// The size of the file.
     pub(crate) size: usize,
     pub(crate) has_bom: bool,
-    pub(crate) fault: Option<Fault>,
+    pub(crate) fault: Option<ReadError>,
     /// Bytes cut from the end of `text`.
     dropped: usize,
     lines: OnceLock<Box<LineIndex>>,
@@ -31,7 +31,7 @@ pub(crate) struct Document {
 
 /// Why a file that exists has no usable text.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Fault {
+pub(crate) enum ReadError {
     TooLarge { size: usize, limit: usize },
     Utf16,
     NotRegular,
@@ -39,14 +39,14 @@ pub(crate) enum Fault {
     Io(String),
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for ReadError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Fault::TooLarge { size, limit } => write!(formatter, "{size} bytes, over the read limit of {limit}"),
-            Fault::Utf16 => formatter.write_str("the file is UTF-16; save it as UTF-8"),
-            Fault::NotRegular => formatter.write_str("not a regular file"),
-            Fault::Outside => formatter.write_str("a symlink to outside the repository root"),
-            Fault::Io(error) => formatter.write_str(error),
+            ReadError::TooLarge { size, limit } => write!(formatter, "{size} bytes, over the read limit of {limit}"),
+            ReadError::Utf16 => formatter.write_str("the file is UTF-16; save it as UTF-8"),
+            ReadError::NotRegular => formatter.write_str("not a regular file"),
+            ReadError::Outside => formatter.write_str("a symlink to outside the repository root"),
+            ReadError::Io(error) => formatter.write_str(error),
         }
     }
 }
@@ -62,13 +62,13 @@ impl Document {
             bytes[..],
             [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..]
         ) {
-            return Document { size, ..Document::unread(Fault::Utf16) };
+            return Document { size, ..Document::unread(ReadError::Utf16) };
         }
         let has_bom = bytes.starts_with(BOM);
         if has_bom {
             bytes.drain(..BOM.len());
         }
-        let fault = (size > Document::MAX_BYTES).then_some(Fault::TooLarge { size, limit: Document::MAX_BYTES });
+        let fault = (size > Document::MAX_BYTES).then_some(ReadError::TooLarge { size, limit: Document::MAX_BYTES });
         if fault.is_some() {
             bytes.truncate(OVERSIZE_PREFIX);
         }
@@ -81,7 +81,7 @@ impl Document {
         Document::from_bytes(text.into_bytes(), size)
     }
 
-    pub(super) fn unread(fault: Fault) -> Document {
+    pub(super) fn unread(fault: ReadError) -> Document {
         Document { fault: Some(fault), ..Document::default() }
     }
 
@@ -110,8 +110,8 @@ impl Document {
     }
 
     /// The fault, if a reader that stops at `limit` bytes has one.
-    pub(crate) fn fault_within(&self, limit: usize) -> Option<Fault> {
-        (self.size > limit).then_some(Fault::TooLarge { size: self.size, limit }).or_else(|| self.fault.clone())
+    pub(crate) fn fault_within(&self, limit: usize) -> Option<ReadError> {
+        (self.size > limit).then_some(ReadError::TooLarge { size: self.size, limit }).or_else(|| self.fault.clone())
     }
 
     pub(crate) fn frontmatter(&self, dialect: Dialect) -> Option<&Frontmatter> {

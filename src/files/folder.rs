@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{Fault, Files};
+use super::{Files, ReadError};
 use crate::text::RelPath;
 
 pub(super) const IGNORE_FILE: &str = ".gitignore";
@@ -24,7 +24,7 @@ pub(super) struct Rare {
     pub(super) links: BTreeMap<String, PathBuf>,
     pub(super) ignore: Option<Arc<Gitignore>>,
     /// The name at fault (empty for the folder itself), and why.
-    pub(super) fault: Option<(&'static str, Fault)>,
+    pub(super) fault: Option<(&'static str, ReadError)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +66,7 @@ impl Folder {
         self.rare.as_ref()?.ignore.as_ref()
     }
 
-    pub(super) fn fault(&self) -> Option<&(&'static str, Fault)> {
+    pub(super) fn fault(&self) -> Option<&(&'static str, ReadError)> {
         self.rare.as_ref()?.fault.as_ref()
     }
 
@@ -84,7 +84,7 @@ impl Files {
     /// Reads a folder anew, and adds the buffers that have no file yet.
     pub(super) fn list(&self, path: &RelPath) -> Folder {
         let mut folder = Folder::default();
-        let mut entries = self.source.list(&self.top, path).unwrap_or_else(|fault| {
+        let mut entries = self.store.list(&self.top, path).unwrap_or_else(|fault| {
             folder.rare.get_or_insert_default().fault = Some(("", fault));
             Vec::new()
         });
@@ -102,7 +102,7 @@ impl Files {
             names += name;
             ends.push(u32::try_from(names.len() << 2).unwrap_or(u32::MAX) | *kind as u32);
             if *kind == EntryKind::Link {
-                let target = self.source.read_link(&self.top, &path.join(name));
+                let target = self.store.read_link(&self.top, &path.join(name));
                 folder.rare.get_or_insert_default().links.insert(name.clone(), target);
             } else if name == IGNORE_FILE && *kind == EntryKind::File {
                 match self.ignore_file(&path.join(name)) {
@@ -114,7 +114,7 @@ impl Files {
         Folder { names: names.into(), ends: ends.into(), ..folder }
     }
 
-    fn ignore_file(&self, path: &RelPath) -> Result<Arc<Gitignore>, Fault> {
+    fn ignore_file(&self, path: &RelPath) -> Result<Arc<Gitignore>, ReadError> {
         let document = self.overlay.get(path).cloned().unwrap_or_else(|| Arc::new(self.read(path)));
         if let Some(fault) = &document.fault {
             return Err(fault.clone());
@@ -126,7 +126,7 @@ impl Files {
                 // Git passes over a line that it cannot read, too.
                 _ = builder.add_line(None, line);
             }
-            builder.build().map(Arc::new).map_err(|_| Fault::Io("its patterns are too many to compile".into()))
+            builder.build().map(Arc::new).map_err(|_| ReadError::Io("its patterns are too many to compile".into()))
         });
         rules.map(|rules| rules.clone())
     }

@@ -9,7 +9,7 @@ mod gates;
 mod mention;
 mod reader;
 mod refresh;
-mod source;
+mod store;
 mod walk;
 
 use std::collections::BTreeMap;
@@ -18,15 +18,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use dashmap::DashMap;
-use ignore::gitignore::Gitignore;
-use rustc_hash::{FxBuildHasher, FxHashSet};
-
-pub(crate) use document::{Document, Fault, File, Place};
+pub(crate) use document::{Document, File, Place, ReadError};
 pub(crate) use folder::{EntryKind, Folder};
+use ignore::gitignore::Gitignore;
 pub(crate) use mention::mention;
 pub(crate) use reader::{Dependents, Reader, Reads, Target};
 pub(crate) use refresh::{Changes, Dirty, Journal};
-pub(crate) use source::{Source, Stamp};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+pub(crate) use store::{Stamp, Store};
 
 use crate::git;
 use crate::text::RelPath;
@@ -38,7 +37,7 @@ pub(crate) struct Files {
     top: PathBuf,
     /// The folder that the walk covers.
     root: RelPath,
-    source: Source,
+    store: Store,
     folders: DashMap<RelPath, Arc<Folder>, FxBuildHasher>,
     documents: DashMap<RelPath, Arc<Document>, FxBuildHasher>,
     /// A monorepo repeats one ignore file many times.
@@ -55,11 +54,11 @@ pub(crate) struct Files {
 }
 
 impl Files {
-    pub(crate) fn new(top: PathBuf, root: RelPath, source: Source) -> Files {
+    pub(crate) fn new(top: PathBuf, root: RelPath, store: Store) -> Files {
         Files {
             top,
             root,
-            source,
+            store,
             folders: DashMap::default(),
             documents: DashMap::default(),
             ignore_rules: DashMap::default(),
@@ -99,12 +98,12 @@ impl Files {
     /// Whether an ignore file covers `path` and Git does not track it all the same.
     pub(crate) fn is_ignored_and_untracked(&self, path: &RelPath) -> bool {
         let ask_git = || git::tracked_but_ignored(&self.top).unwrap_or_default().into_iter().collect();
-        matches!(self.source, Source::Disk)
+        matches!(self.store, Store::Disk)
             && self.is_ignored(path, EntryKind::File)
             && !self.tracked.get_or_init(ask_git).contains(path)
     }
 
-    /// How many files were read from the source so far.
+    /// How many files were read from the store so far.
     #[cfg(test)]
     pub(crate) fn disk_reads(&self) -> usize {
         self.disk_reads.load(Ordering::Relaxed)
@@ -127,7 +126,7 @@ impl Files {
 
     fn read(&self, real: &RelPath) -> Document {
         self.disk_reads.fetch_add(1, Ordering::Relaxed);
-        match self.source.read(&self.top, real) {
+        match self.store.read(&self.top, real) {
             Ok(content) => {
                 self.journal().read.push((real.clone(), content.stamp));
                 Document::from_bytes(content.bytes, content.stamp.size())

@@ -5,7 +5,7 @@ use std::ops::Bound;
 use std::path::{Component, PathBuf};
 use std::sync::Arc;
 
-use super::{Changes, Document, EntryKind, Extent, Fault, File, Files};
+use super::{Changes, Document, EntryKind, Extent, File, Files, ReadError};
 use crate::text::RelPath;
 
 const MAX_LINK_HOPS: usize = 40;
@@ -125,8 +125,8 @@ impl<'a> Reader<'a> {
         }
         let (real, doc) = match self.resolve(path) {
             Target::File(real) => (real.clone(), self.files.document(&real, extent)),
-            Target::Special(real) => (real, Arc::new(Document::unread(Fault::NotRegular))),
-            Target::Outside => (path.clone(), Arc::new(Document::unread(Fault::Outside))),
+            Target::Special(real) => (real, Arc::new(Document::unread(ReadError::NotRegular))),
+            Target::Outside => (path.clone(), Arc::new(Document::unread(ReadError::Outside))),
             Target::Folder(_) | Target::Missing | Target::Dangling => return None,
         };
         Some(File { path: path.clone(), real, doc })

@@ -10,7 +10,7 @@ use tower_lsp_server::{LanguageServer, LspService};
 
 use super::features::{actions, completion, costs, hover, jumps, references, symbols};
 use super::server::Server;
-use super::view::Document;
+use super::view::EditorFile;
 
 /// The lock is never contended: the trait wants `&self`, and one message runs at a time.
 pub(super) struct Backend(Mutex<Server>);
@@ -27,17 +27,17 @@ impl Backend {
     fn with_document<T>(
         &self,
         document: &TextDocumentIdentifier,
-        answer: impl FnOnce(&Document<'_>) -> T,
+        answer: impl FnOnce(&EditorFile<'_>) -> T,
     ) -> Option<T> {
-        Document::new(&self.server(), &document.uri).map(|document| answer(&document))
+        EditorFile::new(&self.server(), &document.uri).map(|document| answer(&document))
     }
 
     fn with_cursor<T>(
         &self,
         cursor: &TextDocumentPositionParams,
-        answer: impl FnOnce(&Document<'_>, usize) -> Option<T>,
+        answer: impl FnOnce(&EditorFile<'_>, usize) -> Option<T>,
     ) -> Option<T> {
-        Document::at(&self.server(), cursor).and_then(|(document, offset)| answer(&document, offset))
+        EditorFile::at(&self.server(), cursor).and_then(|(document, offset)| answer(&document, offset))
     }
 }
 

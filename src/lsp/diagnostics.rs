@@ -7,12 +7,12 @@ use serde::Serialize;
 use tower_lsp_server::ls_types::{Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Uri};
 
 use super::outbox::Outbox;
-use super::view::View;
+use super::view::EditorView;
 use crate::config::terms;
 use crate::files::Place;
-use crate::project::{Judged, preview};
+use crate::load::Severity;
+use crate::project::{Reported, preview};
 use crate::rules::finding::Finding;
-use crate::session::Severity;
 use crate::text::{RelPath, counted};
 
 const MOST_FOR_ONE_FILE: usize = 1000;
@@ -50,7 +50,7 @@ impl Published {
 
     pub(super) fn update(
         &mut self,
-        views: &[View<'_>],
+        views: &[EditorView<'_>],
         first: Option<&PathBuf>,
         mut touched: BTreeSet<PathBuf>,
         outbox: &Outbox,
@@ -98,19 +98,19 @@ impl Published {
 }
 
 /// Two workspaces can hold one file, and so can two of its names.
-fn shown(views: &[View<'_>], file: &Path) -> Shown {
+fn shown(views: &[EditorView<'_>], file: &Path) -> Shown {
     let mut shown = Shown::new();
     for (view, real) in
         views.iter().filter_map(|view| Some((view, RelPath::from_native(&view.workspace.layout().top, file)?)))
     {
         let findings = view.findings(&real);
-        let mut names: Vec<(Uri, Option<i32>, Vec<&Judged>)> = Vec::new();
+        let mut names: Vec<(Uri, Option<i32>, Vec<&Reported>)> = Vec::new();
         names.extend(
             view.buffers_of(&real).map(|buffer| (buffer.uri.clone(), Some(buffer.version), findings.iter().collect())),
         );
         if names.is_empty() {
-            let paths: BTreeSet<&RelPath> = findings.iter().map(|judged| judged.finding.path()).collect();
-            let under = |path: &RelPath| findings.iter().filter(|judged| judged.finding.path() == path).collect();
+            let paths: BTreeSet<&RelPath> = findings.iter().map(|reported| reported.finding.path()).collect();
+            let under = |path: &RelPath| findings.iter().filter(|reported| reported.finding.path() == path).collect();
             names.extend(paths.into_iter().filter_map(|path| Some((view.uri_of_name(path)?, None, under(path)))));
         }
         for (uri, version, findings) in names {
@@ -128,13 +128,14 @@ fn shown(views: &[View<'_>], file: &Path) -> Shown {
     shown
 }
 
-fn capped(view: &View<'_>, real: &RelPath, mut findings: Vec<&Judged>) -> Vec<Diagnostic> {
+fn capped(view: &EditorView<'_>, real: &RelPath, mut findings: Vec<&Reported>) -> Vec<Diagnostic> {
     let rest = findings.split_off(findings.len().min(MOST_FOR_ONE_FILE));
-    let mut diagnostics: Vec<Diagnostic> = findings.into_iter().map(|judged| diagnostic(view, real, judged)).collect();
+    let mut diagnostics: Vec<Diagnostic> =
+        findings.into_iter().map(|reported| diagnostic(view, real, reported)).collect();
     if let Some(next) = rest.first() {
         let message =
             format!("{} in this file; `exposure validate` lists them all", counted(rest.len(), "more finding"));
-        let severity = rest.iter().map(|judged| judged.severity).max().map(severity);
+        let severity = rest.iter().map(|reported| reported.severity).max().map(severity);
         diagnostics.push(Diagnostic {
             message,
             severity,
@@ -147,8 +148,8 @@ fn capped(view: &View<'_>, real: &RelPath, mut findings: Vec<&Judged>) -> Vec<Di
 }
 
 /// `real` is the file that shows it, which for a source's leak is not the one that the finding names.
-pub(super) fn diagnostic(view: &View<'_>, real: &RelPath, judged: &Judged) -> Diagnostic {
-    let finding = &*judged.finding;
+pub(super) fn diagnostic(view: &EditorView<'_>, real: &RelPath, reported: &Reported) -> Diagnostic {
+    let finding = &*reported.finding;
     let mut place = finding.place.clone();
     let source = (place.file.real == *real).then(|| source_of(view, finding)).flatten();
     place.file.real = real.clone();
@@ -159,7 +160,7 @@ pub(super) fn diagnostic(view: &View<'_>, real: &RelPath, judged: &Judged) -> Di
     });
     Diagnostic {
         range: view.range(&place),
-        severity: Some(severity(judged.severity)),
+        severity: Some(severity(reported.severity)),
         code: Some(NumberOrString::String(finding.rule.code.into())),
         source: Some(SOURCE.into()),
         message: finding.message.clone(),
@@ -168,7 +169,7 @@ pub(super) fn diagnostic(view: &View<'_>, real: &RelPath, judged: &Judged) -> Di
     }
 }
 
-fn source_of(view: &View<'_>, finding: &Finding) -> Option<Place> {
+fn source_of(view: &EditorView<'_>, finding: &Finding) -> Option<Place> {
     let place = Some(&finding.place).filter(|place| view.analysis.config.is_generated(&place.file))?;
     let source = preview::source_of(view.analysis, place.path(), place.file.line_at(place.span.start).text())?;
     let word = finding.leak.as_ref().and_then(|leak| terms::search(&leak.term, source.text()));

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::{Range, TextEdit, Uri, WorkspaceEdit};
 
-use super::view::View;
+use super::view::EditorView;
 use crate::edit::Edit;
 
 const OPERATIONS: &str = "/workspace/workspaceEdit/resourceOperations";
 
 /// `None` if it needs a move that the editor cannot make.
-pub(super) fn workspace_edit(view: &View<'_>, edits: &[Edit]) -> Option<WorkspaceEdit> {
+pub(super) fn workspace_edit(view: &EditorView<'_>, edits: &[Edit]) -> Option<WorkspaceEdit> {
     let mut texts: BTreeMap<Uri, (Option<i32>, Vec<TextEdit>)> = BTreeMap::new();
     let (mut creations, mut moves) = (Vec::new(), Vec::new());
     for edit in edits {
@@ -22,13 +22,13 @@ pub(super) fn workspace_edit(view: &View<'_>, edits: &[Edit]) -> Option<Workspac
             Edit::Create(path, text) => {
                 let uri = view.uri_of_name(path)?;
                 // Without `ignoreIfExists`, Neovim empties a file that has come meanwhile.
-                if view.client.lists(OPERATIONS, "create") {
+                if view.editor.lists(OPERATIONS, "create") {
                     creations.push(json!({ "kind": "create", "uri": uri, "options": { "ignoreIfExists": true } }));
                 }
                 (uri, None, Range::default(), text)
             }
             Edit::Move { from, to } => {
-                view.client.lists(OPERATIONS, "rename").then_some(())?;
+                view.editor.lists(OPERATIONS, "rename").then_some(())?;
                 let [from, to] = [from, to].map(|name| view.uri_of_name(name));
                 moves.push(
                     json!({ "kind": "rename", "oldUri": from?, "newUri": to?, "options": { "overwrite": false } }),
@@ -38,7 +38,7 @@ pub(super) fn workspace_edit(view: &View<'_>, edits: &[Edit]) -> Option<Workspac
         };
         texts.entry(uri).or_insert((version, Vec::new())).1.push(TextEdit { range, new_text: text.clone() });
     }
-    if creations.is_empty() && moves.is_empty() && !view.client.can("/workspace/workspaceEdit/documentChanges") {
+    if creations.is_empty() && moves.is_empty() && !view.editor.can("/workspace/workspaceEdit/documentChanges") {
         return Some(WorkspaceEdit::new(texts.into_iter().map(|(uri, (_, edits))| (uri, edits)).collect()));
     }
     // Text is edited while each file still has its old name.

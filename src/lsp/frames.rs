@@ -1,6 +1,7 @@
 //! Reads the client's messages, and mends what editors are known to get wrong. No frame ends the server.
 
-use std::io::{self, BufRead, Read};
+use std::io;
+use std::io::{BufRead, Read};
 
 use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};

@@ -2,8 +2,8 @@
 
 mod backend;
 pub(crate) mod buffer;
-mod client;
 mod diagnostics;
+mod editor;
 mod edits;
 mod features;
 pub(crate) mod frames;
@@ -14,7 +14,8 @@ mod view;
 mod watch;
 mod workspace;
 
-use std::io::{self, BufRead, BufReader};
+use std::io;
+use std::io::{BufRead, BufReader};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
@@ -37,7 +38,7 @@ enum Event {
     Frame(Frame),
     /// A watcher has dirty paths.
     Disk,
-    ClientGone,
+    EditorGone,
 }
 
 pub(crate) fn serve(defaults: Overrides) -> ExitCode {
@@ -52,7 +53,7 @@ fn run(mut input: impl BufRead + Send + 'static, outbox: Outbox, defaults: Overr
     let service = Backend::service(Server::new(outbox.clone(), sender.clone(), defaults));
     std::thread::spawn(move || {
         while frames::read(&mut input).is_some_and(|frame| sender.send(Event::Frame(frame)).is_ok()) {}
-        _ = sender.send(Event::ClientGone);
+        _ = sender.send(Event::EditorGone);
     });
     let Ok(runtime) = tokio::runtime::Builder::new_current_thread().enable_time().build() else { return 1 };
     // The process ends next, which frees a large project much sooner than dropping it would.
@@ -83,7 +84,7 @@ impl MainLoop {
                 None => Some(self.events.recv().await),
             };
             match event {
-                Some(None | Some(Event::ClientGone)) => break,
+                Some(None | Some(Event::EditorGone)) => break,
                 Some(Some(Event::Frame(Frame::Call(call)))) if call.method() == "exit" => {
                     return u8::from(self.stage != Stage::ShutDown);
                 }

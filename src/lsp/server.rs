@@ -11,16 +11,16 @@ use tower_lsp_server::ls_types::{
 };
 
 use super::buffer::Buffer;
-use super::client::{self, Client};
 use super::diagnostics::Published;
+use super::editor::Editor;
 use super::outbox::Outbox;
-use super::view::View;
+use super::view::EditorView;
 use super::watch::Watch;
 use super::workspace::{Folder, Workspace};
-use super::{Event, uri};
+use super::{Event, editor, uri};
 use crate::config::Overrides;
 use crate::config::layout::{Layout, is_in_project};
-use crate::files::Source;
+use crate::files::Store;
 use crate::project::{Project, analyse};
 use crate::text::RelPath;
 
@@ -32,7 +32,7 @@ const REFRESH_PAUSE: Duration = Duration::from_millis(200);
 const SCAN_TOKEN: &str = "exposure/scan";
 
 pub(super) struct Server {
-    pub(super) client: Client,
+    pub(super) editor: Editor,
     pub(super) outbox: Outbox,
     events: UnboundedSender<Event>,
     /// From the command line, and with the editor's settings over it.
@@ -55,10 +55,10 @@ pub(super) struct Server {
 
 impl Server {
     pub(super) fn new(outbox: Outbox, events: UnboundedSender<Event>, defaults: Overrides) -> Server {
-        let (client, folders, workspaces, buffers, published) = Default::default();
+        let (editor, folders, workspaces, buffers, published) = Default::default();
         let (overrides, disk, refresh_at) = (defaults.clone(), None, None);
         Server {
-            client,
+            editor,
             outbox,
             events,
             defaults,
@@ -77,7 +77,7 @@ impl Server {
     pub(super) fn initialize(&mut self, params: InitializeParams) -> InitializeResult {
         let options = params.initialization_options.unwrap_or_default();
         self.take_settings(&options);
-        self.client = Client::new(&params.capabilities, options);
+        self.editor = Editor::new(&params.capabilities, options);
         let folders = params.workspace_folders.unwrap_or_default();
         #[allow(deprecated)]
         let root = params.root_uri.as_ref().and_then(uri::to_path).or(params.root_path.map(PathBuf::from));
@@ -88,7 +88,7 @@ impl Server {
         };
         self.is_rootless = self.folders.is_empty();
         self.is_broken = true;
-        self.client.offer()
+        self.editor.offer()
     }
 
     pub(super) fn configure(&mut self, settings: &Value) {
@@ -128,7 +128,7 @@ impl Server {
         };
         buffer.version = params.text_document.version;
         for change in &params.content_changes {
-            buffer.apply(change, self.client.encoding);
+            buffer.apply(change, self.editor.encoding);
         }
         self.take_buffer(&path);
     }
@@ -176,7 +176,7 @@ impl Server {
         if self.refresh_at.take_if(|due| *due <= now).is_some() {
             for feature in ["codeLens", "inlayHint"]
                 .into_iter()
-                .filter(|it| self.client.can(&format!("/workspace/{it}/refreshSupport")))
+                .filter(|it| self.editor.can(&format!("/workspace/{it}/refreshSupport")))
             {
                 self.outbox.ask(&format!("workspace/{feature}/refresh"), None);
             }
@@ -214,12 +214,12 @@ impl Server {
         })
     }
 
-    pub(super) fn views(&self) -> impl Iterator<Item = View<'_>> {
-        self.workspaces.iter().map(|workspace| View::new(&self.client, &self.buffers, workspace))
+    pub(super) fn views(&self) -> impl Iterator<Item = EditorView<'_>> {
+        self.workspaces.iter().map(|workspace| EditorView::new(&self.editor, &self.buffers, workspace))
     }
 
     fn take_settings(&mut self, settings: &Value) {
-        for problem in client::apply_settings(settings, &self.defaults, &mut self.overrides) {
+        for problem in editor::apply_settings(settings, &self.defaults, &mut self.overrides) {
             self.outbox.warn(&problem);
         }
     }
@@ -253,10 +253,10 @@ impl Server {
         let first = edited
             .and_then(|path| self.workspace_of(path))
             .map(|(workspace, name)| workspace.native(&workspace.real(&name)));
-        let views: Vec<View<'_>> =
-            self.workspaces.iter().map(|workspace| View::new(&self.client, &self.buffers, workspace)).collect();
+        let views: Vec<EditorView<'_>> =
+            self.workspaces.iter().map(|workspace| EditorView::new(&self.editor, &self.buffers, workspace)).collect();
         self.published.update(&views, first.as_ref(), touched, &self.outbox);
-        if self.client.wants_changes() {
+        if self.editor.wants_changes() {
             self.outbox.notify("exposure/changed", json!({}));
         }
         self.refresh_at = Some(Instant::now() + REFRESH_PAUSE);
@@ -297,7 +297,7 @@ impl Server {
     }
 
     fn scan(&self, layout: Layout) -> Workspace {
-        let shows_progress = self.client.can("/window/workDoneProgress");
+        let shows_progress = self.editor.can("/window/workDoneProgress");
         let progress = |value: Value| {
             if shows_progress {
                 self.outbox.notify("$/progress", json!({ "token": SCAN_TOKEN, "value": value }));
@@ -309,7 +309,7 @@ impl Server {
         }
         progress(json!({ "kind": "begin", "title": "Reading the repository" }));
         let (began, watch) = (Instant::now(), Watch::start(&layout.top, self.events.clone(), self.outbox.clone()));
-        let project = Project::new(analyse(layout, self.overrides.clone(), Source::Disk));
+        let project = Project::new(analyse(layout, self.overrides.clone(), Store::Disk));
         tracing::info!(top = %project.analysis.layout.top.display(), elapsed = ?began.elapsed(), "scanned");
         progress(json!({ "kind": "end" }));
         Workspace { project, watch, folders: Vec::new(), open: BTreeMap::new() }

@@ -6,17 +6,18 @@ use std::path::PathBuf;
 use tower_lsp_server::ls_types::{Location, Position, Range, TextDocumentPositionParams, Uri};
 
 use super::buffer::Buffer;
-use super::client::Client;
+use super::editor::Editor;
 use super::server::Server;
 use super::uri;
 use super::workspace::Workspace;
 use crate::analysis::Analysis;
 use crate::files::{File, Place};
-use crate::project::{Judged, preview};
-use crate::text::{self, RelPath, Span};
+use crate::project::{Reported, preview};
+use crate::text;
+use crate::text::{RelPath, Span};
 
-pub(super) struct View<'a> {
-    pub(super) client: &'a Client,
+pub(super) struct EditorView<'a> {
+    pub(super) editor: &'a Editor,
     pub(super) workspace: &'a Workspace,
     pub(super) analysis: &'a Analysis,
     /// By real path, the names under which a file is open.
@@ -24,23 +25,23 @@ pub(super) struct View<'a> {
 }
 
 /// The file that a request is about.
-pub(super) struct Document<'a> {
-    pub(super) view: View<'a>,
+pub(super) struct EditorFile<'a> {
+    pub(super) view: EditorView<'a>,
     pub(super) file: File,
     pub(super) uri: Uri,
 }
 
-impl<'a> View<'a> {
+impl<'a> EditorView<'a> {
     pub(super) fn new(
-        client: &'a Client,
+        editor: &'a Editor,
         buffers: &'a BTreeMap<PathBuf, Buffer>,
         workspace: &'a Workspace,
-    ) -> View<'a> {
+    ) -> EditorView<'a> {
         let mut open: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (name, buffer) in workspace.open.iter().filter_map(|(name, path)| Some((name, buffers.get(path)?))) {
             open.entry(workspace.real(name)).or_default().push((name, buffer));
         }
-        View { client, workspace, analysis: &workspace.project.analysis, open }
+        EditorView { editor, workspace, analysis: &workspace.project.analysis, open }
     }
 
     pub(super) fn open_files(&self) -> impl Iterator<Item = &RelPath> {
@@ -68,7 +69,7 @@ impl<'a> View<'a> {
     pub(super) fn range(&self, place: &Place) -> Range {
         let convert = |at: text::Position| {
             let mark = self.buffer(&place.file).filter(|_| at.line == 0).map(Buffer::mark).unwrap_or_default();
-            self.client.encoding.position(text::Position {
+            self.editor.encoding.position(text::Position {
                 utf8: at.utf8 + mark.utf8,
                 utf16: at.utf16 + mark.utf16,
                 ..at
@@ -82,37 +83,38 @@ impl<'a> View<'a> {
     }
 
     /// The open findings to show on a file. An open ai-rulez source also has the leaks of what it generates.
-    pub(super) fn findings(&self, real: &RelPath) -> Vec<Judged> {
-        let mut findings: Vec<Judged> =
+    pub(super) fn findings(&self, real: &RelPath) -> Vec<Reported> {
+        let mut findings: Vec<Reported> =
             self.workspace.project.findings_on(real).iter().filter(|it| it.is_open()).cloned().collect();
         let is_sound = self.analysis.config.errors.is_empty();
         for (name, _) in
             self.open.get(real).into_iter().flatten().filter(|(name, _)| is_sound && preview::is_source(name))
         {
             let source = self.analysis.files.reader().open(name);
-            findings
-                .extend(source.iter().flat_map(|source| preview::leaks(self.analysis, source)).filter(Judged::is_open));
+            findings.extend(
+                source.iter().flat_map(|source| preview::leaks(self.analysis, source)).filter(Reported::is_open),
+            );
         }
         findings
     }
 }
 
-impl<'a> Document<'a> {
-    pub(super) fn new(server: &'a Server, uri: &Uri) -> Option<Document<'a>> {
+impl<'a> EditorFile<'a> {
+    pub(super) fn new(server: &'a Server, uri: &Uri) -> Option<EditorFile<'a>> {
         let (workspace, name) = server.workspace_of(&uri::to_path(uri)?)?;
-        let view = View::new(&server.client, &server.buffers, workspace);
+        let view = EditorView::new(&server.editor, &server.buffers, workspace);
         let file = view.analysis.files.reader().open(&name).unwrap_or_else(|| File::absent(&name));
-        Some(Document { view, file, uri: uri.clone() })
+        Some(EditorFile { view, file, uri: uri.clone() })
     }
 
-    pub(super) fn at(server: &'a Server, params: &TextDocumentPositionParams) -> Option<(Document<'a>, usize)> {
-        let document = Document::new(server, &params.text_document.uri)?;
+    pub(super) fn at(server: &'a Server, params: &TextDocumentPositionParams) -> Option<(EditorFile<'a>, usize)> {
+        let document = EditorFile::new(server, &params.text_document.uri)?;
         let offset = document.offset(params.position);
         Some((document, offset))
     }
 
     pub(super) fn offset(&self, position: Position) -> usize {
-        let encoding = self.view.client.encoding;
+        let encoding = self.view.editor.encoding;
         let offset = match self.view.buffer(&self.file) {
             Some(buffer) => buffer.offset(position, encoding),
             None => Buffer::new(self.uri.clone(), 0, self.text()).offset(position, encoding),

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::Analysis;
-use crate::artifact::Artifact;
-use crate::harness::settings::{LOCAL, MARKETPLACE, SHARED};
+use crate::clients::claude::settings::{LOCAL, MARKETPLACE, SHARED};
+use crate::load::{Artifact, Harness};
 use crate::rules::finding::Finding;
-use crate::session::Harness;
 use crate::text::RelPath;
 
 pub(crate) struct ChangedFiles<'a> {

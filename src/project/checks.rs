@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use crate::analysis::inventory::{Delta, map_all};
 use crate::analysis::{Analysis, Update, View};
 use crate::files::{Changes, Dependents, Reads};
-use crate::inventory::{Delta, map_all};
+use crate::load::Model;
 use crate::rules::finding::Finding;
 use crate::rules::{Check, Context, Over, RULES, Rule, Trigger, accept_unused};
-use crate::session::Model;
 use crate::text::RelPath;
 
 #[derive(Default)]

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use sha2::{Digest, Sha256};
 
-use super::Judged;
+use super::Reported;
 use crate::text::{hex, squash};
 
 /// ai-rulez's identity for each finding, which a change to other lines leaves alone.
-pub(crate) fn fingerprints<'a>(findings: impl Iterator<Item = &'a Judged>) -> Vec<String> {
+pub(crate) fn fingerprints<'a>(findings: impl Iterator<Item = &'a Reported>) -> Vec<String> {
     let mut earlier: BTreeMap<[u8; 32], usize> = BTreeMap::new();
-    let prints = findings.map(|Judged { finding, .. }| {
+    let prints = findings.map(|Reported { finding, .. }| {
         let doc = &finding.place.file.doc;
         let line = doc.line(finding.line).filter(|_| !doc.text.is_empty());
         let text = line.map_or_else(|| finding.message.clone(), |line| squash(line.of(&doc.text)));

@@ -6,15 +6,15 @@ use super::fingerprint::fingerprints;
 use super::twins::without_twins;
 use crate::analysis::Analysis;
 use crate::config::lint::Accept;
+use crate::load::{Model, Severity};
 use crate::rules::finding::{Finding, Reach};
-use crate::session::{Model, Severity};
 use crate::syntax::glob::PathGlob;
 use crate::text::RelPath;
 
 const INLINE_MARK: &str = "ai-rulez-lint-ignore";
 
 #[derive(Clone)]
-pub(crate) struct Judged {
+pub(crate) struct Reported {
     pub(crate) finding: Arc<Finding>,
     pub(crate) severity: Severity,
     pub(crate) accepted: Option<Acceptance>,
@@ -28,7 +28,7 @@ pub(crate) enum Acceptance {
     Baseline { reason: String },
 }
 
-impl Judged {
+impl Reported {
     pub(crate) fn is_open(&self) -> bool {
         self.accepted.is_none()
     }
@@ -39,33 +39,33 @@ impl Judged {
 }
 
 /// The findings of one file, in the order in which they are reported.
-pub(super) fn judge(analysis: &Analysis, raw: &[Arc<Finding>]) -> Vec<Judged> {
+pub(super) fn judge(analysis: &Analysis, raw: &[Arc<Finding>]) -> Vec<Reported> {
     let config = &analysis.config;
-    let mut judged: Vec<Judged> =
+    let mut reported: Vec<Reported> =
         without_twins(analysis, raw).into_iter().filter_map(|finding| judge_one(analysis, finding)).collect();
-    judged.sort_by_key(|judged| (judged.finding.line, judged.finding.rule.code));
+    reported.sort_by_key(|reported| (reported.finding.line, reported.finding.rule.code));
     if !config.baseline.is_empty() {
-        let prints = fingerprints(judged.iter());
-        for (judged, print) in
-            judged.iter_mut().zip(prints).filter(|(judged, _)| judged.is_open() && config.errors.is_empty())
+        let prints = fingerprints(reported.iter());
+        for (reported, print) in
+            reported.iter_mut().zip(prints).filter(|(reported, _)| reported.is_open() && config.errors.is_empty())
         {
-            judged.accepted =
+            reported.accepted =
                 config.baseline.reason(&print).map(|reason| Acceptance::Baseline { reason: reason.to_owned() });
         }
     }
-    judged
+    reported
 }
 
-fn judge_one(analysis: &Analysis, finding: Arc<Finding>) -> Option<Judged> {
+fn judge_one(analysis: &Analysis, finding: Arc<Finding>) -> Option<Reported> {
     let (config, rule) = (&analysis.config, finding.rule);
     let lint = &config.lint;
-    let mut judged = Judged { severity: rule.severity(config)?, finding, accepted: None, uses: Vec::new() };
-    let finding = &*judged.finding;
+    let mut reported = Reported { severity: rule.severity(config)?, finding, accepted: None, uses: Vec::new() };
+    let finding = &*reported.finding;
     if !config.errors.is_empty() {
-        return (rule.code == "EX001").then_some(judged);
+        return (rule.code == "EX001").then_some(reported);
     }
     if !lint.severities.contains_key(rule.code) {
-        judged.severity = finding.severity.unwrap_or(judged.severity);
+        reported.severity = finding.severity.unwrap_or(reported.severity);
     }
     let covers = |glob: &PathGlob| covers(analysis, glob, finding.path());
     let is_ignored = config.exclude.iter().chain(&lint.ignore_paths).any(covers)
@@ -82,8 +82,8 @@ fn judge_one(analysis: &Analysis, finding: Arc<Finding>) -> Option<Judged> {
     };
     for (index, accept) in candidates.into_iter().map(|index| (index, &lint.accepts[index])) {
         if accepts(analysis, accept, finding) {
-            judged.accepted.get_or_insert_with(|| Acceptance::Entry { reason: accept.reason.value.clone() });
-            judged.uses.push(index);
+            reported.accepted.get_or_insert_with(|| Acceptance::Entry { reason: accept.reason.value.clone() });
+            reported.uses.push(index);
         }
     }
     if let Some((leak, map)) = finding.leak.as_ref().zip(config.map.as_ref()) {
@@ -92,11 +92,11 @@ fn judge_one(analysis: &Analysis, finding: Arc<Finding>) -> Option<Judged> {
             accept.term.value == leak.term && in_area && covers(&accept.path)
         });
         if let Some((index, accept)) = first {
-            judged.accepted.get_or_insert_with(|| Acceptance::Entry { reason: accept.reason.value.clone() });
-            judged.uses.push(lint.accepts.len() + index);
+            reported.accepted.get_or_insert_with(|| Acceptance::Entry { reason: accept.reason.value.clone() });
+            reported.uses.push(lint.accepts.len() + index);
         }
     }
-    Some(judged)
+    Some(reported)
 }
 
 fn accepts(analysis: &Analysis, accept: &Accept, finding: &Finding) -> bool {

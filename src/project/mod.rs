@@ -11,14 +11,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use self::checks::Checks;
 pub(crate) use self::fingerprint::fingerprints;
-pub(crate) use self::judge::{Acceptance, Judged};
+pub(crate) use self::judge::{Acceptance, Reported};
+use crate::analysis::collisions::Collisions;
 use crate::analysis::{Analysis, Update, View};
-use crate::collisions::Collisions;
 use crate::config::Overrides;
 use crate::config::layout::Layout;
-use crate::files::{Changes, Dirty, Source};
+use crate::files::{Changes, Dirty, Store};
+use crate::load::Harness;
 use crate::rules::{Rule, SHOWN_COLLISIONS};
-use crate::session::Harness;
 use crate::text::RelPath;
 
 /// How many of the best collisions are kept, so that an edit seldom needs a new ranking.
@@ -28,15 +28,15 @@ pub(crate) struct Project {
     pub(crate) analysis: Analysis,
     checks: Checks,
     /// By the real path of the file that they sit on.
-    judged: BTreeMap<RelPath, Vec<Judged>>,
+    reported: BTreeMap<RelPath, Vec<Reported>>,
     /// How many findings each acceptance covers: those of `[lint]`, then those of the areas file.
     uses: Vec<usize>,
     unused: Vec<usize>,
 }
 
 /// Reads the configuration, and nothing else until it is asked for.
-pub(crate) fn analyse(layout: Layout, overrides: Overrides, source: Source) -> Analysis {
-    Analysis::new(layout, overrides, source, crate::rules::names())
+pub(crate) fn analyse(layout: Layout, overrides: Overrides, store: Store) -> Analysis {
+    Analysis::new(layout, overrides, store, crate::rules::names())
 }
 
 impl Project {
@@ -45,7 +45,7 @@ impl Project {
         let mut project = Project {
             analysis,
             checks: Checks::default(),
-            judged: BTreeMap::new(),
+            reported: BTreeMap::new(),
             uses: Vec::new(),
             unused: Vec::new(),
         };
@@ -68,21 +68,21 @@ impl Project {
     }
 
     /// Every finding that is not ignored, by file, line and code.
-    pub(crate) fn findings(&self) -> Vec<&Judged> {
-        let mut findings: Vec<&Judged> = self.judged.values().flatten().collect();
-        findings.sort_by_cached_key(|judged| {
-            (self.analysis.show(judged.finding.path()), judged.finding.line, judged.finding.rule.code)
+    pub(crate) fn findings(&self) -> Vec<&Reported> {
+        let mut findings: Vec<&Reported> = self.reported.values().flatten().collect();
+        findings.sort_by_cached_key(|reported| {
+            (self.analysis.show(reported.finding.path()), reported.finding.line, reported.finding.rule.code)
         });
         findings
     }
 
     /// The findings on a file, under any of its names.
-    pub(crate) fn findings_on(&self, real: &RelPath) -> &[Judged] {
-        self.judged.get(real).map_or(&[], Vec::as_slice)
+    pub(crate) fn findings_on(&self, real: &RelPath) -> &[Reported] {
+        self.reported.get(real).map_or(&[], Vec::as_slice)
     }
 
     pub(crate) fn files_with_findings(&self) -> impl Iterator<Item = &RelPath> {
-        self.judged.keys()
+        self.reported.keys()
     }
 
     fn apply(&mut self, changes: &Changes) -> Option<BTreeSet<RelPath>> {
@@ -94,8 +94,8 @@ impl Project {
         // A finding on a generated file points to its source.
         let sources = &update.deltas[View::Sources.index()].entries;
         if !sources.is_empty() {
-            let generated = self.judged.iter().filter(|(_, judged)| {
-                let mut files = judged.iter().map(|it| &it.finding.place.file);
+            let generated = self.reported.iter().filter(|(_, reported)| {
+                let mut files = reported.iter().map(|it| &it.finding.place.file);
                 files.any(|file| preview::is_among(&file.path, sources) && self.analysis.config.is_generated(file))
             });
             touched.extend(generated.map(|(real, _)| real.clone()));
@@ -110,7 +110,7 @@ impl Project {
         let mut touched = self.checks.run(&self.analysis, changes, update);
         if update.config {
             let config = &self.analysis.config;
-            touched.extend(std::mem::take(&mut self.judged).into_keys().chain(self.checks.files().cloned()));
+            touched.extend(std::mem::take(&mut self.reported).into_keys().chain(self.checks.files().cloned()));
             self.uses = vec![0; config.lint.accepts.len() + config.map.as_ref().map_or(0, |map| map.accepts.len())];
         }
         self.judge(&touched);
@@ -127,15 +127,15 @@ impl Project {
 
     fn judge(&mut self, files: &BTreeSet<RelPath>) {
         for real in files {
-            for index in self.judged.remove(real).iter().flatten().flat_map(|old| &old.uses) {
+            for index in self.reported.remove(real).iter().flatten().flat_map(|old| &old.uses) {
                 self.uses[*index] -= 1;
             }
-            let judged = judge::judge(&self.analysis, &self.checks.findings_on(real));
-            for index in judged.iter().flat_map(|new| &new.uses) {
+            let reported = judge::judge(&self.analysis, &self.checks.findings_on(real));
+            for index in reported.iter().flat_map(|new| &new.uses) {
                 self.uses[*index] += 1;
             }
-            if !judged.is_empty() {
-                self.judged.insert(real.clone(), judged);
+            if !reported.is_empty() {
+                self.reported.insert(real.clone(), reported);
             }
         }
     }
@@ -174,7 +174,7 @@ mod tests {
     fn a_keystroke_reads_no_file_and_parses_only_its_buffer() {
         let example = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/acme");
         let mut project =
-            Project::new(analyse(Layout::around(&example, Fallback::Here), Overrides::default(), Source::Disk));
+            Project::new(analyse(Layout::around(&example, Fallback::Here), Overrides::default(), Store::Disk));
         let files =
             |project: &Project| project.analysis.session().artifacts().map(|it| it.file().clone()).collect::<Vec<_>>();
         for name in ["CLAUDE.md", ".claude/skills/whats-new/SKILL.md", ".claude/rules/payments.md", "areas.toml"] {

@@ -3,16 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::judge::{Judged, judge};
+use super::judge::{Reported, judge};
 use crate::analysis::{Analysis, View};
-use crate::artifact::{Cause, Phase};
-use crate::config::delivery::Delivery;
+use crate::clients::ai_rulez::sources::Source;
+use crate::clients::shared::gates::MANUAL;
+use crate::config::ai_rulez::delivery::Delivery;
 use crate::files::File;
-use crate::harness::gates::MANUAL;
-use crate::harness::sources::Source;
-use crate::harness::{Entry, Role, Unit};
+use crate::load::{Cause, Entry, Harness, Model, Phase, Role, Unit};
 use crate::rules::{Context, area_term};
-use crate::session::{Harness, Model};
 use crate::syntax::frontmatter::Dialect;
 use crate::text::RelPath;
 
@@ -70,7 +68,7 @@ pub(crate) fn generated(
 }
 
 /// The leaks that the generated file would have. Each names that file, and its span is one of the source.
-pub(crate) fn leaks(analysis: &Analysis, file: &File) -> Vec<Judged> {
+pub(crate) fn leaks(analysis: &Analysis, file: &File) -> Vec<Reported> {
     let Some(Ok(preview)) = generated(analysis, file, analysis.config.model, analysis.config.exposure.harness) else {
         return Vec::new();
     };

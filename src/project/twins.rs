@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::analysis::Analysis;
+use crate::load::Model;
 use crate::rules::finding::Finding;
-use crate::session::Model;
 
 /// Two clients, two importers or two names can lead to one fault. The gravest report stands, else the first.
 pub(super) fn without_twins(analysis: &Analysis, raw: &[Arc<Finding>]) -> Vec<Arc<Finding>> {

@@ -10,7 +10,7 @@ use super::{FileProblem, Head, Page, Report};
 use crate::analysis::Analysis;
 use crate::config::Placed;
 use crate::config::areas::{AreaSource, UNCLASSIFIED};
-use crate::session::PluginMode;
+use crate::load::PluginMode;
 use crate::text::{RelPath, counted};
 
 /// The area map, and the area of every artifact.

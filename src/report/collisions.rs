@@ -4,10 +4,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Head, Page, Report};
+use crate::analysis::collisions::Collisions;
 use crate::analysis::{Analysis, listing_at};
-use crate::artifact::Kind;
-use crate::collisions::Collisions;
-use crate::session::PluginMode;
+use crate::load::{Kind, PluginMode};
 use crate::text::counted;
 
 /// Pairs of skills and agents of different areas whose listings at start share words.

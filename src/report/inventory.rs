@@ -8,10 +8,9 @@ use sha2::{Digest, Sha256};
 
 use super::{FileProblem, Head, Page, Plugins, Report};
 use crate::analysis::Analysis;
-use crate::artifact::{Artifact, Cut, Kind, Origin, Phase, Visibility};
+use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::areas::AreaSource;
-use crate::inventory::{Inventory, Slot};
-use crate::session::Harness;
+use crate::load::{Artifact, Cut, Harness, Kind, Origin, Phase, Visibility};
 use crate::text::{counted, hex};
 
 /// What one client can load from the repository, and when.

@@ -7,11 +7,9 @@ use serde::Serialize;
 
 use super::{Head, Page, Report};
 use crate::analysis::Analysis;
-use crate::artifact::Kind;
-use crate::harness::{Loss, SkipKind};
-use crate::project::{Acceptance, Judged, Project};
+use crate::load::{Kind, Loss, PluginMode, Severity, SkipKind, named};
+use crate::project::{Acceptance, Project, Reported};
 use crate::rules::finding::{Finding, Leak};
-use crate::session::{PluginMode, Severity, named};
 use crate::text::counted;
 
 /// The findings of AR9W0 and AR9W1. A baseline accepts none of them here.
@@ -68,18 +66,19 @@ impl Leakage<'_> {
         let analysis = &project.analysis;
         super::require_map(analysis)?;
         let (inventory, all) = (analysis.session(), project.findings());
-        let mut leaks: Vec<(&Judged, &Leak)> =
+        let mut leaks: Vec<(&Reported, &Leak)> =
             all.iter().filter_map(|it| Some((*it, it.finding.leak.as_deref()?))).collect();
-        leaks.sort_by_key(|(judged, leak)| {
-            (inventory.position(&leak.entry), leak.is_imported, judged.finding.rule.code)
+        leaks.sort_by_key(|(reported, leak)| {
+            (inventory.position(&leak.entry), leak.is_imported, reported.finding.rule.code)
         });
-        let stale = all.iter().map(|judged| &*judged.finding).filter(|finding| is_stale_for_leaks(analysis, finding));
+        let stale =
+            all.iter().map(|reported| &*reported.finding).filter(|finding| is_stale_for_leaks(analysis, finding));
         Ok(Leakage {
             head: Head::compatible(analysis),
             plugins: inventory.session.plugins,
             areas_file: super::areas_file(analysis),
             artifacts_checked: inventory.totals.artifacts,
-            findings: leaks.into_iter().map(|(judged, leak)| Item::new(analysis, judged, leak)).collect(),
+            findings: leaks.into_iter().map(|(reported, leak)| Item::new(analysis, reported, leak)).collect(),
             unchecked: unchecked(analysis),
             stale_acceptances: stale.map(|finding| finding.message.as_str()).collect(),
         })
@@ -95,11 +94,11 @@ impl Leakage<'_> {
 }
 
 impl<'a> Item<'a> {
-    fn new(analysis: &Analysis, judged: &'a Judged, leak: &'a Leak) -> Item<'a> {
-        let finding = &*judged.finding;
-        let (severity, reason) = match &judged.accepted {
+    fn new(analysis: &Analysis, reported: &'a Reported, leak: &'a Leak) -> Item<'a> {
+        let finding = &*reported.finding;
+        let (severity, reason) = match &reported.accepted {
             Some(Acceptance::Entry { reason }) => (Standing::Accepted, reason.as_str()),
-            _ if judged.severity == Severity::Error => (Standing::Violation, ""),
+            _ if reported.severity == Severity::Error => (Standing::Violation, ""),
             _ => (Standing::Warning, ""),
         };
         let readers = if leak.is_imported { analysis.session().readers_of(finding.path()) } else { Vec::new() };

@@ -22,10 +22,10 @@ use serde::Serialize;
 
 pub(crate) use self::page::Page;
 use crate::analysis::Analysis;
+use crate::analysis::inventory::Inventory;
 use crate::config::Problem;
 use crate::config::areas::AreaMap;
-use crate::inventory::Inventory;
-use crate::session::{Model, PluginMode};
+use crate::load::{Model, PluginMode};
 
 pub(crate) trait Report: Serialize {
     fn write(&self, page: &mut Page);

@@ -3,8 +3,7 @@
 use std::fmt::Write;
 
 use crate::analysis::Analysis;
-use crate::artifact::{Artifact, Kind};
-use crate::harness::Unit;
+use crate::load::{Artifact, Kind, Unit};
 use crate::text::escape;
 
 /// The files first, then the listings, as the clients send them.
@@ -12,7 +11,7 @@ pub(crate) fn start_text(analysis: &Analysis) -> String {
     let (mut files, mut lines) = (String::new(), String::new());
     let mut units: Vec<&Unit> = analysis.session().slots().iter().map(|slot| &slot.unit).collect();
     // A client that shortens its listing by name also sends it in that order.
-    units.sort_by_key(|unit| unit.cost.as_ref().and_then(|cost| cost.words.as_deref()).map(|(name, _)| name));
+    units.sort_by_key(|unit| unit.listing.as_ref().and_then(|cost| cost.words.as_deref()).map(|(name, _)| name));
     let at_start = units.into_iter().flat_map(Unit::artifacts).filter(|artifact| artifact.phase.is_start());
     for artifact in at_start.filter(|artifact| artifact.kind != Kind::Settings) {
         if is_line(artifact) {

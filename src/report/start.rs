@@ -8,8 +8,7 @@ use serde::Serialize;
 
 use super::{Head, Page, Plugins, Report, words};
 use crate::analysis::Analysis;
-use crate::artifact::{Kind, Phase};
-use crate::session::{Harness, Model, Named};
+use crate::load::{Harness, Kind, Model, Named, Phase};
 use crate::text::counted;
 
 const HEAVIEST: usize = 10;

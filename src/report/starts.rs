@@ -6,13 +6,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Head, Page, Report, words};
+use crate::analysis::inventory::Inventory;
 use crate::analysis::{Analysis, View};
-use crate::artifact::{Cut, Kind};
 use crate::config::areas::Area;
 use crate::files::{EntryKind, Target};
-use crate::harness::Loss;
-use crate::inventory::Inventory;
-use crate::session::{Harness, Model, Named};
+use crate::load::{Cut, Harness, Kind, Loss, Model, Named};
 use crate::text::{RelPath, counted, grouped};
 
 /// A row for the root, then one for each area. Without a map, one for each folder that has an instruction file.
@@ -30,12 +28,12 @@ struct Row<'a> {
     /// Absent if the area names no folder that exists; then it has no clients either.
     #[serde(skip_serializing_if = "Option::is_none")]
     folder: Option<String>,
-    clients: Vec<Client>,
+    clients: Vec<ClientStart>,
 }
 
 /// Lost imports and cuts follow the real client, whatever the model.
 #[derive(Serialize, JsonSchema)]
-struct Client {
+struct ClientStart {
     harness: Harness,
     start_tokens: usize,
     /// Imports from outside the start folder, which load only if the user approves.
@@ -77,7 +75,7 @@ impl Starts<'_> {
             folder: folder.as_ref().map(|folder| analysis.show(folder)),
             clients: folder
                 .iter()
-                .flat_map(|folder| Harness::ALL.iter().map(|harness| Client::new(analysis, *harness, folder)))
+                .flat_map(|folder| Harness::ALL.iter().map(|harness| ClientStart::new(analysis, *harness, folder)))
                 .collect(),
         });
         Starts { head: Head::new(analysis), starts: rows.collect() }
@@ -107,8 +105,8 @@ fn start_folder(analysis: &Analysis, area: &Area) -> Option<RelPath> {
     })
 }
 
-impl Client {
-    fn new(analysis: &Analysis, harness: Harness, folder: &RelPath) -> Client {
+impl ClientStart {
+    fn new(analysis: &Analysis, harness: Harness, folder: &RelPath) -> ClientStart {
         let real = analysis.started_in(View::Load(Model::Observed, harness), folder);
         let start_tokens = match analysis.config.model {
             Model::Observed => analysis.start_tokens(&real),
@@ -122,7 +120,7 @@ impl Client {
             sent_bytes: it.bytes,
             lost_bytes: it.file().doc.size - it.bytes,
         });
-        Client { harness, start_tokens, lost_imports: lost_imports(analysis, &real), cuts: cuts.collect() }
+        ClientStart { harness, start_tokens, lost_imports: lost_imports(analysis, &real), cuts: cuts.collect() }
     }
 
     fn cell(&self) -> String {
@@ -154,7 +152,7 @@ impl Report for Starts<'_> {
     fn write(&self, page: &mut Page) {
         page.line(format!("Start tokens by start folder in {}", self.head.root));
         let rows = self.starts.iter().map(|row| {
-            let cell = |index: usize| row.clients.get(index).map_or("-".into(), Client::cell);
+            let cell = |index: usize| row.clients.get(index).map_or("-".into(), ClientStart::cell);
             [row.area.unwrap_or("-").into(), row.folder.clone().unwrap_or("(no such folder)".into()), cell(0), cell(1)]
         });
         page.table(["AREA", "FOLDER", "CLAUDE CODE", "CODEX"], rows);

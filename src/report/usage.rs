@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::artifact::{Artifact, Kind};
+use crate::load::{Artifact, Kind};
 use crate::project::Project;
 use crate::rules::finding::Finding;
 
@@ -34,7 +34,9 @@ impl AreaUsage<'_> {
         }
         let indexes: BTreeMap<&str, usize> =
             areas.iter().enumerate().map(|(index, area)| (area.name.value.as_str(), index)).collect();
-        for finding in project.findings().into_iter().filter(|judged| judged.is_open()).map(|judged| &*judged.finding) {
+        for finding in
+            project.findings().into_iter().filter(|reported| reported.is_open()).map(|reported| &*reported.finding)
+        {
             for index in finding.leak.iter().flat_map(|leak| leak.area.split('/')).filter_map(|name| indexes.get(name))
             {
                 all[*index].leaks.push(finding);

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Page, Report};
+use crate::load::{Model, Severity};
 use crate::project::changed::ChangedFiles;
-use crate::project::{Acceptance, Judged, Project, fingerprints};
-use crate::session::{Model, Severity};
+use crate::project::{Acceptance, Project, Reported, fingerprints};
 use crate::text::RelPath;
 
 /// The findings, by file, line and code.
@@ -61,7 +61,7 @@ pub(crate) struct Item<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     accept_reason: Option<&'a str>,
     #[serde(skip)]
-    pub(crate) judged: &'a Judged,
+    pub(crate) reported: &'a Reported,
 }
 
 /// Only `accepted` counts accepted findings.
@@ -170,13 +170,13 @@ impl<'a> Validation<'a> {
         let changed = policy.changed.as_ref().map(|(_, paths)| ChangedFiles::new(analysis, paths));
         // An outer root sees a nested one's files too, and may have reported the same fault.
         let identity =
-            |judged: &'a Judged| (judged.finding.rule.code, judged.finding.path(), judged.finding.place.span);
-        let known: BTreeSet<_> = self.findings.iter().map(|item| identity(item.judged)).collect();
+            |reported: &'a Reported| (reported.finding.rule.code, reported.finding.path(), reported.finding.place.span);
+        let known: BTreeSet<_> = self.findings.iter().map(|item| identity(item.reported)).collect();
         let first = self.findings.len();
-        for (judged, fingerprint) in
+        for (reported, fingerprint) in
             all.iter().zip(fingerprints(all.iter().copied())).filter(|(it, _)| !known.contains(&identity(it)))
         {
-            let finding = &*judged.finding;
+            let finding = &*reported.finding;
             if let Some(only) =
                 self.changed_only.as_mut().filter(|_| changed.as_ref().is_some_and(|it| !it.keeps(finding)))
             {
@@ -187,7 +187,7 @@ impl<'a> Validation<'a> {
             self.findings.push(Item {
                 code: finding.rule.code,
                 name: finding.rule.name,
-                severity: judged.severity,
+                severity: reported.severity,
                 file: path.clone(),
                 path,
                 line: finding.line,
@@ -200,9 +200,9 @@ impl<'a> Validation<'a> {
                 } else {
                     "file"
                 },
-                accepted: !judged.is_open(),
-                accept_reason: judged.reason(),
-                judged,
+                accepted: !reported.is_open(),
+                accept_reason: reported.reason(),
+                reported,
             });
         }
         self.roots.push(root);
@@ -215,7 +215,7 @@ impl<'a> Validation<'a> {
         self.fails |= failing.any(|item| !lint.ratchet.contains_key(item.code));
         // A ratchet is about the whole repository, so it counts what a changed-only run drops.
         for (code, &max) in &lint.ratchet {
-            let count = all.iter().filter(|judged| judged.is_open() && judged.finding.rule.code == code).count();
+            let count = all.iter().filter(|reported| reported.is_open() && reported.finding.rule.code == code).count();
             if count > max {
                 self.ratchet_exceeded.push(Ratchet { code, count, max });
                 self.fails = true;
@@ -226,7 +226,7 @@ impl<'a> Validation<'a> {
     fn add_up(&mut self) {
         let summary = &mut self.summary;
         for item in &self.findings {
-            if let (Some(baseline), Some(Acceptance::Baseline { .. })) = (&mut self.baseline, &item.judged.accepted) {
+            if let (Some(baseline), Some(Acceptance::Baseline { .. })) = (&mut self.baseline, &item.reported.accepted) {
                 baseline.accepted += 1;
             }
             if item.accepted {

@@ -1,17 +1,15 @@
 //! When one client loads one path, and what decides that. `why` and the hovers both read this.
 
+use super::words;
+use crate::analysis::inventory::{Inventory, Slot};
 use crate::analysis::{Analysis, View};
-use crate::artifact::{Artifact, Cause, Kind, Phase, Plugin};
+use crate::clients::claude::settings;
 use crate::files::{EntryKind, File, Place, Target, mention};
-use crate::harness::{Loss, Role, Skip, SkipKind, settings};
-use crate::inventory::{Inventory, Slot};
+use crate::load::{Artifact, Cause, Harness, Kind, Loss, Model, Phase, Plugin, Role, Skip, SkipKind, named};
 use crate::project::preview;
-use crate::session::{Harness, Model, named};
 use crate::syntax::frontmatter::Dialect;
 use crate::syntax::gate::Gate;
 use crate::text::{RelPath, counted, grouped};
-
-use super::words;
 
 const FILES_COUNTED: usize = 1000;
 const FILES_NAMED: usize = 3;

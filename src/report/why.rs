@@ -6,11 +6,10 @@ use serde::Serialize;
 use super::verdict::{Outcome, Verdict};
 use super::{Head, Page, Report, words};
 use crate::analysis::{Analysis, View};
-use crate::artifact::{Artifact, Kind, Phase};
 use crate::config::areas::{AreaSource, Placement};
 use crate::files::{Place, Target};
+use crate::load::{Artifact, Harness, Kind, Model, Named, Phase, Severity};
 use crate::project::Project;
-use crate::session::{Harness, Model, Named, Severity};
 use crate::syntax::gate::Gate;
 use crate::text::{RelPath, grouped};
 
@@ -29,7 +28,7 @@ pub(crate) struct Why<'a> {
     /// Only with an area map.
     #[serde(skip_serializing_if = "Option::is_none")]
     area: Option<Area<'a>>,
-    clients: Vec<Client<'a>>,
+    clients: Vec<ClientVerdict<'a>>,
     /// The open findings on the file.
     findings: Vec<Finding<'a>>,
 }
@@ -46,7 +45,7 @@ struct Area<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Client<'a> {
+struct ClientVerdict<'a> {
     harness: Harness,
     loads: Outcome,
     reason: String,
@@ -106,7 +105,7 @@ impl<'a> Why<'a> {
             reason: words::placement(&placement),
             decided_at: placement.by.map(locate),
         });
-        let clients = Harness::ALL.iter().zip(verdicts).map(|(&harness, verdict)| Client {
+        let clients = Harness::ALL.iter().zip(verdicts).map(|(&harness, verdict)| ClientVerdict {
             harness,
             loads: verdict.outcome,
             decided_at: verdict.decided_at.as_ref().map(locate),
@@ -119,15 +118,16 @@ impl<'a> Why<'a> {
         let real = target.clone().real().unwrap_or_else(|| path.clone());
         // A finding on a link itself is not one on its target.
         let on_link = project.findings_on(path).iter().filter(|_| real != *path);
-        let findings = on_link.chain(project.findings_on(&real)).filter(|judged| judged.is_open()).map(|judged| {
-            let finding = &*judged.finding;
-            Finding {
-                code: finding.rule.code,
-                severity: judged.severity,
-                line: finding.place.line(),
-                message: &finding.message,
-            }
-        });
+        let findings =
+            on_link.chain(project.findings_on(&real)).filter(|reported| reported.is_open()).map(|reported| {
+                let finding = &*reported.finding;
+                Finding {
+                    code: finding.rule.code,
+                    severity: reported.severity,
+                    line: finding.place.line(),
+                    message: &finding.message,
+                }
+            });
         Why {
             head: Head::new(analysis),
             path: analysis.show(path),

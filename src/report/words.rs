@@ -1,10 +1,9 @@
 //! How reports and hovers put the model's facts into words.
 
 use crate::analysis::Analysis;
-use crate::artifact::{Artifact, Cause, Cut, Kind, Origin};
+use crate::clients::{claude, measured_version};
 use crate::config::areas::{AreaSource, Placement};
-use crate::harness::{Loss, claude, measured_version};
-use crate::session::{Harness, Model, Named, Session};
+use crate::load::{Artifact, Cause, Cut, Harness, Kind, Loss, Model, Named, Origin, Session};
 pub(crate) use crate::text::about;
 use crate::text::{counted, estimate, grouped};
 

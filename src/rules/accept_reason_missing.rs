@@ -1,6 +1,6 @@
 use super::{Check, Context, Level, Rule, Trigger};
 use crate::config::write::NO_REASON;
-use crate::session::Severity;
+use crate::load::Severity;
 
 pub(super) static RULE: Rule = Rule {
     code: "EX501",

@@ -3,7 +3,7 @@ use crate::config::lint::Accept;
 use crate::config::write::remove_accept;
 use crate::edit::Fix;
 use crate::files::Place;
-use crate::session::Severity;
+use crate::load::Severity;
 use crate::text::escape::quoted;
 
 pub(crate) static RULE: Rule = Rule {

@@ -1,7 +1,7 @@
 use super::shared::{description_line, named};
 use super::{Check, Context, Level, Rule, Trigger};
 use crate::analysis::listing_at;
-use crate::session::Severity;
+use crate::load::Severity;
 use crate::text::escape::quoted;
 
 pub(super) static RULE: Rule = Rule {

@@ -1,12 +1,11 @@
 use super::finding::{Finding, Leak};
 use super::{Check, Context, Level, Over, Rule};
-use crate::artifact::{Artifact, Excerpt, Kind};
+use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::areas::AreaMap;
-use crate::config::terms::{self, Hit, Role};
+use crate::config::terms;
+use crate::config::terms::{Hit, WordKind};
 use crate::files::Place;
-use crate::harness::Unit;
-use crate::inventory::{Inventory, Slot};
-use crate::session::{Model, Severity};
+use crate::load::{Artifact, Excerpt, Kind, Model, Severity, Unit};
 use crate::syntax::frontmatter::Dialect;
 use crate::text::escape::quoted;
 use crate::text::{RelPath, Span, squash, take_chars, wide_lines};
@@ -65,7 +64,7 @@ pub(super) struct Text<'a> {
 fn scan(cx: &mut Context<'_>, text: &Text<'_>) {
     let (areas, content) = (&text.map.areas, text.excerpt.text());
     let mut hits = text.map.matcher.find(content);
-    hits.retain(|hit| hit.word.role == Role::Term && !areas[hit.word.area].shared);
+    hits.retain(|hit| hit.word.kind == WordKind::Term && !areas[hit.word.area].shared);
     let is_one_line = text.artifact.is_listed() || matches!(text.artifact.kind, Kind::McpServer | Kind::Plugin);
     let mut rest = &mut hits[..];
     for (index, line) in wide_lines(content).enumerate() {
@@ -91,7 +90,7 @@ fn scan(cx: &mut Context<'_>, text: &Text<'_>) {
 impl Text<'_> {
     pub(super) fn report<'a>(&self, cx: &'a mut Context<'_>, hit: Hit, area: &str, line: Span) -> &'a mut Finding {
         let owner = &self.map.areas[hit.word.area];
-        let term = &owner.words(hit.word.role)[hit.word.index];
+        let term = &owner.words(hit.word.kind)[hit.word.index];
         // A file above the start folder keeps the name that it has from the root, so that one acceptance serves both.
         let Artifact { kind, name, .. } = self.artifact;
         let from_root = self.artifact.path().below(&cx.analysis.layout.root).filter(|_| name.starts_with("../"));

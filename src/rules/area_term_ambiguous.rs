@@ -1,9 +1,8 @@
 use super::area_term::Text;
 use super::{Check, Context, Level, Over, Rule};
-use crate::config::terms::{Hit, Role};
-use crate::harness::Unit;
-use crate::inventory::{Inventory, Slot};
-use crate::session::Severity;
+use crate::analysis::inventory::{Inventory, Slot};
+use crate::config::terms::{Hit, WordKind};
+use crate::load::{Severity, Unit};
 use crate::text::{RelPath, Span};
 
 pub(super) static RULE: Rule = Rule {
@@ -27,7 +26,7 @@ pub(super) fn check_unit(cx: &mut Context<'_>, entry: &RelPath, unit: &Unit) {
     let Some(map) = &cx.config.map else { return };
     for artifact in unit.artifacts().iter().filter(|artifact| artifact.phase.is_start() && artifact.is_listed()) {
         let mut hits = map.matcher.find(artifact.text());
-        if hits.iter().any(|hit| hit.word.role == Role::Term) {
+        if hits.iter().any(|hit| hit.word.kind == WordKind::Term) {
             continue;
         }
         let word = |hit: &Hit| &map.areas[hit.word.area].ambiguous[hit.word.index].value;

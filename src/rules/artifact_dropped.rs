@@ -2,8 +2,7 @@ use super::passed::{Group, Passed};
 use super::shared::{FLOOD, dialect};
 use super::{Check, Context, Level, Rule, Trigger};
 use crate::edit::yaml::quote_values;
-use crate::harness::{Role, SkipKind};
-use crate::session::Severity;
+use crate::load::{Role, Severity, SkipKind};
 use crate::syntax::frontmatter::Dialect;
 use crate::text::RelPath;
 

@@ -2,8 +2,7 @@ use super::passed::{Group, Passed};
 use super::shared::FLOOD;
 use super::{Check, Context, Level, Rule, Trigger};
 use crate::files::File;
-use crate::harness::SkipKind;
-use crate::session::Severity;
+use crate::load::{Severity, SkipKind};
 
 pub(super) static RULE: Rule = Rule {
     code: "EX104",

@@ -1,7 +1,6 @@
 use super::{Check, Context, Level, Over, Rule};
-use crate::artifact::{Cut, Kind};
-use crate::inventory::{Inventory, Slot};
-use crate::session::{Harness, Severity};
+use crate::analysis::inventory::{Inventory, Slot};
+use crate::load::{Cut, Harness, Kind, Severity};
 use crate::text::{RelPath, Span, grouped, line_around};
 
 pub(super) static RULE: Rule = Rule {

@@ -1,5 +1,5 @@
 use super::{Check, Context, Level, Rule, Trigger};
-use crate::session::Severity;
+use crate::load::Severity;
 
 pub(super) static RULE: Rule = Rule {
     code: "EX001",

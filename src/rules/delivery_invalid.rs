@@ -1,10 +1,9 @@
 use super::{Check, Context, Level, Over, Rule, Trigger};
-use crate::config::delivery::MODES;
+use crate::analysis::inventory::{Inventory, Slot};
+use crate::clients::ai_rulez::sources::Source;
+use crate::config::ai_rulez::delivery::MODES;
 use crate::files::Place;
-use crate::harness::Role;
-use crate::harness::sources::Source;
-use crate::inventory::{Inventory, Slot};
-use crate::session::Severity;
+use crate::load::{Role, Severity};
 use crate::syntax::frontmatter::Dialect;
 use crate::text::escape::quoted;
 

@@ -1,10 +1,9 @@
 use super::shared::{dialect, named};
 use super::{Check, Context, Level, Over, Rule};
-use crate::artifact::{Artifact, Cut};
+use crate::analysis::inventory::{Inventory, Slot};
 use crate::edit::Fix;
 use crate::files::Place;
-use crate::inventory::{Inventory, Slot};
-use crate::session::Severity;
+use crate::load::{Artifact, Cut, Severity};
 use crate::syntax::Node;
 use crate::text::escape::{double_quoted, quoted};
 use crate::text::{Span, grouped, line_around, squash};

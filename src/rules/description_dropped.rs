@@ -1,7 +1,7 @@
 use super::finding::Reach;
 use super::shared::{description_line, named};
 use super::{Check, Context, Level, Rule, Trigger};
-use crate::session::{Harness, Severity};
+use crate::load::{Harness, Severity};
 use crate::text::{counted, grouped};
 
 pub(super) static RULE: Rule = Rule {

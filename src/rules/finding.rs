@@ -1,11 +1,10 @@
 //! What a rule reports.
 
 use super::Rule;
-use crate::artifact::Kind;
 use crate::config::terms::Word;
 use crate::edit::Fix;
 use crate::files::Place;
-use crate::session::Severity;
+use crate::load::{Kind, Severity};
 use crate::text::RelPath;
 
 const MOST_RELATED: usize = 20;

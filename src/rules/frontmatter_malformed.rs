@@ -1,13 +1,11 @@
 use super::shared::{dialect, linted_source};
 use super::{Check, Context, Level, Over, Rule};
-use crate::artifact::Artifact;
+use crate::analysis::inventory::{Inventory, Slot};
+use crate::clients::shared::keys::Key;
 use crate::edit::Fix;
 use crate::edit::yaml::quote_values;
 use crate::files::Document;
-use crate::harness::keys::Key;
-use crate::harness::{Role, SkipKind};
-use crate::inventory::{Inventory, Slot};
-use crate::session::Severity;
+use crate::load::{Artifact, Role, Severity, SkipKind};
 use crate::syntax::frontmatter::Dialect;
 use crate::text::Span;
 

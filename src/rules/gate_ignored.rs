@@ -1,18 +1,15 @@
 use super::shared::ungated_cost;
 use super::{Check, Context, Level, Over, Rule};
-use crate::artifact::{Artifact, Phase};
+use crate::analysis::inventory::{Inventory, Slot};
+use crate::clients::codex::skill::POLICY_FILE;
+use crate::clients::shared::gates::{IN_MENU, MANUAL, PATHS};
 use crate::edit::yaml::set_paths;
 use crate::edit::{Edit, Fix};
-use crate::harness::Role;
-use crate::harness::codex::skill::POLICY_FILE;
-use crate::harness::gates::{IN_MENU, MANUAL, PATHS};
-use crate::inventory::{Inventory, Slot};
-use crate::session::{Harness, Severity};
+use crate::load::{Artifact, Harness, Phase, Role, Severity};
 use crate::syntax::frontmatter::Dialect;
-use crate::syntax::{Entry, Node, gate, yaml};
-use crate::text::about;
+use crate::syntax::{Field, Node, gate, yaml};
 use crate::text::escape::quoted;
-use crate::text::{Span, line_ending};
+use crate::text::{Span, about, line_ending};
 
 pub(super) static RULE: Rule = Rule {
     code: "EX201",
@@ -144,12 +141,12 @@ fn misspelling(key: &str) -> Option<&'static str> {
         .map(|it| it.0)
 }
 
-fn rename(artifact: &Artifact, entry: &Entry, key: &str) -> Fix {
+fn rename(artifact: &Artifact, entry: &Field, key: &str) -> Fix {
     Fix::replace(format!("Rename the key to `{key}`"), artifact.file().at(entry.key_span), key)
 }
 
 /// A command becomes a skill of the same name, and a skill can be gated.
-fn as_skill(slot: &Slot, key: &Entry) -> Option<Fix> {
+fn as_skill(slot: &Slot, key: &Field) -> Option<Fix> {
     let entry = &slot.entry;
     let to = entry.scope.join(&format!(".claude/skills/{}/SKILL.md", entry.name));
     (entry.role == Role::Command && entry.plugin.is_none() && &*key.key == PATHS && *entry.name == *entry.path.stem())

@@ -1,9 +1,8 @@
 use super::shared::{FLOOD, is_in_template, named};
 use super::{Check, Context, Level, Over, Rule};
-use crate::artifact::{Artifact, Cause};
+use crate::analysis::inventory::{Inventory, Slot};
 use crate::files::{EntryKind, Files};
-use crate::inventory::{Inventory, Slot};
-use crate::session::{Harness, Severity};
+use crate::load::{Artifact, Cause, Harness, Severity};
 use crate::syntax::gate::Gate;
 use crate::text::RelPath;
 

@@ -1,16 +1,14 @@
 use super::shared::{dialect, linted_source, ungated_cost};
 use super::{Check, Context, Level, Over, Rule};
-use crate::artifact::Phase;
+use crate::analysis::inventory::{Inventory, Slot};
+use crate::clients::ai_rulez::header::mistyped_gates;
+use crate::clients::shared::gates::{MANUAL, PATHS, gate_keys};
 use crate::edit::Fix;
 use crate::edit::yaml::quote_values;
 use crate::files::File;
-use crate::harness::Role;
-use crate::harness::ai_rulez::header::mistyped_gates;
-use crate::harness::gates::{MANUAL, PATHS, gate_keys};
-use crate::inventory::{Inventory, Slot};
-use crate::session::{Harness, Severity};
+use crate::load::{Harness, Phase, Role, Severity};
 use crate::syntax::frontmatter::Dialect;
-use crate::syntax::{Entry, Node};
+use crate::syntax::{Field, Node};
 use crate::text::Span;
 use crate::text::escape::quoted;
 
@@ -39,7 +37,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         PATHS => role != Role::Command && slot.entry.plugin.is_none(),
         _ => key == MANUAL && role != Role::Rule,
     };
-    let (unparsed, mistyped): (Vec<Span>, Vec<&Entry>) = match &frontmatter.keys {
+    let (unparsed, mistyped): (Vec<Span>, Vec<&Field>) = match &frontmatter.keys {
         Err(error) if error.over_limit => return,
         Err(_) => (gate_keys(file, dialect), Vec::new()),
         Ok(keys) => {
@@ -80,7 +78,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
 }
 
 /// Whether Claude Code makes nothing of a value that is not what the documentation asks for.
-fn is_lost(entry: &Entry) -> bool {
+fn is_lost(entry: &Field) -> bool {
     let node = &entry.node;
     !node.is_null()
         && if &*entry.key == MANUAL {
@@ -90,7 +88,7 @@ fn is_lost(entry: &Entry) -> bool {
         }
 }
 
-fn write_flag(file: &File, mistyped: &[&Entry]) -> Option<Fix> {
+fn write_flag(file: &File, mistyped: &[&Field]) -> Option<Fix> {
     let [entry] = mistyped else { return None };
     let value = &entry.node;
     let flag = value.as_loose_bool().unwrap_or(!matches!(value.as_str(), Some("n" | "N")));

@@ -1,7 +1,6 @@
 use super::{Check, Context, Level, Over, Rule};
-use crate::artifact::{Artifact, Cause};
-use crate::inventory::{Inventory, Slot};
-use crate::session::{Harness, Severity};
+use crate::analysis::inventory::{Inventory, Slot};
+use crate::load::{Artifact, Cause, Harness, Severity};
 use crate::text::about;
 use crate::text::escape::quoted;
 

@@ -1,10 +1,8 @@
 use super::{Check, Context, Level, Over, Rule};
-use crate::artifact::{Artifact, Kind};
-use crate::harness::MAX_IMPORTS;
-use crate::harness::claude::facts::imports_extension;
-use crate::harness::claude::memory::{import_path, sent_text};
-use crate::inventory::{Inventory, Slot};
-use crate::session::{Harness, Severity};
+use crate::analysis::inventory::{Inventory, Slot};
+use crate::clients::claude::facts::imports_extension;
+use crate::clients::claude::memory::{import_path, sent_text};
+use crate::load::{Artifact, Harness, Kind, MAX_IMPORTS, Severity};
 use crate::text::about;
 use crate::text::escape::quoted;
 

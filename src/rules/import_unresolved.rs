@@ -1,11 +1,10 @@
 use super::shared::{has_blanks, is_in_template};
 use super::{Check, Context, Level, Over, Rule};
+use crate::analysis::inventory::{Inventory, Slot};
+use crate::clients::claude::facts::{MAX_HOPS, imports_extension};
 use crate::edit::Fix;
 use crate::files::EntryKind;
-use crate::harness::claude::facts::{MAX_HOPS, imports_extension};
-use crate::harness::{Loss, LostImport};
-use crate::inventory::{Inventory, Slot};
-use crate::session::{Harness, Severity};
+use crate::load::{Harness, Loss, LostImport, Severity};
 use crate::syntax::plain_imports::has_document_extension;
 use crate::text::escape::quoted;
 use crate::text::{RelPath, line_around};

@@ -1,9 +1,8 @@
 use super::shared::dialect;
 use super::{Check, Context, Level, Over, Rule, Trigger};
-use crate::files::{Fault, File, Place};
-use crate::harness::{Loss, MAX_IMPORTS, SkipKind};
-use crate::inventory::{Inventory, Slot};
-use crate::session::{Model, Severity};
+use crate::analysis::inventory::{Inventory, Slot};
+use crate::files::{File, Place, ReadError};
+use crate::load::{Loss, MAX_IMPORTS, Model, Severity, SkipKind};
 use crate::syntax::gate::{Gate, MAX_PATTERNS};
 use crate::text::escape::quoted;
 
@@ -28,7 +27,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let unit = &slot.unit;
     let report = |cx: &mut Context<'_>, place: Place, why: &str| {
         let is_clients = inventory.session.model == Model::Observed
-            && matches!(place.file.doc.fault, None | Some(Fault::TooLarge { .. }))
+            && matches!(place.file.doc.fault, None | Some(ReadError::TooLarge { .. }))
             && place.file.doc.size > 0
             && place.path().extension() == Some("md");
         let outcome =
@@ -59,7 +58,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     for lost in &unit.lost_imports {
         let why = match &lost.loss {
             Loss::Skipped { size, limit, .. } => {
-                format!("{}; Claude Code skips it", Fault::TooLarge { size: *size, limit: *limit })
+                format!("{}; Claude Code skips it", ReadError::TooLarge { size: *size, limit: *limit })
             }
             Loss::Unreadable(_, fault) => fault.to_string(),
             Loss::TooMany => format!("only the first {MAX_IMPORTS} imports of a file are followed"),

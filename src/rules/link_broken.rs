@@ -2,8 +2,7 @@ use super::passed::{Group, Passed};
 use super::{Check, Context, Level, Rule, Trigger};
 use crate::edit::Fix;
 use crate::files::EntryKind;
-use crate::harness::SkipKind;
-use crate::session::Severity;
+use crate::load::{Severity, SkipKind};
 use crate::text::Span;
 
 pub(super) static RULE: Rule = Rule {

@@ -2,9 +2,9 @@ use std::collections::BTreeSet;
 
 use super::shared::{FLOOD, is_in_template, is_placeholder, loaded_files};
 use super::{Check, Context, Level, Over, Rule};
+use crate::analysis::inventory::{Inventory, Slot};
 use crate::files::{EntryKind, File};
-use crate::inventory::{Inventory, Slot};
-use crate::session::Severity;
+use crate::load::Severity;
 use crate::syntax::markdown::Reference;
 use crate::text::escape::quoted;
 use crate::text::{RelPath, counted};

@@ -1,6 +1,6 @@
 use super::{Check, Context, Level, Rule, Trigger};
 use crate::config::Config;
-use crate::session::{Model, Severity};
+use crate::load::{Model, Severity};
 
 pub(super) static RULE: Rule = Rule {
     code: "AR964",

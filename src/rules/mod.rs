@@ -41,12 +41,12 @@ mod start_budget;
 pub(crate) use area_collision::SHOWN as SHOWN_COLLISIONS;
 
 use self::finding::Finding;
+use crate::analysis::inventory::{Inventory, Slot};
 use crate::analysis::{Analysis, View};
 use crate::config::Config;
 use crate::config::lint::{RuleName, RuleNames};
 use crate::files::{Place, Reader};
-use crate::inventory::{Inventory, Slot};
-use crate::session::{Harness, Model, Severity};
+use crate::load::{Harness, Model, Severity};
 
 pub(crate) static RULES: [&Rule; 33] = [
     &area_term::RULE,

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::Context;
+use crate::analysis::inventory::Slot;
 use crate::files::File;
-use crate::harness::Skip;
-use crate::inventory::Slot;
-use crate::session::{Harness, Named};
+use crate::load::{Harness, Named, Skip};
 use crate::text::{RelPath, counted};
 
 /// A file that a real client passes over.

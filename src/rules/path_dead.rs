@@ -1,8 +1,8 @@
 use super::shared::is_placeholder;
 use super::{Check, Context, Level, Over, Rule};
-use crate::artifact::Kind;
+use crate::analysis::inventory::{Inventory, Slot};
 use crate::files::{EntryKind, File};
-use crate::inventory::{Inventory, Slot};
+use crate::load::Kind;
 use crate::syntax::frontmatter::Dialect;
 use crate::syntax::markdown::code_spans;
 use crate::text::RelPath;

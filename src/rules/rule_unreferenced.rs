@@ -2,8 +2,7 @@ use super::passed::{Group, Passed};
 use super::shared::FLOOD;
 use super::{Check, Context, Level, Rule, Trigger};
 use crate::files::{File, mention};
-use crate::harness::{Role, SkipKind};
-use crate::session::{Harness, Severity};
+use crate::load::{Harness, Role, Severity, SkipKind};
 
 pub(super) static RULE: Rule = Rule {
     code: "EX305",

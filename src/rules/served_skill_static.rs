@@ -1,9 +1,8 @@
 use super::{Check, Context, Level, Rule, Trigger};
 use crate::analysis::View;
+use crate::clients::ai_rulez::sources::Source;
 use crate::files::File;
-use crate::harness::Role;
-use crate::harness::sources::Source;
-use crate::session::Severity;
+use crate::load::{Role, Severity};
 use crate::text::counted;
 use crate::text::escape::quoted;
 

@@ -1,7 +1,7 @@
 use super::served_skill_static::served_skills;
 use super::{Check, Context, Level, Rule, Trigger};
-use crate::harness::sources::Source;
-use crate::session::Severity;
+use crate::clients::ai_rulez::sources::Source;
+use crate::load::Severity;
 use crate::syntax::frontmatter::Dialect;
 use crate::text::counted;
 

@@ -1,10 +1,9 @@
 use super::{Check, Context, Level, Over, Rule, Trigger};
+use crate::analysis::inventory::{Inventory, Slot};
+use crate::clients::claude::settings::EXCLUDES;
 use crate::edit::Fix;
 use crate::files::File;
-use crate::harness::settings::EXCLUDES;
-use crate::harness::{Role, SkipKind};
-use crate::inventory::{Inventory, Slot};
-use crate::session::{Harness, Severity};
+use crate::load::{Harness, Role, Severity, SkipKind};
 use crate::text::escape::{double_quoted, quoted};
 
 pub(super) static RULE: Rule = Rule {

@@ -1,12 +1,10 @@
 //! What several rules say or decide in the same way.
 
 use super::Context;
-use crate::artifact::{Artifact, Phase};
+use crate::analysis::inventory::{Inventory, Slot};
+use crate::clients::ai_rulez::sources::{Source, command_id};
 use crate::files::{File, Place};
-use crate::harness::Role;
-use crate::harness::sources::{Source, command_id};
-use crate::inventory::{Inventory, Slot};
-use crate::session::{Harness, Model};
+use crate::load::{Artifact, Harness, Model, Phase, Role};
 use crate::syntax::frontmatter::{Dialect, key_lines};
 use crate::text::about;
 use crate::text::escape::quoted;

@@ -1,9 +1,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Check, Context, Level, Rule, Trigger};
-use crate::artifact::Kind;
-use crate::harness::SkipKind;
-use crate::session::Severity;
+use crate::load::{Kind, Severity, SkipKind};
 use crate::text::escape::quoted;
 
 pub(super) static RULE: Rule = Rule {
@@ -23,7 +21,7 @@ fn check(cx: &mut Context<'_>) {
     let Some(map) = cx.config.map.as_ref().filter(|map| !map.skill_areas.is_empty()) else { return };
     let inventories = [cx.analysis.claude(), cx.analysis.session()];
     // ai-rulez looks only among Claude Code's skills, whichever client is in use.
-    let inventories = &inventories[..if cx.config.model == crate::session::Model::AiRulez { 1 } else { 2 }];
+    let inventories = &inventories[..if cx.config.model == crate::load::Model::AiRulez { 1 } else { 2 }];
     let units = inventories.iter().flat_map(|inventory| inventory.slots()).map(|slot| &slot.unit);
     let known = units.filter(|unit| unit.skip.as_ref().is_none_or(|skip| skip.kind != SkipKind::TurnedOff));
     let skills = known.flat_map(|unit| &unit.candidates).filter(|artifact| artifact.kind == Kind::Skill);

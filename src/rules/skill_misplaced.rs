@@ -2,8 +2,7 @@ use super::passed::{Group, Passed};
 use super::shared::FLOOD;
 use super::{Check, Context, Level, Rule, Trigger};
 use crate::edit::{Edit, Fix};
-use crate::harness::SkipKind;
-use crate::session::Severity;
+use crate::load::{Severity, SkipKind};
 use crate::text::RelPath;
 
 pub(super) static RULE: Rule = Rule {

@@ -1,8 +1,7 @@
 use super::shared::dialect;
 use super::{Check, Context, Level, Over, Rule};
-use crate::harness::Role;
-use crate::inventory::{Inventory, Slot};
-use crate::session::Severity;
+use crate::analysis::inventory::{Inventory, Slot};
+use crate::load::{Role, Severity};
 use crate::text::grouped;
 
 pub(super) static RULE: Rule = Rule {

@@ -1,6 +1,6 @@
 use super::{Check, Context, Level, Rule, Trigger};
 use crate::config::budget_key;
-use crate::session::{Harness, Severity};
+use crate::load::{Harness, Severity};
 
 pub(super) static RULE: Rule = Rule {
     code: "AR9W3",

@@ -1,10 +1,9 @@
 //! Strict JSON, as the clients read it.
 
-use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
-use jsonc_parser::{CollectOptions, ParseOptions};
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
 
-use super::{Entry, MAX_DEPTH, Node, SyntaxError, Value};
+use super::{Field, MAX_DEPTH, Node, SyntaxError, Value};
 use crate::text::Span;
 
 const STRICT: ParseOptions = ParseOptions {
@@ -48,7 +47,7 @@ fn convert(value: &ast::Value<'_>, depth: usize) -> Result<Node, SyntaxError> {
         ast::Value::Object(object) => {
             let entries = object.properties.iter().map(|property| {
                 let node = convert(&property.value, depth + 1)?;
-                Ok(Entry { key: property.name.as_str().into(), key_span: span_of(&property.name), node })
+                Ok(Field { key: property.name.as_str().into(), key_span: span_of(&property.name), node })
             });
             Value::Map(entries.collect::<Result<_, _>>()?)
         }

@@ -32,11 +32,11 @@ pub(crate) enum Value {
     Float(f64),
     String(Box<str>),
     List(Vec<Node>),
-    Map(Vec<Entry>),
+    Map(Vec<Field>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Entry {
+pub(crate) struct Field {
     pub(crate) key: Box<str>,
     pub(crate) key_span: Span,
     pub(crate) node: Node,
@@ -70,7 +70,7 @@ impl Node {
     }
 
     /// Of a repeated key, the last.
-    pub(crate) fn entry(&self, key: &str) -> Option<&Entry> {
+    pub(crate) fn entry(&self, key: &str) -> Option<&Field> {
         self.entries().iter().rfind(|entry| &*entry.key == key)
     }
 
@@ -83,7 +83,7 @@ impl Node {
     }
 
     /// The entries of the map under `key`; none if there is no such map.
-    pub(crate) fn entries_of(&self, key: &str) -> &[Entry] {
+    pub(crate) fn entries_of(&self, key: &str) -> &[Field] {
         self.get(key).map_or(&[], Node::entries)
     }
 
@@ -92,7 +92,7 @@ impl Node {
         self.get(key).map_or(&[], Node::items)
     }
 
-    pub(crate) fn entries(&self) -> &[Entry] {
+    pub(crate) fn entries(&self) -> &[Field] {
         if let Value::Map(entries) = &self.value { entries } else { &[] }
     }
 
@@ -185,7 +185,7 @@ impl Node {
     }
 }
 
-impl Entry {
+impl Field {
     /// Where a YAML value would start. Blanks may stand before the colon.
     pub(crate) fn after_colon(&self, text: &str) -> usize {
         let end = self.key_span.end;

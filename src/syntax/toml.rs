@@ -2,7 +2,7 @@
 
 use toml_edit::{Document, Item, Key, Table, TableLike};
 
-use super::{Entry, MAX_DEPTH, Node, SyntaxError, Value};
+use super::{Field, MAX_DEPTH, Node, SyntaxError, Value};
 use crate::text::{Span, squash};
 
 pub(crate) fn parse(text: &str) -> Result<Node, SyntaxError> {
@@ -31,7 +31,7 @@ fn map(table: &dyn TableLike, span: Span, depth: usize) -> Result<Node, SyntaxEr
                 Node { value: Value::List(tables.iter().map(headed).collect::<Result<_, _>>()?), span: key_span }
             }
         };
-        Ok(Entry { key: key.into(), key_span, node })
+        Ok(Field { key: key.into(), key_span, node })
     });
     Ok(Node { value: Value::Map(entries.collect::<Result<_, _>>()?), span })
 }

@@ -5,7 +5,7 @@ use crate::text::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Word {
-    pub(crate) role: Role,
+    pub(crate) part: Part,
     /// The keys above it. A value's own key is the last.
     pub(crate) path: Vec<Span>,
     /// Without quotes.
@@ -14,7 +14,7 @@ pub(crate) struct Word {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum Part {
     /// A key between a header's brackets.
     Header,
     Key,
@@ -30,7 +30,7 @@ pub(crate) fn word_at(text: &str, offset: usize) -> Option<Word> {
 }
 
 pub(crate) fn words(text: &str) -> Vec<Word> {
-    let mut scanner = Scanner { role: Role::Key, path: Vec::new(), table: 0, open: Vec::new() };
+    let mut scanner = Scanner { part: Part::Key, path: Vec::new(), table: 0, open: Vec::new() };
     let (mut words, mut at) = (Vec::new(), 0);
     while let Some(&byte) = text.as_bytes().get(at) {
         let rest = &text[at..];
@@ -41,7 +41,7 @@ pub(crate) fn words(text: &str) -> Vec<Word> {
                 .find(|char: char| {
                     char.is_ascii_whitespace()
                         || "[]{}=,#\"'".contains(char)
-                        || (char == '.' && scanner.role != Role::Value)
+                        || (char == '.' && scanner.part != Part::Value)
                 })
                 .unwrap_or(rest.len()),
         };
@@ -52,8 +52,8 @@ pub(crate) fn words(text: &str) -> Vec<Word> {
             let span = Some(unquoted(whole, text))
                 .filter(|inner| *inner != whole)
                 .unwrap_or(Span::new(at + usize::from(is_quoted), whole.end));
-            words.push(Word { role: scanner.role, path: scanner.path.clone(), span, is_quoted });
-            if scanner.role != Role::Value && scanner.path.len() < MAX_DEPTH {
+            words.push(Word { part: scanner.part, path: scanner.path.clone(), span, is_quoted });
+            if scanner.part != Part::Value && scanner.path.len() < MAX_DEPTH {
                 scanner.path.push(span);
             }
         }
@@ -63,37 +63,37 @@ pub(crate) fn words(text: &str) -> Vec<Word> {
 }
 
 struct Scanner {
-    role: Role,
+    part: Part,
     path: Vec<Span>,
     /// How much of `path` comes from the header.
     table: usize,
     /// For each open bracket or brace, what its items begin with, and the length of the path there.
-    open: Vec<(Role, usize)>,
+    open: Vec<(Part, usize)>,
 }
 
 impl Scanner {
     fn punctuation(&mut self, byte: u8) {
-        match (byte, self.role) {
-            (b'[', Role::Key) if self.open.is_empty() => (self.role, self.path) = (Role::Header, Vec::new()),
-            (b'\n' | b'\r', Role::Header) => (self.role, self.table) = (Role::Key, self.path.len()),
-            (b'\n' | b'\r', _) if self.open.is_empty() => self.restart((Role::Key, self.table)),
-            (b'=', Role::Key) => self.role = Role::Value,
-            (b'[' | b'{', Role::Value) => {
-                self.role = if byte == b'[' { Role::Value } else { Role::Key };
-                self.open.push((self.role, self.path.len()));
+        match (byte, self.part) {
+            (b'[', Part::Key) if self.open.is_empty() => (self.part, self.path) = (Part::Header, Vec::new()),
+            (b'\n' | b'\r', Part::Header) => (self.part, self.table) = (Part::Key, self.path.len()),
+            (b'\n' | b'\r', _) if self.open.is_empty() => self.restart((Part::Key, self.table)),
+            (b'=', Part::Key) => self.part = Part::Value,
+            (b'[' | b'{', Part::Value) => {
+                self.part = if byte == b'[' { Part::Value } else { Part::Key };
+                self.open.push((self.part, self.path.len()));
             }
-            (b']' | b'}', Role::Key | Role::Value) => {
+            (b']' | b'}', Part::Key | Part::Value) => {
                 if let Some((_, length)) = self.open.pop() {
-                    self.restart((Role::Value, length));
+                    self.restart((Part::Value, length));
                 }
             }
-            (b',', _) => self.restart(self.open.last().copied().unwrap_or((self.role, self.path.len()))),
+            (b',', _) => self.restart(self.open.last().copied().unwrap_or((self.part, self.path.len()))),
             _ => {}
         }
     }
 
-    fn restart(&mut self, (role, length): (Role, usize)) {
-        self.role = role;
+    fn restart(&mut self, (part, length): (Part, usize)) {
+        self.part = part;
         self.path.truncate(length);
     }
 }
@@ -121,24 +121,24 @@ mod tests {
     #[test]
     fn the_cursor_knows_its_path() {
         let rows = [
-            ("[lint.sev|", Some((Role::Header, "lint", "sev"))),
-            ("[[exposure.areas]]\r\nname = 'a'\r\n|", Some((Role::Key, "exposure.areas", ""))),
-            ("[a]\npaths = [\n  \"x\", # c\n  \"é/|\n", Some((Role::Value, "a.paths", "é/"))),
-            ("lint.accept = [{ rule = \"A\", pa|th = \"\" }]", Some((Role::Key, "lint.accept", "path"))),
-            ("a = { b = [1.5] }\nc = |", Some((Role::Value, "c", ""))),
-            ("a = \"\"\"\n[b]\n\"\"\"\nc|", Some((Role::Key, "", "c"))),
+            ("[lint.sev|", Some((Part::Header, "lint", "sev"))),
+            ("[[exposure.areas]]\r\nname = 'a'\r\n|", Some((Part::Key, "exposure.areas", ""))),
+            ("[a]\npaths = [\n  \"x\", # c\n  \"é/|\n", Some((Part::Value, "a.paths", "é/"))),
+            ("lint.accept = [{ rule = \"A\", pa|th = \"\" }]", Some((Part::Key, "lint.accept", "path"))),
+            ("a = { b = [1.5] }\nc = |", Some((Part::Value, "c", ""))),
+            ("a = \"\"\"\n[b]\n\"\"\"\nc|", Some((Part::Key, "", "c"))),
             ("a = 1 # |", None),
         ];
         for (marked, expected) in rows {
             let (text, offset) = (marked.replace('|', ""), marked.find('|').unwrap());
             let found = word_at(&text, offset).map(|word| {
                 (
-                    word.role,
+                    word.part,
                     word.path.iter().map(|key| key.of(&text)).collect::<Vec<_>>().join("."),
                     word.span.of(&text),
                 )
             });
-            assert_eq!(found, expected.map(|(role, path, word)| (role, path.to_owned(), word)), "{marked}");
+            assert_eq!(found, expected.map(|(part, path, word)| (part, path.to_owned(), word)), "{marked}");
         }
     }
 }

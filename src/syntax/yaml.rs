@@ -3,7 +3,7 @@
 use granit_parser::{Event, Parser, ScalarStyle, StrInput};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Entry, MAX_DEPTH, Node, SyntaxError, Value};
+use super::{Field, MAX_DEPTH, Node, SyntaxError, Value};
 use crate::text::Span;
 
 /// What aliases may add to a document, in nodes plus bytes of text.
@@ -108,7 +108,7 @@ impl<'a> Builder<'a> {
         Ok(target.clone())
     }
 
-    fn pair_up(&mut self, children: Vec<Node>) -> Vec<Entry> {
+    fn pair_up(&mut self, children: Vec<Node>) -> Vec<Field> {
         let mut entries = Vec::with_capacity(children.len() / 2);
         let mut merged = Vec::new();
         let mut children = children.into_iter();
@@ -117,7 +117,7 @@ impl<'a> Builder<'a> {
             if name == "<<" && node.one_or_many().iter().all(Node::is_map) {
                 merged.extend(node.one_or_many().iter().flat_map(|map| map.entries().iter().cloned()));
             } else {
-                entries.push(Entry { key: name.into(), key_span: key.span, node });
+                entries.push(Field { key: name.into(), key_span: key.span, node });
             }
         }
         let mut seen = FxHashSet::default();

@@ -7,11 +7,12 @@ use tower_lsp_server::ls_types::{
 
 use crate::config::write::{NO_REASON, NewAccept};
 use crate::edit::Edit;
-use crate::fixes::{self, accept, leak};
+use crate::fix;
+use crate::fix::{accept, leak};
 use crate::lsp::diagnostics::diagnostic;
 use crate::lsp::edits::workspace_edit;
-use crate::lsp::view::{Document, View};
-use crate::project::Judged;
+use crate::lsp::view::{EditorFile, EditorView};
+use crate::project::Reported;
 use crate::rules::Rule;
 use crate::rules::finding::Finding;
 use crate::text::{Span, escape, line_around};
@@ -20,7 +21,7 @@ use crate::text::{Span, escape, line_around};
 pub(in crate::lsp) const REVEAL: &str = "exposure.reveal";
 const MOST_FINDINGS: usize = 50;
 
-pub(in crate::lsp) fn actions(document: &Document<'_>, params: &CodeActionParams) -> Vec<CodeActionOrCommand> {
+pub(in crate::lsp) fn actions(document: &EditorFile<'_>, params: &CodeActionParams) -> Vec<CodeActionOrCommand> {
     if params
         .context
         .only
@@ -43,7 +44,7 @@ pub(in crate::lsp) fn actions(document: &Document<'_>, params: &CodeActionParams
     let chosen = meeting(if meeting(selection).next().is_some() { selection } else { lines });
 
     let mut actions: Vec<CodeAction> = Vec::new();
-    for action in chosen.take(MOST_FINDINGS).flat_map(|judged| for_finding(document, judged)) {
+    for action in chosen.take(MOST_FINDINGS).flat_map(|reported| for_finding(document, reported)) {
         let is_same = |known: &&mut CodeAction| {
             (&known.title, &known.edit, &known.command) == (&action.title, &action.edit, &action.command)
         };
@@ -55,16 +56,16 @@ pub(in crate::lsp) fn actions(document: &Document<'_>, params: &CodeActionParams
     actions.into_iter().map(CodeActionOrCommand::CodeAction).collect()
 }
 
-fn for_finding(document: &Document<'_>, judged: &Judged) -> Vec<CodeAction> {
-    let (view, finding) = (&document.view, &*judged.finding);
+fn for_finding(document: &EditorFile<'_>, reported: &Reported) -> Vec<CodeAction> {
+    let (view, finding) = (&document.view, &*reported.finding);
     let base = CodeAction {
         kind: Some(CodeActionKind::QUICKFIX),
-        diagnostics: Some(vec![diagnostic(view, &document.file.real, judged)]),
+        diagnostics: Some(vec![diagnostic(view, &document.file.real, reported)]),
         ..CodeAction::default()
     };
     // A source's leak names the generated file, which no fix edits.
     let own = if finding.place.file.real == document.file.real {
-        fixes::offered(view.analysis, finding)
+        fix::offered(view.analysis, finding)
     } else {
         leak::gate_source(view.analysis, finding, &document.file).into_iter().collect()
     };
@@ -79,7 +80,7 @@ fn for_finding(document: &Document<'_>, judged: &Judged) -> Vec<CodeAction> {
     own.chain(acceptance).collect()
 }
 
-fn acceptance(document: &Document<'_>, finding: &Finding, base: CodeAction) -> Option<CodeAction> {
+fn acceptance(document: &EditorFile<'_>, finding: &Finding, base: CodeAction) -> Option<CodeAction> {
     let (view, code) = (&document.view, finding.rule.code);
     let entry = accept::entry(view.analysis, finding, NO_REASON);
     let about = finding.leak.as_ref().map_or_else(|| finding.rule.name.to_owned(), |leak| escape::quoted(&leak.term));
@@ -90,17 +91,17 @@ fn acceptance(document: &Document<'_>, finding: &Finding, base: CodeAction) -> O
         command: command.into(),
         arguments: Some(vec![argument]),
     };
-    if view.client.has_commands() {
+    if view.editor.has_commands() {
         let argument = json!({ "uri": document.uri, "code": code, "path": entry.path, "match": entry.matches });
         return Some(CodeAction { command: Some(command("exposure.accept", argument)), title, ..base });
     }
     let (edit, uri) = accepting(view, finding.rule, entry)?;
-    let reveal = view.client.can("/window/showDocument/support").then(|| command(REVEAL, json!(uri)));
+    let reveal = view.editor.can("/window/showDocument/support").then(|| command(REVEAL, json!(uri)));
     Some(CodeAction { edit: Some(edit), command: reveal, title, ..base })
 }
 
 /// The edit that adds an entry, and the file that it changes.
-pub(super) fn accepting(view: &View<'_>, rule: &Rule, entry: NewAccept) -> Option<(WorkspaceEdit, Uri)> {
+pub(super) fn accepting(view: &EditorView<'_>, rule: &Rule, entry: NewAccept) -> Option<(WorkspaceEdit, Uri)> {
     let target = accept::target(view.analysis, rule);
     let edit = accept::edit(view.analysis, &target, &[entry])?;
     let uri = if let Edit::Replace(place, _) = &edit { view.uri(&place.file) } else { view.uri_of_name(&target) };

@@ -4,15 +4,14 @@ use std::fmt::Write;
 
 use super::subject;
 use crate::analysis::Analysis;
-use crate::artifact::{Artifact, Kind};
-use crate::config::terms::{Hit, Role};
+use crate::config::terms::{Hit, WordKind};
 use crate::files::File;
+use crate::load::{Artifact, Kind, Model};
 use crate::project::Project;
 use crate::report::usage::AreaUsage;
 use crate::report::verdict::{Outcome, Verdict};
 use crate::report::words;
 use crate::rules::Rule;
-use crate::session::Model;
 use crate::syntax::frontmatter::Dialect;
 use crate::syntax::markdown::sections;
 use crate::text::escape::{code, markdown};
@@ -96,7 +95,7 @@ fn cost_line(
     markdown(&std::iter::once(parts.join(", ")).chain(extra).collect::<Vec<_>>().join("; "))
 }
 
-fn footer(model: Model, harness: crate::session::Harness) -> String {
+fn footer(model: Model, harness: crate::load::Harness) -> String {
     format!("\n*Estimates. Model: {}.*", words::model(model, harness))
 }
 
@@ -106,19 +105,19 @@ pub(super) fn word(analysis: &Analysis, file: &File, hits: &[Hit]) -> Option<Str
     let lines = hits.iter().map(|hit| {
         let area = &map.areas[hit.word.area];
         let owner = if area.owner.is_empty() { String::new() } else { format!(", owned by {}", markdown(&area.owner)) };
-        let (role, effect) = match hit.word.role {
-            Role::Ambiguous => ("an ambiguous word", "It decides no area by itself."),
-            Role::Term if area.shared => ("a term", "The area is shared, so it may stand in the start text."),
-            Role::Term => ("a term", "In the start text it is a leak."),
+        let (role, effect) = match hit.word.kind {
+            WordKind::Ambiguous => ("an ambiguous word", "It decides no area by itself."),
+            WordKind::Term if area.shared => ("a term", "The area is shared, so it may stand in the start text."),
+            WordKind::Term => ("a term", "In the start text it is a leak."),
         };
         format!(
             "{} is {role} of **{}**{owner}. {effect}",
-            code(&area.words(hit.word.role)[hit.word.index].value),
+            code(&area.words(hit.word.kind)[hit.word.index].value),
             area.name.value
         )
     });
     let mut paragraphs: Vec<String> = lines.collect();
-    if subject::role(analysis, file) == Some(crate::harness::Role::Instructions) {
+    if subject::role(analysis, file) == Some(crate::load::Role::Instructions) {
         let around = sections(file.text(), file.doc.body(Dialect::Claude))
             .into_iter()
             .rfind(|it| it.span.touches(first.span.start));

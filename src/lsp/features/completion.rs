@@ -10,14 +10,13 @@ use super::hover::markup;
 use super::setting::{Setting, root_shape};
 use super::{cards, subject};
 use crate::analysis::Analysis;
-use crate::artifact::Kind;
+use crate::clients::ai_rulez::sources::Source;
+use crate::clients::shared::keys::{KEYS, Key, SOURCE_KEYS};
 use crate::config::OWN_FILE;
 use crate::config::shape::{Meaning, Shape};
 use crate::files::{EntryKind, Target};
-use crate::harness::Role;
-use crate::harness::keys::{KEYS, Key, SOURCE_KEYS};
-use crate::harness::sources::Source;
-use crate::lsp::view::Document;
+use crate::load::{Kind, Role};
+use crate::lsp::view::EditorFile;
 use crate::report::words;
 use crate::rules::RULES;
 use crate::syntax::frontmatter::{Dialect, key_lines};
@@ -37,7 +36,7 @@ fn choice(label: impl Into<String>, kind: ItemKind, about: impl Into<String>) ->
     Choice { label: label.into(), text: None, kind, about: about.into() }
 }
 
-pub(in crate::lsp) fn complete(document: &Document<'_>, offset: usize) -> Option<Vec<CompletionItem>> {
+pub(in crate::lsp) fn complete(document: &EditorFile<'_>, offset: usize) -> Option<Vec<CompletionItem>> {
     let (analysis, file) = (document.view.analysis, &document.file);
     let in_frontmatter = file
         .doc
@@ -63,7 +62,7 @@ pub(in crate::lsp) fn complete(document: &Document<'_>, offset: usize) -> Option
     Some(items.collect())
 }
 
-fn in_config(document: &Document<'_>, offset: usize) -> Option<(Span, Vec<Choice>)> {
+fn in_config(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<Choice>)> {
     let analysis = document.view.analysis;
     let setting = Setting::at(analysis, &document.file, offset)?;
     let (word, shape) = (&setting.word, setting.shape.element());
@@ -74,19 +73,19 @@ fn in_config(document: &Document<'_>, offset: usize) -> Option<(Span, Vec<Choice
         word.span
     };
     let typed = Span::new(span.start, offset).of(document.text());
-    let mut choices = match (word.role, shape) {
-        (toml_words::Role::Value, Shape::Flag) => {
+    let mut choices = match (word.part, shape) {
+        (toml_words::Part::Value, Shape::Flag) => {
             return Some((span, ["true", "false"].map(|it| choice(it, ItemKind::VALUE, "")).into()));
         }
-        (toml_words::Role::Value, Shape::Choice(names)) => {
+        (toml_words::Part::Value, Shape::Choice(names)) => {
             names.iter().map(|name| choice(*name, ItemKind::ENUM_MEMBER, setting.about)).collect()
         }
-        (toml_words::Role::Header | toml_words::Role::Key, Shape::Table(keys)) => {
+        (toml_words::Part::Header | toml_words::Part::Key, Shape::Table(keys)) => {
             let is_table = |shape: &Shape| matches!(shape.element(), Shape::Table(_) | Shape::Map(..));
             // ai-rulez would refuse the two keys that only our own file has.
             let is_foreign = word.path.is_empty() && document.file.path.name() != OWN_FILE;
             let keys =
-                keys.iter().filter(|key| is_table(&key.shape) || (word.role == toml_words::Role::Key && !is_foreign));
+                keys.iter().filter(|key| is_table(&key.shape) || (word.part == toml_words::Part::Key && !is_foreign));
             let written = setting.siblings(analysis);
             let keys = keys.filter(|key| !written.iter().any(|it| it.text() == key.name));
             return Some((span, keys.map(|key| choice(key.name, ItemKind::PROPERTY, key.about)).collect()));
@@ -94,7 +93,7 @@ fn in_config(document: &Document<'_>, offset: usize) -> Option<(Span, Vec<Choice
         _ => names(analysis, setting.meaning(), typed),
     };
     for choice in &mut choices {
-        let is_bare = word.role == toml_words::Role::Key
+        let is_bare = word.part == toml_words::Part::Key
             && choice.label.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
         let quoted = escape::double_quoted(&choice.label);
         choice.text = (!is_bare).then(|| if word.is_quoted { quoted[1..quoted.len() - 1].to_owned() } else { quoted });
@@ -140,7 +139,7 @@ fn names(analysis: &Analysis, meaning: Meaning, typed: &str) -> Vec<Choice> {
     }
 }
 
-fn in_header(document: &Document<'_>, block: Span, offset: usize) -> Option<(Span, Vec<Choice>)> {
+fn in_header(document: &EditorFile<'_>, block: Span, offset: usize) -> Option<(Span, Vec<Choice>)> {
     let (analysis, file, text) = (document.view.analysis, &document.file, document.text());
     let role = subject::role(analysis, file).map(|role| if role == Role::Stray { Role::Skill } else { role })?;
     let line = line_around(text, offset);
@@ -174,7 +173,7 @@ fn in_header(document: &Document<'_>, block: Span, offset: usize) -> Option<(Spa
     Some((span, choices))
 }
 
-fn after_at(document: &Document<'_>, offset: usize) -> Option<(Span, Vec<Choice>)> {
+fn after_at(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<Choice>)> {
     let (analysis, file) = (document.view.analysis, &document.file);
     subject::role(analysis, file).filter(|role| matches!(role, Role::Instructions | Role::Rule))?;
     let before = Span::new(line_around(file.text(), offset).start, offset).of(file.text());

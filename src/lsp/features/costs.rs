@@ -6,21 +6,21 @@ use tower_lsp_server::ls_types::{CodeLens, Command, InlayHint, InlayHintLabel, R
 use super::setting::Setting;
 use super::subject;
 use crate::analysis::Analysis;
-use crate::artifact::Artifact;
 use crate::files::File;
-use crate::lsp::view::Document;
+use crate::load::{Artifact, Harness};
+use crate::lsp::view::EditorFile;
+use crate::report;
 use crate::report::usage::AreaUsage;
 use crate::report::verdict::{Outcome, Verdict};
-use crate::report::{self, words};
-use crate::session::Harness;
-use crate::syntax::toml_words::Role;
+use crate::report::words;
+use crate::syntax::toml_words::Part;
 use crate::text::{Span, counted, escape, grouped};
 
-pub(in crate::lsp) fn lenses(document: &Document<'_>) -> Vec<CodeLens> {
+pub(in crate::lsp) fn lenses(document: &EditorFile<'_>) -> Vec<CodeLens> {
     let lens = |command: &'static str| {
         move |(span, title): (Span, String)| {
             let (title, command) =
-                (escape::line(&title).into(), if document.view.client.has_commands() { command } else { "" }.into());
+                (escape::line(&title).into(), if document.view.editor.has_commands() { command } else { "" }.into());
             CodeLens {
                 range: document.range(span),
                 command: Some(Command { title, command, arguments: Some(vec![json!(document.uri)]) }),
@@ -78,7 +78,7 @@ fn title(analysis: &Analysis, harness: Harness, verdict: &Verdict, artifact: Opt
     parts.join(" · ")
 }
 
-fn of_config(document: &Document<'_>) -> Vec<(Span, String)> {
+fn of_config(document: &EditorFile<'_>) -> Vec<(Span, String)> {
     let (analysis, is_here) = (document.view.analysis, |file: &File| file.real == document.file.real);
     if report::require_sound_map(analysis).is_err() {
         return placeholders(document);
@@ -107,17 +107,17 @@ fn of_config(document: &Document<'_>) -> Vec<(Span, String)> {
 }
 
 /// Lenses that came and went with each keystroke would make the text jump.
-fn placeholders(document: &Document<'_>) -> Vec<(Span, String)> {
+fn placeholders(document: &EditorFile<'_>) -> Vec<(Span, String)> {
     let has_lens = |header: &Setting| {
         let is_last = document.text()[header.word.span.end..].starts_with(']');
-        header.word.role == Role::Header && is_last && matches!(header.text(), "exposure" | "area" | "areas")
+        header.word.part == Part::Header && is_last && matches!(header.text(), "exposure" | "area" | "areas")
     };
     let headers = Setting::all_in(document.view.analysis, &document.file).into_iter().filter(has_lens);
     headers.map(|header| (header.word.span, "no figures until the configuration is valid".into())).collect()
 }
 
 /// An import's own tokens, with those of all that it imports in turn.
-pub(in crate::lsp) fn hints(document: &Document<'_>, range: Range) -> Vec<InlayHint> {
+pub(in crate::lsp) fn hints(document: &EditorFile<'_>, range: Range) -> Vec<InlayHint> {
     let (analysis, file) = (document.view.analysis, &document.file);
     let shown = Span::new(document.offset(range.start), document.offset(range.end));
     let slots = analysis.claude().readers_of(&file.real);

@@ -4,17 +4,17 @@ use tower_lsp_server::ls_types::{Hover, HoverContents, MarkupContent, MarkupKind
 
 use super::setting::{Setting, root_shape};
 use super::{cards, subject};
+use crate::clients::ai_rulez::sources::Source;
+use crate::clients::shared::keys::Key;
 use crate::config::shape::Meaning;
 use crate::files::File;
-use crate::harness::keys::Key;
-use crate::harness::sources::Source;
-use crate::lsp::view::Document;
+use crate::lsp::view::EditorFile;
 use crate::report::verdict::Verdict;
 use crate::rules::Rule;
 use crate::syntax::frontmatter::{Dialect, key_lines};
 use crate::text::{Span, line_around};
 
-pub(in crate::lsp) fn hover(document: &Document<'_>, offset: usize) -> Option<Hover> {
+pub(in crate::lsp) fn hover(document: &EditorFile<'_>, offset: usize) -> Option<Hover> {
     let is_config = root_shape(document.view.analysis, &document.file).is_some();
     let (span, parts) = if is_config { in_config(document, offset) } else { in_artifact(document, offset)? };
     let value = Some(parts.join("\n\n---\n\n")).filter(|value| !value.is_empty())?;
@@ -25,7 +25,7 @@ pub(super) fn markup(value: String) -> MarkupContent {
     MarkupContent { kind: MarkupKind::Markdown, value }
 }
 
-fn in_artifact(document: &Document<'_>, offset: usize) -> Option<(Span, Vec<String>)> {
+fn in_artifact(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<String>)> {
     let (analysis, file, text) = (document.view.analysis, &document.file, document.text());
     let role = subject::role(analysis, file)?;
     let mut directives = subject::directives(analysis, file)
@@ -65,14 +65,14 @@ fn in_artifact(document: &Document<'_>, offset: usize) -> Option<(Span, Vec<Stri
     Some((span.unwrap_or_else(|| line_around(text, offset)), parts))
 }
 
-fn in_config(document: &Document<'_>, offset: usize) -> (Span, Vec<String>) {
+fn in_config(document: &EditorFile<'_>, offset: usize) -> (Span, Vec<String>) {
     let (analysis, file, project) = (document.view.analysis, &document.file, &document.view.workspace.project);
     let setting = Setting::at(analysis, file, offset).filter(|setting| !setting.word.span.is_empty());
     let mut parts = Vec::new();
     let mut named = None;
     if let Some(setting) = &setting {
         let key =
-            setting.shape.key(setting.text()).filter(|_| setting.word.role != crate::syntax::toml_words::Role::Value);
+            setting.shape.key(setting.text()).filter(|_| setting.word.part != crate::syntax::toml_words::Part::Value);
         parts.extend(key.map(|key| format!("`{}`: {}", key.name, key.about)));
         match setting.meaning() {
             Meaning::Rule => parts.extend(Rule::named(setting.text()).map(cards::rule)),

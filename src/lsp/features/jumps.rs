@@ -7,14 +7,14 @@ use super::subject;
 use crate::config::shape::Meaning;
 use crate::config::terms::Word;
 use crate::files::Place;
-use crate::lsp::view::Document;
+use crate::lsp::view::EditorFile;
 use crate::syntax::frontmatter::Dialect;
 use crate::syntax::unquoted;
 use crate::text::{RelPath, Span};
 
 const MOST_LINKS: usize = 1000;
 
-pub(in crate::lsp) fn definition(document: &Document<'_>, offset: usize) -> Option<Vec<Location>> {
+pub(in crate::lsp) fn definition(document: &EditorFile<'_>, offset: usize) -> Option<Vec<Location>> {
     let analysis = document.view.analysis;
     let mut places: Vec<Place> =
         jumps(document).into_iter().filter(|(span, _)| span.touches(offset)).map(|(_, place)| place).collect();
@@ -34,7 +34,7 @@ pub(in crate::lsp) fn definition(document: &Document<'_>, offset: usize) -> Opti
         .filter(|found| !found.is_empty())
 }
 
-pub(in crate::lsp) fn links(document: &Document<'_>) -> Vec<DocumentLink> {
+pub(in crate::lsp) fn links(document: &EditorFile<'_>) -> Vec<DocumentLink> {
     let findings = document.view.findings(&document.file.real);
     let leaks = findings
         .iter()
@@ -49,7 +49,7 @@ pub(in crate::lsp) fn links(document: &Document<'_>) -> Vec<DocumentLink> {
 }
 
 /// Each text that names a file, and where it leads.
-fn jumps(document: &Document<'_>) -> Vec<(Span, Place)> {
+fn jumps(document: &EditorFile<'_>) -> Vec<(Span, Place)> {
     let (analysis, file) = (document.view.analysis, &document.file);
     let top_of = |path: &RelPath| {
         let real = analysis.files.reader().is_file(path).then(|| document.view.workspace.real(path))?;
@@ -74,6 +74,6 @@ fn jumps(document: &Document<'_>) -> Vec<(Span, Place)> {
     imports.chain(preloaded).chain(settings).collect()
 }
 
-fn in_map(document: &Document<'_>, word: Word) -> Option<Place> {
+fn in_map(document: &EditorFile<'_>, word: Word) -> Option<Place> {
     Some(document.view.analysis.config.map.as_ref()?.word(word).place.clone())
 }

@@ -8,16 +8,20 @@ use tower_lsp_server::ls_types::{Location, Range, ReferenceContext, WorkspaceEdi
 use super::setting::Setting;
 use super::subject;
 use crate::analysis::Analysis;
-use crate::artifact::Kind;
 use crate::config::is_area_name;
 use crate::config::shape::Meaning;
 use crate::edit::Edit;
 use crate::files::{File, Place};
+use crate::load::Kind;
 use crate::lsp::edits::workspace_edit;
-use crate::lsp::view::Document;
+use crate::lsp::view::EditorFile;
 use crate::text::{RelPath, Span};
 
-pub(in crate::lsp) fn find(document: &Document<'_>, offset: usize, context: ReferenceContext) -> Option<Vec<Location>> {
+pub(in crate::lsp) fn find(
+    document: &EditorFile<'_>,
+    offset: usize,
+    context: ReferenceContext,
+) -> Option<Vec<Location>> {
     let (analysis, file) = (document.view.analysis, &document.file);
     let setting = Setting::at(analysis, file, offset);
     let (name, meanings, uses) = if let Some(area) = setting.as_ref().filter(|setting| setting.names_area()) {
@@ -28,7 +32,7 @@ pub(in crate::lsp) fn find(document: &Document<'_>, offset: usize, context: Refe
         (
             area.text().to_owned(),
             [Meaning::AreaName, Meaning::AreaReference],
-            artifacts.map(crate::artifact::Artifact::place).collect(),
+            artifacts.map(crate::load::Artifact::place).collect(),
         )
     } else {
         (setting.is_some() || subject::role(analysis, file).is_some()).then_some(())?;
@@ -68,11 +72,11 @@ fn occurrences(analysis: &Analysis, term: &str) -> Vec<Place> {
     places
 }
 
-pub(in crate::lsp) fn prepare_rename(document: &Document<'_>, offset: usize) -> Option<Range> {
+pub(in crate::lsp) fn prepare_rename(document: &EditorFile<'_>, offset: usize) -> Option<Range> {
     area_at(document, offset).map(|area| document.range(area.word.span))
 }
 
-pub(in crate::lsp) fn rename(document: &Document<'_>, offset: usize, new: &str) -> Option<Result<WorkspaceEdit>> {
+pub(in crate::lsp) fn rename(document: &EditorFile<'_>, offset: usize, new: &str) -> Option<Result<WorkspaceEdit>> {
     let (area, settings) = (area_at(document, offset)?, Setting::all(document.view.analysis).collect::<Vec<_>>());
     let old = area.text();
     if !is_area_name(new) {
@@ -94,7 +98,7 @@ pub(in crate::lsp) fn rename(document: &Document<'_>, offset: usize, new: &str) 
     workspace_edit(&document.view, &edits).map(Ok)
 }
 
-fn area_at(document: &Document<'_>, offset: usize) -> Option<Setting> {
+fn area_at(document: &EditorFile<'_>, offset: usize) -> Option<Setting> {
     Setting::at(document.view.analysis, &document.file, offset)
         .filter(|setting| setting.names_area() && !setting.text().is_empty())
 }

@@ -8,16 +8,17 @@ use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 
 use super::actions::accepting;
-use crate::artifact::{Artifact, Kind};
 use crate::config::areas::UNCLASSIFIED;
 use crate::config::write::NewAccept;
+use crate::load::{Artifact, Kind};
 use crate::lsp::server::Server;
 use crate::lsp::uri;
-use crate::lsp::view::View;
+use crate::lsp::view::EditorView;
+use crate::report;
 use crate::report::inventory::InventoryReport;
 use crate::report::start::Start;
 use crate::report::why::Why;
-use crate::report::{self, Report, show, words};
+use crate::report::{Report, show, words};
 use crate::rules::Rule;
 use crate::text::{RelPath, counted, escape};
 
@@ -48,12 +49,12 @@ pub(in crate::lsp) fn answer<'a>(server: &'a Server, method: &str, params: &Valu
 }
 
 /// The workspace that holds `uri`, with that path; else the first.
-fn target<'a>(server: &'a Server, params: &Value) -> Result<(View<'a>, Option<RelPath>)> {
+fn target<'a>(server: &'a Server, params: &Value) -> Result<(EditorView<'a>, Option<RelPath>)> {
     let path = params["uri"].as_str().and_then(|text| uri::to_path(&text.parse().ok()?));
     let named = path.and_then(|path| server.workspace_of(&path)).map(|(workspace, name)| (workspace, Some(name)));
     let (workspace, name) =
         named.or(server.workspaces.first().map(|first| (first, None))).ok_or_else(|| failure("no folder is open"))?;
-    Ok((View::new(&server.client, &server.buffers, workspace), name))
+    Ok((EditorView::new(&server.editor, &server.buffers, workspace), name))
 }
 
 fn why(server: &Server, params: &Value) -> Result<Value> {
@@ -63,7 +64,7 @@ fn why(server: &Server, params: &Value) -> Result<Value> {
 }
 
 fn status(server: &Server, params: &Value) -> Value {
-    let Ok((View { analysis, .. }, _)) = target(server, params) else {
+    let Ok((EditorView { analysis, .. }, _)) = target(server, params) else {
         let text = "no folder";
         return json!({ "root": "", "model": "", "harness": "", "startTokens": 0, "startBudget": 0, "overBudget": false, "text": text, "detail": text });
     };

@@ -4,7 +4,8 @@ use crate::analysis::Analysis;
 use crate::config::OWN_FILE;
 use crate::config::shape::{AREAS_FILE, CONFIG, Meaning, Shape};
 use crate::files::{File, Place};
-use crate::syntax::toml_words::{self, Role, Word};
+use crate::syntax::toml_words;
+use crate::syntax::toml_words::{Part, Word};
 
 /// A key or a value. It is found without parsing, since a file is often broken while someone types in it.
 pub(super) struct Setting {
@@ -35,7 +36,7 @@ impl Setting {
     pub(super) fn siblings(&self, analysis: &Analysis) -> Vec<Setting> {
         let file = &self.place.file;
         let begins_line =
-            |word: &Word| word.role == Role::Key && file.line_at(word.span.start).span.start >= word.span.start;
+            |word: &Word| word.part == Part::Key && file.line_at(word.span.start).span.start >= word.span.start;
         let mut all = if begins_line(&self.word) { Setting::all_in(analysis, file) } else { Vec::new() };
         all.retain(|it| it.word != self.word && it.word.path == self.word.path && begins_line(&it.word));
         all
@@ -51,8 +52,8 @@ impl Setting {
     }
 
     pub(super) fn meaning(&self) -> Meaning {
-        match (self.word.role, self.shape.element()) {
-            (Role::Value, Shape::Text(meaning)) | (Role::Key, Shape::Map(meaning, _)) => *meaning,
+        match (self.word.part, self.shape.element()) {
+            (Part::Value, Shape::Text(meaning)) | (Part::Key, Shape::Map(meaning, _)) => *meaning,
             _ => Meaning::Free,
         }
     }

@@ -1,14 +1,12 @@
 //! What a file is to the clients, and what stands at a place in it.
 
+use crate::analysis::inventory::{Inventory, Slot};
 use crate::analysis::{Analysis, View};
-use crate::artifact::Artifact;
+use crate::clients::ai_rulez::sources::Source;
+use crate::clients::claude::memory::import_path;
 use crate::config::terms::Hit;
 use crate::files::File;
-use crate::harness::Role;
-use crate::harness::claude::memory::import_path;
-use crate::harness::sources::Source;
-use crate::inventory::{Inventory, Slot};
-use crate::session::{Harness, Named};
+use crate::load::{Artifact, Harness, Named, Role};
 use crate::text::{RelPath, Span, line_around};
 
 /// The kind of file that it is or was meant to be. `None` for one that is no business of ours, such as a README.
@@ -54,8 +52,7 @@ pub(super) fn clients(analysis: &Analysis, file: &File) -> Vec<Harness> {
 
 /// The `@path` directives of a file whose imports Claude Code follows, each with the file that it names.
 pub(super) fn directives(analysis: &Analysis, file: &File) -> Vec<(Span, RelPath)> {
-    let imports =
-        file.doc.outline().imports.iter().take(crate::harness::MAX_IMPORTS).filter(|_| file.doc.fault.is_none());
+    let imports = file.doc.outline().imports.iter().take(crate::load::MAX_IMPORTS).filter(|_| file.doc.fault.is_none());
     let named =
         imports.filter_map(|import| Some((import.span, import_path(file, &import.target, analysis.files.top())?)));
     if matches!(role(analysis, file), Some(Role::Instructions | Role::Rule)) { named.collect() } else { Vec::new() }
@@ -70,7 +67,7 @@ pub(super) fn words_at(analysis: &Analysis, text: &str, offset: usize) -> Vec<Hi
 
 /// The artifacts of a file that are worth a lens or a symbol each: one for Markdown, one for each server or plugin.
 pub(super) fn named_parts(artifacts: &[Artifact]) -> impl Iterator<Item = &Artifact> {
-    artifacts.iter().filter(|artifact| artifact.kind != crate::artifact::Kind::Settings)
+    artifacts.iter().filter(|artifact| artifact.kind != crate::load::Kind::Settings)
 }
 
 fn slots<'a>(inventory: &'a Inventory, file: &File) -> Vec<&'a Slot> {

@@ -3,10 +3,10 @@
 use tower_lsp_server::ls_types::{DocumentSymbol, DocumentSymbolResponse, Location, SymbolInformation, SymbolKind};
 
 use super::subject;
-use crate::artifact::{Artifact, Kind};
 use crate::files::Place;
+use crate::load::{Artifact, Kind};
 use crate::lsp::server::Server;
-use crate::lsp::view::{Document, View};
+use crate::lsp::view::{EditorFile, EditorView};
 use crate::report::verdict::Verdict;
 use crate::report::words;
 use crate::syntax::frontmatter::Dialect;
@@ -15,7 +15,7 @@ use crate::text::{Span, escape, tokens};
 
 const MOST_FOUND: usize = 500;
 
-pub(in crate::lsp) fn of_document(document: &Document<'_>) -> DocumentSymbolResponse {
+pub(in crate::lsp) fn of_document(document: &EditorFile<'_>) -> DocumentSymbolResponse {
     let (analysis, file) = (document.view.analysis, &document.file);
     let mut symbols = Vec::new();
     for area in analysis
@@ -57,7 +57,7 @@ pub(in crate::lsp) fn of_document(document: &Document<'_>) -> DocumentSymbolResp
         let own = symbol(document, &artifact.name, &detail(artifact), kind(artifact), [whole, artifact.at]);
         symbols.push(DocumentSymbol { children: Some(parts.collect()), ..own });
     }
-    if document.view.client.can("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") {
+    if document.view.editor.can("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") {
         return DocumentSymbolResponse::Nested(symbols);
     }
     let flat = symbols
@@ -73,8 +73,8 @@ pub(in crate::lsp) fn search(server: &Server, query: &str) -> Vec<SymbolInformat
         let mut letters = name.chars().flat_map(char::to_lowercase);
         query.chars().all(|wanted| letters.any(|letter| letter == wanted))
     };
-    let mut found: Vec<(&View<'_>, &str, SymbolKind, String, Place)> = Vec::new();
-    let views: Vec<View<'_>> = server.views().collect();
+    let mut found: Vec<(&EditorView<'_>, &str, SymbolKind, String, Place)> = Vec::new();
+    let views: Vec<EditorView<'_>> = server.views().collect();
     for view in &views {
         let areas = view.analysis.config.map.iter().flat_map(|map| &map.areas).filter(|area| fits(&area.name.value));
         found.extend(areas.map(|area| {
@@ -108,7 +108,7 @@ fn kind(artifact: &Artifact) -> SymbolKind {
 
 #[allow(deprecated)]
 fn symbol(
-    document: &Document<'_>,
+    document: &EditorFile<'_>,
     name: &str,
     detail: &str,
     kind: SymbolKind,

@@ -12,9 +12,8 @@ use serde::Serialize;
 use self::parts::Part;
 use super::Head;
 use crate::analysis::Analysis;
-use crate::artifact::{Kind, Phase};
-use crate::project::{Judged, Project};
-use crate::session::{Harness, Severity};
+use crate::load::{Harness, Kind, Phase, Severity};
+use crate::project::{Project, Reported};
 
 /// The working tree against a Git revision. Files that Git ignores are left out, as no revision has them.
 #[derive(Serialize, JsonSchema)]
@@ -151,13 +150,14 @@ fn by_area<'a>(changes: &[Change<'a>]) -> Vec<AreaGrowth<'a>> {
 
 /// A finding is the same while its rule, file and subject are, wherever its line has gone.
 fn new_findings<'a>(before: &'a Project, after: &'a Project) -> Vec<NewFinding<'a>> {
-    let key = |judged: &'a Judged| (judged.finding.rule.code, judged.finding.path(), &judged.finding.subject);
-    let open = |project: &'a Project| project.findings().into_iter().filter(|judged| judged.is_open());
+    let key = |reported: &'a Reported| (reported.finding.rule.code, reported.finding.path(), &reported.finding.subject);
+    let open = |project: &'a Project| project.findings().into_iter().filter(|reported| reported.is_open());
     let mut known: BTreeMap<_, usize> = BTreeMap::new();
-    open(before).for_each(|judged| *known.entry(key(judged)).or_default() += 1);
-    let fresh = open(after)
-        .filter(|judged| known.get_mut(&key(judged)).filter(|count| **count > 0).map(|count| *count -= 1).is_none());
-    let fresh = fresh.map(|Judged { finding, severity, .. }| NewFinding {
+    open(before).for_each(|reported| *known.entry(key(reported)).or_default() += 1);
+    let fresh = open(after).filter(|reported| {
+        known.get_mut(&key(reported)).filter(|count| **count > 0).map(|count| *count -= 1).is_none()
+    });
+    let fresh = fresh.map(|Reported { finding, severity, .. }| NewFinding {
         code: finding.rule.code,
         severity: *severity,
         path: after.analysis.show(finding.path()),

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use crate::analysis::Analysis;
-use crate::artifact::{Kind, Phase};
 use crate::config::areas::Placement;
+use crate::load::{Kind, Phase};
 use crate::text::RelPath;
 
 /// An artifact's own text, or one file that it imports.

@@ -3,9 +3,8 @@
 use std::fmt::Write;
 
 use super::{Change, Diff};
-use crate::artifact::Kind;
+use crate::load::{Kind, Model};
 use crate::report::{Page, Report, words};
-use crate::session::Model;
 use crate::text::{counted, escape, estimate, grouped, take_chars};
 
 /// These keep a comment well within GitHub's 65,536 characters.

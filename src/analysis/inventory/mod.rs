@@ -1,0 +1,339 @@
+//! One loader's units for a whole repository, kept current by redoing only those whose reads changed.
+
+mod rulings;
+mod totals;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+pub(crate) use totals::Totals;
+
+use crate::files::{Changes, Dependents, File, Files, Place, Reader, Reads};
+use crate::load::{Artifact, Entry, Job, ListingSize, Loader, Overview, Room, Ruling, Session, Unit};
+use crate::text::RelPath;
+
+pub(crate) type MakeLoader = fn(&Session, &mut Reader<'_>) -> Box<dyn Loader>;
+
+pub(crate) struct Inventory {
+    pub(crate) session: Session,
+    make_loader: MakeLoader,
+    loader: Tracked<Box<dyn Loader>>,
+    switch: Tracked<Option<RelPath>>,
+    entries_reads: Reads,
+    /// In inventory order.
+    slots: Vec<Slot>,
+    positions: FxHashMap<RelPath, usize>,
+    dependents: Dependents<RelPath>,
+    /// The units that share the listing budget, by position.
+    listed: BTreeMap<usize, (Arc<ListingSize>, Room)>,
+    pub(crate) listing: Listing,
+    pub(crate) totals: Totals,
+}
+
+pub(crate) struct Slot {
+    pub(crate) entry: Entry,
+    pub(crate) unit: Unit,
+    pub(crate) reads: Reads,
+    ruling: Ruling,
+}
+
+/// An import whose cost cannot be known.
+pub(crate) struct UnknownImport<'a> {
+    pub(crate) artifact: &'a RelPath,
+    pub(crate) import: &'a str,
+    pub(crate) reason: String,
+    pub(crate) directive: &'a Place,
+}
+
+impl Slot {
+    /// Sorted by what is written.
+    pub(crate) fn unknown_imports(&self) -> Vec<UnknownImport<'_>> {
+        let unknown = self.unit.lost_imports.iter().filter_map(|lost| {
+            Some(UnknownImport {
+                artifact: &self.entry.path,
+                import: &lost.written,
+                reason: lost.loss.unknown_cost()?,
+                directive: &lost.directive,
+            })
+        });
+        let mut unknown: Vec<_> = unknown.collect();
+        unknown.sort_by_key(|problem| problem.import);
+        unknown.dedup_by_key(|problem| problem.import);
+        unknown
+    }
+}
+
+/// How the skill listing stands against its budget.
+#[derive(Default)]
+pub(crate) struct Listing {
+    pub(crate) budget: usize,
+    over: Option<usize>,
+    /// How many skills get less than their whole line.
+    pub(crate) shortened: usize,
+    first_shortened: Option<usize>,
+}
+
+/// What an update did.
+#[derive(Default)]
+pub(crate) struct Delta {
+    /// The entries that were loaded anew, or are gone.
+    pub(crate) entries: BTreeSet<RelPath>,
+    /// Positions may have moved.
+    pub(crate) reordered: bool,
+    /// An artifact came, went or changed its name.
+    pub(crate) renamed: bool,
+    /// One of those entries is or was passed over for a fault.
+    pub(crate) troubled: bool,
+}
+
+struct Tracked<T> {
+    value: T,
+    reads: Reads,
+}
+
+impl<T> Tracked<T> {
+    fn new(files: &Files, compute: impl FnOnce(&mut Reader<'_>) -> T) -> Tracked<T> {
+        let mut reader = files.reader();
+        Tracked { value: compute(&mut reader), reads: reader.finish() }
+    }
+}
+
+impl Inventory {
+    pub(crate) fn new(session: Session, make_loader: MakeLoader, files: &Files) -> Inventory {
+        let loader = Tracked::new(files, |reader| make_loader(&session, reader));
+        let switch = Tracked::new(files, |reader| loader.value.switch(&session, reader));
+        let mut inventory = Inventory {
+            session,
+            make_loader,
+            loader,
+            switch,
+            entries_reads: Reads::default(),
+            slots: Vec::new(),
+            positions: FxHashMap::default(),
+            dependents: Dependents::default(),
+            listed: BTreeMap::new(),
+            listing: Listing::default(),
+            totals: Totals::default(),
+        };
+        let mut delta = Delta { reordered: true, ..Delta::default() };
+        let added = inventory.list_entries(files, &mut delta);
+        inventory.settle(&added, files, &mut delta);
+        inventory
+    }
+
+    /// `session` is given when it may have changed.
+    pub(crate) fn update(&mut self, session: Option<Session>, files: &Files, changes: &Changes) -> Delta {
+        let mut is_stale = self.loader.reads.are_touched_by(changes);
+        if let Some(session) = session.filter(|session| *session != self.session) {
+            (self.session, is_stale) = (session, true);
+        }
+        if !is_stale && self.switch.reads.are_touched_by(changes) {
+            let switch = Tracked::new(files, |reader| self.loader.value.switch(&self.session, reader));
+            is_stale = std::mem::replace(&mut self.switch, switch).value != self.switch.value;
+        }
+        if is_stale {
+            let mut entries: BTreeSet<RelPath> = self.slots.drain(..).map(|slot| slot.entry.path).collect();
+            *self = Inventory::new(self.session.clone(), self.make_loader, files);
+            entries.extend(self.slots.iter().map(|slot| slot.entry.path.clone()));
+            return Delta { entries, reordered: true, renamed: true, troubled: true };
+        }
+        let mut delta = Delta::default();
+        let mut dirty = Vec::new();
+        if changes.structure || self.entries_reads.are_touched_by(changes) {
+            dirty = self.list_entries(files, &mut delta);
+        }
+        dirty.extend(self.dependents.touched_by(changes).iter().filter_map(|path| self.positions.get(path)));
+        dirty.sort_unstable();
+        dirty.dedup();
+        self.settle(&dirty, files, &mut delta);
+        delta
+    }
+
+    pub(crate) fn overview(&self) -> &Overview {
+        self.loader.value.overview()
+    }
+
+    pub(crate) fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    pub(crate) fn position(&self, path: &RelPath) -> Option<usize> {
+        self.positions.get(path).copied()
+    }
+
+    pub(crate) fn slot(&self, path: &RelPath) -> Option<&Slot> {
+        self.position(path).map(|position| &self.slots[position])
+    }
+
+    /// The run of slots around this one that have its scope and role.
+    pub(crate) fn siblings(&self, slot: &Slot) -> &[Slot] {
+        let is_other = |other: &Slot| (other.entry.role, &other.entry.scope) != (slot.entry.role, &slot.entry.scope);
+        let (before, after) = self.slots.split_at(self.position(&slot.entry.path).unwrap_or(0));
+        let start = before.iter().rposition(is_other).map_or(0, |at| at + 1);
+        &self.slots[start..before.len() + after.iter().position(is_other).unwrap_or(after.len())]
+    }
+
+    /// The slots that read or looked for this path, in inventory order.
+    pub(crate) fn readers_of(&self, path: &RelPath) -> Vec<&Slot> {
+        self.in_order(self.dependents.of(path))
+    }
+
+    /// The slots that were passed over for a fault, in inventory order.
+    pub(crate) fn troubled(&self) -> Vec<&Slot> {
+        self.in_order(self.totals.troubled.iter())
+    }
+
+    /// The imports at start whose cost cannot be known, in inventory order.
+    pub(crate) fn unverifiable(&self) -> Vec<UnknownImport<'_>> {
+        self.in_order(self.totals.unverifiable.iter()).into_iter().flat_map(Slot::unknown_imports).collect()
+    }
+
+    pub(crate) fn artifacts(&self) -> impl Iterator<Item = &Artifact> {
+        self.slots.iter().flat_map(|slot| slot.unit.artifacts())
+    }
+
+    pub(crate) fn at_start(&self) -> impl Iterator<Item = &Artifact> {
+        self.artifacts().filter(|artifact| artifact.phase.is_start())
+    }
+
+    /// The first skill in the listing that gets less than its whole line.
+    pub(crate) fn first_shortened(&self) -> Option<&Artifact> {
+        self.slots[self.listing.first_shortened?].unit.candidates.first()
+    }
+
+    /// By how many characters the listing passes its budget.
+    pub(crate) fn listing_excess(&self) -> usize {
+        self.listing.over.unwrap_or(self.totals.listing_chars.saturating_sub(self.listing.budget))
+    }
+
+    /// What the loader would make of `file` as this entry, which need not exist.
+    pub(crate) fn preview(&self, entry: &Entry, file: File, files: &Files) -> Unit {
+        self.load(entry, &Ruling::default(), files.reader().pretending(file)).0
+    }
+
+    fn in_order<'a>(&self, paths: impl Iterator<Item = &'a RelPath>) -> Vec<&Slot> {
+        let positions: BTreeSet<usize> = paths.filter_map(|path| self.position(path)).collect();
+        positions.into_iter().map(|position| &self.slots[position]).collect()
+    }
+
+    /// Makes the slots follow the loader's entries, and gives the positions of those that are new.
+    fn list_entries(&mut self, files: &Files, delta: &mut Delta) -> Vec<usize> {
+        let Tracked { value: mut entries, reads } =
+            Tracked::new(files, |reader| self.loader.value.entries(&self.session, reader));
+        self.entries_reads = reads;
+        let mut positions = FxHashMap::default();
+        entries.retain(|entry| {
+            let next = positions.len();
+            !self.session.excludes(&entry.path) && *positions.entry(entry.path.clone()).or_insert(next) == next
+        });
+        if entries.iter().eq(self.slots.iter().map(|slot| &slot.entry)) {
+            return Vec::new();
+        }
+        let mut old: Vec<Option<Slot>> = self.slots.drain(..).map(Some).collect();
+        let mut added = Vec::new();
+        self.slots.reserve_exact(entries.len());
+        for entry in entries {
+            let kept =
+                self.positions.get(&entry.path).and_then(|position| old[*position].take_if(|slot| slot.entry == entry));
+            self.slots.push(kept.unwrap_or_else(|| {
+                added.push(positions[&entry.path]);
+                Slot { entry, unit: Unit::default(), reads: Reads::default(), ruling: Ruling::default() }
+            }));
+        }
+        for gone in old.into_iter().flatten() {
+            self.totals.remove(&gone.entry.path, &gone.unit);
+            self.dependents.replace(&gone.entry.path, &gone.reads, &Reads::default());
+            delta.troubled |= gone.unit.is_troubled();
+            delta.entries.insert(gone.entry.path);
+        }
+        self.positions = positions;
+        let listed = self
+            .slots
+            .iter()
+            .enumerate()
+            .filter_map(|(at, slot)| Some((at, (slot.unit.listing.clone()?, slot.ruling.room))));
+        self.listed = listed.collect();
+        (delta.reordered, delta.renamed) = (true, true);
+        added
+    }
+
+    /// Loads the dirty slots, then those whose ruling changes in turn: first the claims, then the budget.
+    fn settle(&mut self, dirty: &[usize], files: &Files, delta: &mut Delta) {
+        let (claims_changed, mut costs_changed) = self.reload(dirty, files, delta);
+        if claims_changed || delta.reordered {
+            let overruled = rulings::settle_claims(&mut self.slots, &self.session);
+            costs_changed |= self.reload(&overruled, files, delta).1;
+        }
+        if costs_changed || delta.reordered {
+            let refitted = self.fit_listing();
+            self.reload(&refitted, files, delta);
+        }
+    }
+
+    fn fit_listing(&mut self) -> Vec<usize> {
+        let fit = self.loader.value.fit(&self.listed.values().map(|(cost, _)| &**cost).collect::<Vec<_>>());
+        self.listing = Listing { budget: fit.budget, over: fit.over, ..Listing::default() };
+        let mut refitted = Vec::new();
+        for ((position, (_, room)), fitted) in self.listed.iter_mut().zip(fit.rooms) {
+            if fitted != Room::Whole {
+                self.listing.shortened += 1;
+                self.listing.first_shortened.get_or_insert(*position);
+            }
+            if std::mem::replace(room, fitted) != fitted {
+                self.slots[*position].ruling.room = fitted;
+                refitted.push(*position);
+            }
+        }
+        refitted
+    }
+
+    /// Says whether any unit's claims changed, and whether any cost did.
+    fn reload(&mut self, positions: &[usize], files: &Files, delta: &mut Delta) -> (bool, bool) {
+        let (mut claims_changed, mut costs_changed) = (false, false);
+        // In batches, so that a first scan never holds every unit twice.
+        for batch in positions.chunks(512) {
+            let loaded =
+                map_all(batch, |at| self.load(&self.slots[*at].entry, &self.slots[*at].ruling, files.reader()));
+            for (&position, (unit, reads)) in batch.iter().zip(loaded) {
+                let slot = &mut self.slots[position];
+                let path = &slot.entry.path;
+                claims_changed |= unit.claims != slot.unit.claims;
+                delta.troubled |= unit.is_troubled() || slot.unit.is_troubled();
+                let identity = |unit: &Unit| unit.skip.as_ref().map(|skip| skip.kind.clone());
+                let names = [&unit, &slot.unit].map(|unit| unit.candidates.iter().map(|artifact| &artifact.name));
+                let [new_names, old_names] = names;
+                delta.renamed |= identity(&unit) != identity(&slot.unit) || new_names.ne(old_names);
+                if unit.listing != slot.unit.listing {
+                    costs_changed = true;
+                    if let Some(cost) = &unit.listing {
+                        self.listed.insert(position, (cost.clone(), slot.ruling.room));
+                    } else {
+                        self.listed.remove(&position);
+                    }
+                }
+                self.totals.remove(path, &slot.unit);
+                self.totals.add(path, &unit);
+                self.dependents.replace(path, &slot.reads, &reads);
+                delta.entries.insert(path.clone());
+                (slot.unit, slot.reads) = (unit, reads);
+            }
+        }
+        (claims_changed, costs_changed)
+    }
+
+    fn load(&self, entry: &Entry, ruling: &Ruling, reader: Reader<'_>) -> (Unit, Reads) {
+        let switch = self.switch.value.as_ref();
+        let mut job = Job { session: &self.session, entry, ruling, switch, reader, unit: Unit::default() };
+        job.unit.skip = self.loader.value.load(&mut job).err();
+        job.unit.candidates.shrink_to_fit();
+        job.unit.claims.shrink_to_fit();
+        (job.unit, job.reader.finish())
+    }
+}
+
+/// Maps in parallel, unless the items are too few to be worth waking a thread.
+pub(crate) fn map_all<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
+    if items.len() < 64 { items.iter().map(map).collect() } else { items.par_iter().map(map).collect() }
+}

@@ -1,0 +1,51 @@
+//! Running sums over the units, so that a keystroke adds nothing up again.
+
+use std::collections::BTreeSet;
+
+use crate::load::{Cut, Kind, Unit};
+use crate::text::RelPath;
+
+/// All but `troubled` count what is there at start.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Totals {
+    pub(crate) tokens: usize,
+    pub(crate) artifacts: usize,
+    pub(crate) servers: usize,
+    pub(crate) skills: usize,
+    pub(crate) listing_chars: usize,
+    pub(crate) capped: usize,
+    pub(super) unverifiable: BTreeSet<RelPath>,
+    pub(super) troubled: BTreeSet<RelPath>,
+}
+
+impl Totals {
+    pub(super) fn add(&mut self, path: &RelPath, unit: &Unit) {
+        self.count(unit, |total, share| *total += share);
+        if unit.is_troubled() {
+            self.troubled.insert(path.clone());
+        }
+        let at_start = unit.artifacts().iter().any(|artifact| artifact.phase.is_start());
+        if at_start && unit.lost_imports.iter().any(|lost| lost.loss.unknown_cost().is_some()) {
+            self.unverifiable.insert(path.clone());
+        }
+    }
+
+    pub(super) fn remove(&mut self, path: &RelPath, unit: &Unit) {
+        self.count(unit, |total, share| *total -= share);
+        self.troubled.remove(path);
+        self.unverifiable.remove(path);
+    }
+
+    fn count(&mut self, unit: &Unit, apply: impl Fn(&mut usize, usize)) {
+        for artifact in unit.artifacts().iter().filter(|artifact| artifact.phase.is_start()) {
+            apply(&mut self.tokens, artifact.tokens());
+            apply(&mut self.artifacts, 1);
+            apply(&mut self.servers, usize::from(artifact.kind == Kind::McpServer));
+            if artifact.kind == Kind::Skill {
+                apply(&mut self.skills, 1);
+                apply(&mut self.listing_chars, artifact.listing_chars());
+                apply(&mut self.capped, usize::from(matches!(artifact.cut, Some(Cut::Cap(_)))));
+            }
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! The plugins that the repository's own marketplace offers, as ai-rulez finds them.
+
+use std::sync::Arc;
+
+use crate::clients::claude::settings::MARKETPLACE;
+use crate::files::{Reader, Target};
+use crate::load::{Overview, Plugin, PluginMode, Session};
+use crate::syntax::Node;
+
+/// Adds the marketplace to an overview that has the settings.
+pub(super) fn read(overview: &mut Overview, session: &Session, reader: &mut Reader<'_>) {
+    let Some(file) = reader.open(&session.start.join(MARKETPLACE)) else { return };
+    let root = match file.doc.json() {
+        Ok(root) => root,
+        Err(error) => return overview.problems.push((file.path, error.message)),
+    };
+    root.get_str("name").unwrap_or_default().clone_into(&mut overview.marketplace);
+    let plugin_root = root.get_str("pluginRoot").or_else(|| root.get("metadata")?.get_str("pluginRoot"));
+    for listed in root.items_of("plugins") {
+        let Some((name, source)) = listed.get_str("name").zip(listed.get("source").and_then(local_path)) else {
+            continue;
+        };
+        let prefix = plugin_root.filter(|_| !source.starts_with("./")).unwrap_or(".");
+        let path = session.start.resolve(&format!("{prefix}/{source}")).filter(|_| !source.starts_with('/'));
+        let is_folder = |path: &_| *path != session.start && reader.resolve(path) == Target::Folder(path.clone());
+        let Some(path) = path.filter(|path| path.is_within(&session.start)).filter(is_folder) else { continue };
+        let is_enabled = overview.enabled_keys.contains(&format!("{name}@{}", overview.marketplace));
+        if is_enabled {
+            overview.enabled.push(name.to_owned());
+        }
+        if session.plugins == PluginMode::All || (is_enabled && session.plugins == PluginMode::Enabled) {
+            overview.loaded.push(name.to_owned());
+        }
+        overview.available.push(Arc::new(Plugin { name: name.to_owned(), path }));
+    }
+}
+
+fn local_path(source: &Node) -> Option<&str> {
+    let is_local = matches!(source.get_str("source"), Some("local" | "path"));
+    source.as_str().or_else(|| source.get_str("path").filter(|_| is_local))
+}

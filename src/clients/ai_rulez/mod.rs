@@ -1,0 +1,57 @@
+//! The `ai-rulez` model: the inventory that `ai-rulez exposure` reports, right or not.
+
+mod claude;
+mod codex;
+pub(crate) mod header;
+mod imports;
+mod marketplace;
+pub(crate) mod sources;
+
+pub(super) use claude::Claude;
+pub(super) use codex::Codex;
+
+use super::shared::folders;
+use crate::files::{EntryKind, Files};
+use crate::load::{Entry, Session};
+use crate::text::RelPath;
+
+pub(crate) const READ_LIMIT: usize = 1024 * 1024;
+const DEFAULT_WINDOW: usize = 200_000;
+
+/// Which files a client's inventory looks at.
+struct Selection {
+    /// Names that count in any folder.
+    names: &'static [&'static str],
+    /// Folders in which any name may count.
+    folders: &'static [&'static str],
+    /// Names in the start folder that count even when Git ignores them, as do `folders` there.
+    always: &'static [&'static str],
+}
+
+impl Selection {
+    /// The files that `recognize` takes, in the walk's order. No link to a folder is followed.
+    fn entries(&self, session: &Session, files: &Files, recognize: impl Fn(&RelPath) -> Option<Entry>) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        for (path, folder) in folders(session, files) {
+            let is_special =
+                path.as_str().contains('.') && path.segments().any(|segment| self.folders.contains(&segment));
+            let is_candidate = |name: &str| is_special || self.names.contains(&name);
+            let names = folder.entries().filter(|(name, kind)| *kind != EntryKind::Folder && is_candidate(name));
+            let found = names.filter_map(|(name, _)| recognize(&path.join(name)));
+            entries.extend(found.filter(|entry| self.sees(session, files, &entry.path)));
+        }
+        entries
+    }
+
+    fn sees(&self, session: &Session, files: &Files, path: &RelPath) -> bool {
+        let first = path.below(&session.start).and_then(|rest| rest.split('/').next()).unwrap_or_default();
+        self.always.contains(&first) || self.folders.contains(&first) || !files.is_ignored_and_untracked(path)
+    }
+}
+
+/// Splits a path below the start folder at its first folder named `anchor`: the scope, and the names after it.
+fn anchored<'a>(session: &Session, path: &'a RelPath, anchor: &str) -> Option<(RelPath, Vec<&'a str>)> {
+    let segments: Vec<&str> = path.below(&session.start)?.split('/').collect();
+    let at = segments.iter().position(|segment| *segment == anchor)?;
+    Some((session.start.join(&segments[..at].join("/")), segments[at + 1..].to_vec()))
+}

@@ -1,0 +1,114 @@
+//! What a Claude Code release can change. `tests/probe` checks the cases that pin these.
+
+use crate::clients::claude::settings::{EXCLUDES, Requirement};
+use crate::syntax::Node;
+
+/// The release on which all of this was measured.
+pub(crate) const VERSION: &str = "2.1.358";
+
+pub(crate) const MAX_HOPS: usize = 4;
+/// Instruction files, rules and imports.
+pub(super) const TEXT_LIMIT: usize = 4 * 1024 * 1024;
+pub(super) const SKILL_LIMIT: usize = 1_000_000;
+/// Commands, agents and output styles.
+pub(super) const PROMPT_LIMIT: usize = 1024 * 1024;
+
+/// In UTF-16 units, for a description and its `when_to_use` together.
+pub(super) const DESCRIPTION_CAP: usize = 1536;
+/// For a first body line that stands in for a description.
+pub(super) const FALLBACK_CAP: usize = 100;
+pub(super) const BUDGET_FRACTION: f64 = 0.01;
+
+/// The window in tokens and the characters per token, of the default model and of those in `SMALL_MODELS`.
+pub(super) const DEFAULT_MODEL: (usize, usize) = (1_000_000, 3);
+pub(super) const SMALL_MODEL: (usize, usize) = (200_000, 4);
+pub(super) const SMALL_MODELS: [&str; 5] = ["sonnet-4", "haiku-4", "opus-4-5", "opus-4-6", "claude-3"];
+
+/// The width of each line that the client lists for itself and never shortens.
+pub(super) const BUNDLED_SKILLS: [(&str, usize); 10] = [
+    ("dataviz", 1447),
+    ("update-config", 707),
+    ("keybindings-help", 248),
+    ("code-review", 1075),
+    ("simplify", 188),
+    ("fewer-permission-prompts", 191),
+    ("loop", 344),
+    ("claude-api", 1184),
+    ("workflow-authoring", 252),
+    ("run", 368),
+];
+/// This one stays under `disableBundledSkills`.
+pub(super) const PERMANENT_SKILL: (&str, usize) = ("plugin-authoring", 275);
+/// These come last and give way, so only their names take room.
+pub(super) const YIELDING_SKILLS: [&str; 2] = ["init", "security-review"];
+/// Names that are not listed, and that no alias may take either.
+pub(super) const OTHER_COMMANDS: [&str; 2] = ["help", "compact"];
+pub(super) const RESERVED_NAME: &str = "claude-api";
+pub(super) const RESERVED_FOLDER: &str = "synced";
+
+/// A file with no extension is imported too.
+const IMPORTED_EXTENSIONS: &str = "md txt text rst adoc asciidoc org tex latex json yaml yml toml xml csv html htm css \
+    scss sass less js ts tsx jsx mjs cjs mts cts py pyi pyw rb erb rake go rs java kt kts scala sbt gradle c cpp cc cxx \
+    h hpp hxx cs swift sh bash zsh fish ps1 bat cmd env ini cfg conf config properties sql graphql gql proto vue svelte \
+    astro ejs hbs pug jade php pl pm lua r dart ex exs erl hrl clj cljs cljc edn hs lhs elm ml mli f f90 f95 for cmake \
+    make makefile lock log diff patch";
+
+pub(crate) fn imports_extension(extension: Option<&str>) -> bool {
+    extension.is_none_or(|found| IMPORTED_EXTENSIONS.split(' ').any(|known| found.eq_ignore_ascii_case(known)))
+}
+
+/// The values that were seen to void a settings file. The client checks more keys than these.
+pub(super) const SETTINGS: &[Requirement] = &[
+    ("$schema", Node::is_string, "a string"),
+    ("model", Node::is_string, "a string"),
+    ("outputStyle", Node::is_string, "a string"),
+    ("language", Node::is_string, "a string"),
+    ("env", Node::is_map, "an object"),
+    ("attribution", Node::is_map, "an object"),
+    ("sandbox", Node::is_map, "an object"),
+    ("includeCoAuthoredBy", is_flag, "true or false"),
+    ("disableBundledSkills", is_flag, "true or false"),
+    ("enableAllProjectMcpServers", is_flag, "true or false"),
+    ("alwaysThinkingEnabled", is_flag, "true or false"),
+    ("disableAllHooks", is_flag, "true or false"),
+    ("respectGitignore", is_flag, "true or false"),
+    ("cleanupPeriodDays", is_positive, "a whole number from 1"),
+    ("skillListingMaxDescChars", is_positive, "a whole number from 1"),
+    ("skillListingBudgetFraction", |it| it.as_number().is_some_and(|x| x > 0.0 && x <= 1.0), "above 0 and at most 1"),
+    (EXCLUDES, |it| it.is_list_of(Node::is_string), "a list of strings"),
+    ("enabledMcpjsonServers", |it| !is_flag(it), "a list of strings"),
+    ("statusLine", |it| it.get("type").is_some(), "an object with a type"),
+    ("enabledPlugins", |it| it.is_map_of(|on| is_flag(on) || on.is_list_of(Node::is_string)), "an object of booleans"),
+    ("skillOverrides", |it| it.is_map_of(is_override), "an object of on, off, name-only or user-invocable-only"),
+    ("permissions", are_permissions, "an object with lists for allow and deny, and a known defaultMode"),
+    ("hooks", are_guards_sound, "an object whose PreToolUse entries each have a list of hooks of a known type"),
+];
+
+fn is_flag(node: &Node) -> bool {
+    node.as_bool().is_some()
+}
+
+fn is_positive(node: &Node) -> bool {
+    node.as_number().is_some_and(|number| number >= 1.0 && number.fract() == 0.0)
+}
+
+fn is_override(node: &Node) -> bool {
+    matches!(node.as_str(), Some("on" | "off" | "name-only" | "user-invocable-only"))
+}
+
+fn are_permissions(node: &Node) -> bool {
+    const MODES: [&str; 7] = ["acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "plan", "manual"];
+    let is_list = |key: &&str| node.get(key).is_none_or(|list| list.is_list_of(|_| true));
+    let is_mode = |mode: &Node| mode.as_str().is_some_and(|mode| MODES.contains(&mode));
+    node.is_map()
+        && ["allow", "deny", "additionalDirectories"].iter().all(is_list)
+        && node.get("defaultMode").is_none_or(is_mode)
+}
+
+/// A broken hook is dropped by itself, unless it guards tool calls.
+fn are_guards_sound(node: &Node) -> bool {
+    let is_hook =
+        |hook: &Node| matches!(hook.get_str("type"), Some("command" | "prompt" | "agent" | "http" | "mcp_tool"));
+    let is_entry = |entry: &Node| entry.get("hooks").is_some_and(|hooks| hooks.is_list_of(is_hook));
+    node.get("PreToolUse").is_none_or(|entries| entries.is_list_of(is_entry))
+}

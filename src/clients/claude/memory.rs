@@ -1,0 +1,194 @@
+//! Instruction files and rules, whose whole text is sent, and what they import.
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
+use super::{facts, with_header};
+use crate::clients::claude::settings::Settings;
+use crate::clients::shared::gates::{PATHS, gate_keys};
+use crate::files::{File, Place, ReadError, Reader, Target};
+use crate::load::{
+    Artifact, Cause, Excerpt, Follower, Import, Job, Kind, Loaded, Loss, Phase, Role, Skip, SkipKind, Space, Stage,
+};
+use crate::syntax::frontmatter::Dialect;
+use crate::syntax::markdown::Reference;
+use crate::syntax::{gate, plain_imports};
+use crate::text::{RelPath, Span, tokens};
+
+pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
+    let entry = job.entry;
+    let file = job.read(facts::TEXT_LIMIT)?;
+    if let Some(pattern) = exclusion(settings, &job.reader, &file) {
+        return Skip::err(SkipKind::TurnedOff, pattern, "claudeMdExcludes covers it");
+    }
+    let kind = match entry.role {
+        Role::Rule => Kind::Rule,
+        _ if file.path.name() == "AGENTS.md" => Kind::AgentsMd,
+        _ => Kind::ClaudeMd,
+    };
+    let mut artifact = with_header(job.artifact(kind, &entry.name, sent_text(&file)));
+    if kind == Kind::AgentsMd {
+        if let Some(winner) = job.switch.cloned().or_else(|| claude_md_in(&entry.scope, settings, &mut job.reader)) {
+            let why = format!("{} exists, and AGENTS.md is only the fallback", job.session.show(&winner));
+            return Skip::err(SkipKind::ByDesign, File::absent(&winner).first_line(), why);
+        }
+        if job.at_start() {
+            artifact.cause = Cause::NoClaudeMd;
+        }
+    }
+    if kind == Kind::Rule {
+        if file.real != file.path && !file.real.is_within(&job.session.start) {
+            return Skip::err(SkipKind::ByDesign, file.first_line(), "it is a link to a rule outside the start folder");
+        }
+        apply_gate(&mut artifact);
+    }
+    if artifact.bytes == 0 && file.doc.outline().imports.is_empty() {
+        return Skip::err(SkipKind::ByDesign, file.first_line(), "it has no text to send");
+    }
+    let verdict = job.claim_file(if artifact.gate.is_empty() { Space::Text } else { Space::Other }, &file);
+    let imports = Walk { settings, seen: std::iter::once(file.real.clone()).collect() }.follow(job, &file, &[]);
+    let apart = share_out(&mut artifact, imports, job);
+    job.unit.candidates = std::iter::once(artifact).chain(apart).collect();
+    verdict
+}
+
+/// The file of a folder that turns its `AGENTS.md` off.
+pub(super) fn claude_md_in(scope: &RelPath, settings: &Settings, reader: &mut Reader<'_>) -> Option<RelPath> {
+    ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"].into_iter().find_map(|name| {
+        let file = reader.open(&scope.join(name))?;
+        let counts = file.doc.fault.is_some() || !sent_spans(&file).is_empty();
+        (counts && exclusion(settings, reader, &file).is_none()).then_some(file.path)
+    })
+}
+
+/// Applies a file's `paths`, or notes that broken YAML has cost it its gate.
+pub(super) fn apply_gate(artifact: &mut Artifact) {
+    let file = artifact.file().clone();
+    if let Some(paths) = file.doc.keys(Dialect::Claude).entry(PATHS) {
+        artifact.gate = gate::written_patterns(&paths.node).into();
+        if !artifact.gate.is_empty() {
+            artifact.decide(Phase::OnDemand, Cause::Gated, Some(file.at(paths.span())));
+        }
+    } else if artifact.phase == Phase::Start
+        && matches!(artifact.header, Some(Err(_)))
+        && let Some(key) =
+            gate_keys(&file, Dialect::Claude).into_iter().find(|key| key.of(file.text()) != "user-invocable")
+    {
+        artifact.decide(Phase::Start, Cause::GateLost, Some(file.at(key)));
+    }
+}
+
+/// The body, trimmed and without its block comments.
+pub(crate) fn sent_text(file: &File) -> Excerpt {
+    Excerpt::pieces(file, &sent_spans(file), "")
+}
+
+/// The file that an import names, if it lies in the repository. A linked file's imports start beside its target.
+pub(crate) fn import_path(from: &File, written: &str, top: &Path) -> Option<RelPath> {
+    if written.starts_with("~/") {
+        None
+    } else if written.starts_with('/') {
+        RelPath::from_native(top, Path::new(written))
+    } else {
+        from.real.parent().resolve(written)
+    }
+}
+
+fn sent_spans(file: &File) -> Vec<Span> {
+    let (text, comments) = (file.text(), &file.doc.outline().comments);
+    // Removing a comment also turns the file's CRLF into LF.
+    let returns = text.match_indices("\r\n").take_while(|_| !comments.is_empty()).map(|(at, _)| Span::sized(at, 1));
+    let mut removed = comments.clone();
+    if !comments.is_empty() {
+        removed.extend(returns);
+        removed.sort_unstable();
+    }
+    let mut kept = Vec::new();
+    let mut start = file.doc.body(Dialect::Claude);
+    for gap in removed.into_iter().chain([Span::at(text.len())]) {
+        kept.push(Span::new(start, gap.start));
+        start = start.max(gap.end);
+    }
+    let has_text = |span: &Span| !span.trimmed(text).is_empty();
+    let Some((first, last)) = kept.iter().position(has_text).zip(kept.iter().rposition(has_text)) else {
+        return Vec::new();
+    };
+    kept[first].start = kept[first].trimmed(text).start;
+    kept[last].end = kept[last].trimmed(text).end;
+    kept[first..=last].to_vec()
+}
+
+fn exclusion(settings: &Settings, reader: &Reader<'_>, file: &File) -> Option<Place> {
+    [&file.path, &file.real].into_iter().find_map(|path| settings.exclusion(reader.files, path, "!"))
+}
+
+/// Gives `owner` the imports that load with it. Below a rule each file is judged by its own `paths`, so the
+/// others become artifacts of their own.
+fn share_out(owner: &mut Artifact, imports: Vec<Import>, job: &mut Job<'_>) -> Vec<Artifact> {
+    let mut apart = Vec::new();
+    for import in imports {
+        let file = import.excerpt.file.clone();
+        let mut alone = job.artifact(Kind::Import, &job.session.show(&file.path), import.excerpt.clone());
+        if owner.kind == Kind::Rule {
+            apply_gate(&mut alone);
+        }
+        let is_taken = alone.gate.is_empty() && job.claim(Stage::Import, Space::Text, file.real, 0).is_some();
+        if is_taken {
+            continue;
+        }
+        if alone.phase == owner.phase {
+            owner.imports.push(import);
+            continue;
+        }
+        if alone.phase == Phase::Start {
+            alone.decide(Phase::Start, Cause::ImportOfGatedRule, import.chain.first().cloned());
+        }
+        apart.push(alone);
+    }
+    apart
+}
+
+struct Walk<'a> {
+    settings: &'a Settings,
+    /// By real path.
+    seen: FxHashSet<RelPath>,
+}
+
+impl Follower for Walk<'_> {
+    fn directives(&self, file: &File, _: usize) -> Vec<Reference> {
+        file.doc.outline().imports.clone()
+    }
+
+    fn open(&mut self, job: &mut Job<'_>, from: &File, written: &str, hops: usize) -> Result<Option<Excerpt>, Loss> {
+        let reader = &mut job.reader;
+        let Some(path) = import_path(from, written, reader.files.top()) else {
+            return match written.as_bytes()[0] {
+                // `@/components` is a module alias far more often than a file.
+                b'/' if !plain_imports::has_document_extension(written) => Ok(None),
+                b'/' | b'~' => Err(Loss::AbsoluteOrHome),
+                _ => Err(Loss::Outside),
+            };
+        };
+        match reader.resolve(&path) {
+            Target::Folder(_) => return Err(Loss::Folder(path)),
+            Target::Outside => return Err(Loss::Outside),
+            Target::Missing | Target::Dangling => return Err(Loss::Missing(path)),
+            Target::File(real) if self.seen.contains(&real) => return Ok(None),
+            _ if !facts::imports_extension(path.extension()) => return Err(Loss::Extension(path)),
+            _ if hops == facts::MAX_HOPS => return Err(Loss::TooDeep(path)),
+            _ => {}
+        }
+        let Some(file) = reader.open(&path) else { return Err(Loss::Missing(path)) };
+        self.seen.insert(file.real.clone());
+        match &file.doc.fault {
+            _ if exclusion(self.settings, reader, &file).is_some() => Err(Loss::Excluded(path)),
+            Some(ReadError::TooLarge { size, limit }) => Err(Loss::Skipped { path, size: *size, limit: *limit }),
+            Some(fault) => Err(Loss::Unreadable(path, fault.clone())),
+            None if !file.real.is_within(&job.session.start) => {
+                Err(Loss::NeedsApproval { path, tokens: tokens(sent_text(&file).text().len()) })
+            }
+            None => Ok(Some(sent_text(&file))),
+        }
+    }
+}

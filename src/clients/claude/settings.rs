@@ -1,0 +1,110 @@
+//! Claude Code's settings files, merged. The two models differ only in which files apply and what voids one.
+
+use crate::files::{File, Files, Place, Reader};
+use crate::load::Overview;
+use crate::syntax::{Field, Node, SyntaxError};
+use crate::text::RelPath;
+
+pub(crate) const SHARED: &str = ".claude/settings.json";
+pub(crate) const LOCAL: &str = ".claude/settings.local.json";
+pub(crate) const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
+pub(crate) const EXCLUDES: &str = "claudeMdExcludes";
+
+/// A key that voids its file unless its value fits, and what it must be.
+pub(crate) type Requirement = (&'static str, fn(&Node) -> bool, &'static str);
+
+/// The valid files, weakest first.
+pub(crate) struct Settings(Vec<(File, Node)>);
+
+impl Settings {
+    pub(crate) fn read(paths: &[RelPath], requirements: &[Requirement], reader: &mut Reader<'_>) -> Settings {
+        let files = paths.iter().filter_map(|path| reader.open(path));
+        Settings(files.filter_map(|file| parse(&file, requirements).ok().map(|root| (file, root))).collect())
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&Node> {
+        self.0.iter().rev().find_map(|(_, root)| root.get(key))
+    }
+
+    /// One key of a map, from the strongest file that has it.
+    pub(crate) fn in_map(&self, map: &str, key: &str) -> Option<(&Node, Place)> {
+        self.0.iter().rev().find_map(|(file, root)| root.get(map)?.entry(key).map(|it| (&it.node, file.at(it.span()))))
+    }
+
+    /// The entries of a map in all files.
+    pub(crate) fn entries(&self, map: &str) -> impl Iterator<Item = (&File, &Field)> {
+        self.0.iter().flat_map(move |(file, root)| root.entries_of(map).iter().map(move |entry| (file, entry)))
+    }
+
+    /// The strings of a list in all files.
+    pub(crate) fn strings(&self, list: &str) -> impl Iterator<Item = (&str, Place)> {
+        self.0.iter().flat_map(move |(file, root)| {
+            root.items_of(list).iter().filter_map(move |item| Some((item.as_str()?, file.at(item.span))))
+        })
+    }
+
+    /// The `enabledPlugins` keys that end up on, each where it is first turned on.
+    pub(crate) fn enabled_plugins(&self) -> Vec<(&File, &Field)> {
+        let is_on = |node: &Node| node.as_bool().unwrap_or(!node.is_null());
+        let mut seen = std::collections::BTreeSet::new();
+        let turned_on =
+            self.entries("enabledPlugins").filter(|(_, entry)| is_on(&entry.node) && seen.insert(&entry.key));
+        turned_on
+            .filter(|(_, it)| self.in_map("enabledPlugins", &it.key).is_some_and(|(last, _)| is_on(last)))
+            .collect()
+    }
+
+    /// The `skillOverrides` value for a name.
+    pub(crate) fn skill_override(&self, name: &str) -> Option<(&str, Place)> {
+        self.in_map("skillOverrides", name).and_then(|(node, place)| Some((node.as_str()?, place)))
+    }
+
+    /// Where `permissions.deny` holds one of these rules.
+    pub(crate) fn denial(&self, rules: &[String]) -> Option<Place> {
+        self.0.iter().find_map(|(file, root)| {
+            let mut denied = root.get("permissions")?.items_of("deny").iter();
+            denied.find(|item| rules.iter().any(|rule| item.as_str() == Some(rule))).map(|item| file.at(item.span))
+        })
+    }
+
+    /// The `claudeMdExcludes` pattern that covers a file. `literal` lists the characters without a meaning in it.
+    pub(crate) fn exclusion(&self, files: &Files, path: &RelPath, literal: &str) -> Option<Place> {
+        let mut patterns = self.strings(EXCLUDES).peekable();
+        patterns.peek()?;
+        let absolute = files.absolute(path);
+        let escaped = |pattern: &str| -> String {
+            pattern.chars().flat_map(|char| literal.contains(char).then_some('\\').into_iter().chain([char])).collect()
+        };
+        let covers = |glob: String| fast_glob::validate(&glob).is_ok() && fast_glob::glob_match(&glob, &absolute);
+        patterns.find(|(pattern, _)| covers(escaped(pattern))).map(|(_, place)| place)
+    }
+
+    pub(crate) fn overview(&self) -> Overview {
+        let overrides = self.entries("skillOverrides");
+        let mut enabled_keys: Vec<String> = self.enabled_plugins().iter().map(|(_, it)| it.key.to_string()).collect();
+        enabled_keys.sort();
+        Overview {
+            skill_overrides: overrides
+                .filter_map(|(_, it)| Some((it.key.to_string(), it.node.as_str()?.into())))
+                .collect(),
+            excludes: self.strings(EXCLUDES).map(|(pattern, _)| pattern.to_owned()).collect(),
+            enabled_keys,
+            ..Overview::default()
+        }
+    }
+}
+
+pub(crate) fn parse(file: &File, requirements: &[Requirement]) -> Result<Node, SyntaxError> {
+    let root =
+        if file.doc.fault.is_none() && file.text().trim().is_empty() { Node::empty_map() } else { file.doc.json()? };
+    let void = |message, span| Err(SyntaxError { message, span, over_limit: false });
+    if !root.is_map() {
+        return void("it is not a JSON object".into(), root.span);
+    }
+    for (key, fits, wanted) in requirements {
+        if let Some(entry) = root.entry(key).filter(|entry| !fits(&entry.node)) {
+            return void(format!("{key} must be {wanted}"), entry.key_span);
+        }
+    }
+    Ok(root)
+}

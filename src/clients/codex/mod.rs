@@ -1,0 +1,122 @@
+//! Codex under the `observed` model, in a project that its user trusts.
+
+mod budget;
+mod chain;
+mod config;
+pub(crate) mod facts;
+pub(crate) mod skill;
+
+use self::config::Config;
+use super::shared::{nested_scopes, start_scopes};
+use crate::files::{Document, Files, Reader, Target};
+use crate::load::{Entry, Fit, Job, ListingSize, Loaded, Loader, Overview, Role, Session, Skip, SkipKind};
+use crate::text::RelPath;
+
+pub(super) struct Codex {
+    config: Config,
+    overview: Overview,
+}
+
+impl Codex {
+    pub(super) fn new(session: &Session, reader: &mut Reader<'_>) -> Codex {
+        let config = Config::read(&start_scopes(session), reader);
+        let context_window =
+            session.context_window.or(config.count(&["model_context_window"])).unwrap_or(facts::DEFAULT_WINDOW);
+        let overview =
+            Overview { context_window, omits_descriptions: !config.lists_descriptions(), ..Overview::default() };
+        Codex { config, overview }
+    }
+
+    /// `scopes` load together, and the outermost comes first.
+    fn list(&self, scopes: &[RelPath], session: &Session, files: &Files, entries: &mut Vec<Entry>) {
+        let exists = |path: &RelPath| !matches!(files.reader().resolve(path), Target::Missing | Target::Folder(_));
+        for scope in scopes {
+            let present = self.config.instruction_names().into_iter().map(|name| scope.join(name)).filter(exists);
+            entries
+                .extend(present.map(|path| Entry::new(path.clone(), Role::Instructions, scope, &session.show(&path))));
+        }
+        // The roots that hold a skill are numbered in this order, with the client's own between the two kinds.
+        let roots = scopes
+            .iter()
+            .rev()
+            .map(|scope| (scope, ".codex/skills"))
+            .chain(scopes.iter().map(|scope| (scope, ".agents/skills")));
+        let mut number = 0;
+        for (index, (scope, root)) in roots.enumerate() {
+            number += usize::from(index == scopes.len());
+            let found = skills(files, scope, &scope.join(root), number);
+            number += usize::from(found.iter().any(|entry| entry.role == Role::Skill));
+            entries.extend(found);
+        }
+        for scope in scopes.iter().filter(|scope| files.folder(scope).holds(".codex")) {
+            let below = |folder: &str, extension: &'static str, role: Role| {
+                let found = files.expand(&scope.join(folder), usize::MAX).into_iter();
+                found
+                    .filter(move |path| path.extension() == Some(extension))
+                    .map(move |path| Entry::new(path, role, scope, ""))
+            };
+            entries.extend(
+                Some(scope.join(config::FILE)).filter(exists).map(|path| Entry::new(path, Role::Settings, scope, "")),
+            );
+            entries.extend(below(".codex/agents", "toml", Role::Agent).chain(below(".codex/rules", "md", Role::Rule)));
+        }
+    }
+}
+
+impl Loader for Codex {
+    fn entries(&self, session: &Session, reader: &mut Reader<'_>) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        self.list(&start_scopes(session), session, reader.files, &mut entries);
+        let marks = [self.config.instruction_names(), vec![".agents", ".codex"]].concat();
+        for scope in nested_scopes(session, reader.files, &marks) {
+            self.list(std::slice::from_ref(scope), session, reader.files, &mut entries);
+        }
+        entries
+    }
+
+    fn load(&self, job: &mut Job<'_>) -> Loaded {
+        match job.entry.role {
+            Role::Instructions => chain::load(&self.config, job),
+            Role::Skill => skill::load(&self.config, job),
+            Role::Settings => self.config.load(job),
+            Role::Agent => self.config.load_role(job),
+            Role::Rule => {
+                let file = job.read(Document::MAX_BYTES)?;
+                Skip::err(
+                    SkipKind::ByReference,
+                    file.first_line(),
+                    "Codex reads no Markdown from .codex/rules by itself",
+                )
+            }
+            _ => skill::load_stray(job),
+        }
+    }
+
+    fn overview(&self) -> &Overview {
+        &self.overview
+    }
+
+    fn fit(&self, costs: &[&ListingSize]) -> Fit {
+        let fixed =
+            self.config.count(&["skills", "max_context_tokens"]).map(|tokens| tokens.min(facts::MAX_BUDGET_TOKENS));
+        let tokens = fixed.unwrap_or(self.overview.context_window.saturating_mul(facts::BUDGET_PERCENT) / 100);
+        budget::fit(tokens, self.config.lists_descriptions(), costs)
+    }
+}
+
+/// The skills below one root, each named by the path that the listing shows, and the near misses among them.
+fn skills(files: &Files, scope: &RelPath, root: &RelPath, number: usize) -> Vec<Entry> {
+    let mut found = files.expand(root, facts::SKILL_DEPTH + 1);
+    found.sort();
+    let entries = found.iter().filter_map(|path| {
+        let inside = path.below(root).filter(|inside| !inside.split('/').any(|name| name.starts_with('.')))?;
+        if path.name() == skill::FILE {
+            return Some(Entry::new(path.clone(), Role::Skill, scope, &format!("r{number}/{inside}")));
+        }
+        let in_skill =
+            || path.lineage().any(|folder| found.binary_search(&RelPath::new(folder).join(skill::FILE)).is_ok());
+        let is_near_miss = !inside.contains('/') || (path.name().eq_ignore_ascii_case(skill::FILE) && !in_skill());
+        is_near_miss.then(|| Entry::new(path.clone(), Role::Stray, scope, ""))
+    });
+    entries.collect()
+}

@@ -1,0 +1,140 @@
+//! The line that a skill has in Codex's listing, and the many reasons for which it has none.
+
+use std::sync::Arc;
+
+use super::config::Config;
+use super::facts;
+use crate::files::{Document, File, Place, Reader};
+use crate::load::{Cause, Cut, Excerpt, Job, Kind, ListingSize, Loaded, Phase, Room, Skip, SkipKind, Space};
+use crate::syntax::frontmatter::Dialect;
+use crate::syntax::{Node, Value, yaml};
+use crate::text::{RelPath, squash, take_chars};
+
+pub(super) const FILE: &str = "SKILL.md";
+/// From a skill's folder.
+pub(crate) const POLICY_FILE: &str = "agents/openai.yaml";
+
+pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
+    let file = job.read(Document::MAX_BYTES)?;
+    if job.reader.link_target(&file.path).is_some() {
+        let place = File::absent(&file.path).first_line();
+        return Skip::err(
+            SkipKind::Dropped,
+            place,
+            "its SKILL.md is a symlink, and Codex follows only a linked folder",
+        );
+    }
+    let (name, description) = identity(&file)?;
+    let folder = file.real.parent();
+    let name = plugin_name(&folder, &mut job.reader).map_or_else(|| name.clone(), |plugin| format!("{plugin}:{name}"));
+    let is_capped = config.lists_descriptions() && description.chars().count() > facts::DESCRIPTION_CAP;
+    let description = match (config.lists_descriptions(), is_capped) {
+        (false, _) => String::new(),
+        (_, true) => format!("{}...", take_chars(&description, facts::DESCRIPTION_CAP - 3)),
+        _ => description,
+    };
+    let line =
+        |text: &str| format!("{name}: {text}{}(file: {})", if text.is_empty() { "" } else { " " }, job.entry.name);
+    // The listing puts `- ` before each line.
+    let (bare, full) = (line("").len() + 2, line(&description).len() + 2);
+    let shown =
+        if let Room::Characters(count) = job.ruling.room { take_chars(&description, count) } else { &description };
+    let block = file.doc.frontmatter(Dialect::Codex).map(|it| it.block).unwrap_or_default();
+    let excerpt = Excerpt::composed(&file, line(shown), block);
+    let mut artifact = job.artifact(Kind::Skill, &name, excerpt).with_header(Dialect::Codex);
+    artifact.cut = (shown.len() < description.len())
+        .then_some(Cut::Budget)
+        .or(is_capped.then_some(Cut::Cap(facts::DESCRIPTION_CAP)));
+    if let Some(policy) = manual_policy(&folder, &mut job.reader) {
+        artifact.decide(Phase::Manual, Cause::ManualByPolicy, Some(policy));
+    }
+    let (is_listed, place) = (artifact.phase == Phase::Start, artifact.place());
+    job.unit.candidates.push(artifact);
+    job.claim_file(Space::Other, &file)?;
+    job.unit.listing =
+        is_listed.then(|| Arc::new(ListingSize { bare, full, freed: 0, words: Some(Box::new((name, description))) }));
+    if is_listed && job.ruling.room == Room::Absent {
+        return Skip::err(SkipKind::Dropped, place, "the skill listing is over its budget");
+    }
+    Ok(())
+}
+
+pub(super) fn load_stray(job: &mut Job<'_>) -> Loaded {
+    let file = job.open()?;
+    if file.doc.fault.is_none() {
+        job.read(Document::MAX_BYTES)?;
+    }
+    let folder = file.path.parent();
+    if file.path.name().eq_ignore_ascii_case(FILE) {
+        return Skip::err(
+            SkipKind::Misplaced(folder.join(FILE)),
+            file.first_line(),
+            "the file must be named SKILL.md, in capitals",
+        );
+    }
+    if file.path.extension() == Some("md") && file.doc.keys(Dialect::Codex).get("description").is_some() {
+        let expected = folder.join(file.path.stem()).join(FILE);
+        return Skip::err(SkipKind::Misplaced(expected), file.first_line(), "a skill needs a folder of its own");
+    }
+    Skip::err(SkipKind::ByDesign, file.first_line(), "it is not a SKILL.md")
+}
+
+/// The name and description, or why the skill is dropped.
+fn identity(file: &File) -> Result<(String, String), Box<Skip>> {
+    let dropped = |place: Place, why: String| Box::new(Skip { kind: SkipKind::Dropped, why, place });
+    if file.doc.has_bom {
+        return Err(dropped(file.first_line(), "it starts with a byte order mark; save it without one".into()));
+    }
+    let keys = match file.doc.frontmatter(Dialect::Codex).map(|it| &it.keys) {
+        Some(Ok(keys)) => keys,
+        Some(Err(error)) => {
+            return Err(dropped(file.at_error(error), format!("its frontmatter does not parse ({})", error.message)));
+        }
+        None => return Err(dropped(file.first_line(), "it has no frontmatter on its first line".into())),
+    };
+    let text = |key: &str| {
+        let mut entries = keys.entries().iter().filter(|entry| &*entry.key == key);
+        let Some(entry) = entries.next() else { return Ok((String::new(), file.first_line())) };
+        if let Some(again) = entries.next() {
+            return Err(dropped(file.at(again.key_span), format!("it has two {key} keys")));
+        }
+        let text = match &entry.node.value {
+            Value::Null => "",
+            Value::String(text) => text,
+            Value::List(_) => return Err(dropped(file.at(entry.span()), format!("its {key} is a list"))),
+            _ => entry.node.span.of(file.text()),
+        };
+        Ok((squash(text), file.at(entry.span())))
+    };
+    let ((name, at_name), (description, at_description)) = (text("name")?, text("description")?);
+    let name = if name.is_empty() { file.real.parent().name().to_owned() } else { name };
+    if description.is_empty() {
+        return Err(dropped(at_description, "it has no description".into()));
+    }
+    if name.chars().count() > facts::NAME_CAP {
+        return Err(dropped(at_name, format!("its name is longer than {} characters", facts::NAME_CAP)));
+    }
+    let is_scalar = |node: &Node| node.is_null() || node.scalar_text().is_some();
+    let is_sound =
+        |node: &Node| node.is_null() || (node.is_map() && node.get("short-description").is_none_or(is_scalar));
+    match keys.entry("metadata").filter(|metadata| !is_sound(&metadata.node)) {
+        Some(metadata) => Err(dropped(file.at(metadata.key_span), "its metadata is not a map of plain values".into())),
+        None => Ok((name, description)),
+    }
+}
+
+fn plugin_name(folder: &RelPath, reader: &mut Reader<'_>) -> Option<String> {
+    folder.lineage().rev().map(RelPath::new).find_map(|above| {
+        let manifest =
+            facts::PLUGIN_MANIFESTS.iter().find_map(|name| reader.open(&above.join(name)))?.doc.json().ok()?;
+        Some(manifest.get_str("name").filter(|name| !name.trim().is_empty()).unwrap_or(above.name()).to_owned())
+    })
+}
+
+/// Where the policy file takes the skill off the listing.
+fn manual_policy(folder: &RelPath, reader: &mut Reader<'_>) -> Option<Place> {
+    let file = reader.open(&folder.join(POLICY_FILE)).filter(|file| file.doc.fault.is_none())?;
+    let root = yaml::parse(file.text()).ok()?.root;
+    let key = root.get("policy")?.entry("allow_implicit_invocation")?;
+    (key.node.as_bool() == Some(false)).then(|| file.at(key.span()))
+}

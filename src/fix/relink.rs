@@ -1,0 +1,60 @@
+//! Keeps links and imports working when a fix moves a file.
+
+use std::collections::BTreeMap;
+
+use crate::analysis::Analysis;
+use crate::edit::{Edit, Fix};
+use crate::files::File;
+use crate::load::{Artifact, Harness, Named};
+use crate::text::{RelPath, Span};
+
+/// Adds an edit for each path that leads into or out of what moves. `None` if one cannot be rewritten.
+pub(super) fn keep_links(analysis: &Analysis, mut fix: Fix) -> Option<Fix> {
+    let moves =
+        fix.edits.iter().filter_map(|edit| if let Edit::Move { from, to } = edit { Some((from, to)) } else { None });
+    let moves: Vec<(&RelPath, &RelPath)> = moves.collect();
+    if moves.is_empty() {
+        return Some(fix);
+    }
+    let moved = |path: &RelPath| {
+        moves.iter().fold(path.clone(), |path, (from, to)| path.below(from).map_or(path.clone(), |rest| to.join(rest)))
+    };
+    let slots = Harness::ALL.iter().flat_map(|harness| analysis.observed(*harness).slots());
+    let files =
+        slots.flat_map(|slot| slot.unit.file.iter().chain(slot.unit.artifacts().iter().flat_map(Artifact::files)));
+    let mut files: Vec<File> = files.cloned().collect();
+    // A symlink that stays behind would dangle.
+    if files.iter().any(|file| moved(&file.real) != file.real && moved(&file.path) == file.path) {
+        return None;
+    }
+    let mut reader = analysis.files.reader();
+    let inside = moves.iter().flat_map(|(from, _)| analysis.files.expand(from, usize::MAX));
+    files.extend(inside.filter(|path| path.extension() == Some("md")).filter_map(|path| reader.open(&path)));
+    let files: BTreeMap<&RelPath, &File> =
+        files.iter().filter(|file| file.path.extension() == Some("md")).map(|file| (&file.real, file)).collect();
+    let mut edits = Vec::new();
+    for file in files.into_values() {
+        let outline = file.doc.outline();
+        let links = outline
+            .links
+            .iter()
+            .filter_map(|link| Some((link.local_path()?, Some(link.written_path()), link.span, "%20")));
+        let imports = outline.imports.iter().map(|it| (it.target.clone(), None, it.span, "\\ "));
+        for (path, written, span, space) in links.chain(imports).filter(|(path, ..)| !path.starts_with(['/', '~'])) {
+            let Some(target) = file.real.parent().resolve(&path) else { continue };
+            let (new_folder, new_target) = (moved(&file.real).parent(), moved(&target));
+            if new_folder.resolve(&path).as_ref() == Some(&new_target) || !reader.exists(&target) {
+                continue;
+            }
+            // Of a skill, the inventory may hold only the head.
+            let file = reader.open(&file.real).filter(|file| !analysis.config.is_generated(file))?;
+            let span = written.map_or(span, |written| Span::sized(span.start, written.len()));
+            written.is_none_or(|written| span.of(file.text()) == written).then_some(())?;
+            let rewritten = new_target.relative_to(&new_folder).replace(' ', space);
+            edits.push(Edit::Replace(file.at(span), rewritten));
+        }
+    }
+    // Text first, while each file still has its old name.
+    fix.edits.splice(0..0, edits);
+    Some(fix)
+}

@@ -1,0 +1,113 @@
+//! Which files each client loads, and when: one small loader for each model and client.
+//!
+//! A loader lists its entry files and turns each, by itself, into a [`Unit`]. What units decide among themselves
+//! (who keeps a name, whose description fits the listing) comes back to it as a [`Ruling`].
+
+mod artifact;
+mod imports;
+mod session;
+mod unit;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub(crate) use artifact::{Artifact, Cause, Cut, Excerpt, Import, Kind, Origin, Phase, Plugin, Visibility};
+pub(crate) use imports::{Follower, MAX_IMPORTS};
+pub(crate) use session::{Harness, Model, Named, PluginMode, Session, Severity, named};
+pub(crate) use unit::{
+    Claim, Job, ListingSize, Loaded, Loss, LostImport, Room, Ruling, Skip, SkipKind, Space, Stage, Unit,
+};
+
+use crate::files::Reader;
+use crate::text::RelPath;
+
+pub(crate) trait Loader: Send + Sync {
+    /// The files to load, in inventory order. Of two with one path, the first counts.
+    fn entries(&self, session: &Session, reader: &mut Reader<'_>) -> Vec<Entry>;
+
+    fn load(&self, job: &mut Job<'_>) -> Loaded;
+
+    fn overview(&self) -> &Overview;
+
+    /// Shares the listing budget among the skills listed at start, given in inventory order.
+    fn fit(&self, costs: &[&ListingSize]) -> Fit {
+        Fit { rooms: vec![Room::Whole; costs.len()], budget: self.overview().listing_budget, over: None }
+    }
+
+    /// A file whose presence changes how many others load. It is asked apart from the settings because people
+    /// type in it, and only a different answer redoes the inventory.
+    fn switch(&self, _: &Session, _: &mut Reader<'_>) -> Option<RelPath> {
+        None
+    }
+}
+
+/// A file that a loader will look at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Entry {
+    pub(crate) path: RelPath,
+    pub(crate) role: Role,
+    /// The folder that owns it.
+    pub(crate) scope: RelPath,
+    /// What its place alone makes it called.
+    pub(crate) name: Box<str>,
+    pub(crate) plugin: Option<Arc<Plugin>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Instructions,
+    Rule,
+    Skill,
+    Command,
+    Agent,
+    Servers,
+    Settings,
+    Style,
+    /// It lies where artifacts belong, and is none.
+    Stray,
+}
+
+impl Entry {
+    pub(crate) fn new(path: RelPath, role: Role, scope: &RelPath, name: &str) -> Entry {
+        Entry { path, role, scope: scope.clone(), name: name.into(), plugin: None }
+    }
+
+    /// The kind of text that its place makes it, before it is read.
+    pub(crate) fn kind(&self) -> Option<Kind> {
+        match self.role {
+            Role::Instructions if self.path.name().starts_with("CLAUDE") => Some(Kind::ClaudeMd),
+            Role::Instructions => Some(Kind::AgentsMd),
+            Role::Rule => Some(Kind::Rule),
+            Role::Skill | Role::Command => Some(Kind::Skill),
+            Role::Agent => Some(Kind::Agent),
+            Role::Servers | Role::Settings | Role::Style | Role::Stray => None,
+        }
+    }
+}
+
+/// What a loader knows of the session as a whole.
+#[derive(Debug, Default)]
+pub(crate) struct Overview {
+    pub(crate) skill_overrides: BTreeMap<String, String>,
+    pub(crate) excludes: Vec<String>,
+    /// The `enabledPlugins` keys that are on, sorted.
+    pub(crate) enabled_keys: Vec<String>,
+    pub(crate) marketplace: String,
+    pub(crate) available: Vec<Arc<Plugin>>,
+    pub(crate) enabled: Vec<String>,
+    pub(crate) loaded: Vec<String>,
+    pub(crate) context_window: usize,
+    /// The characters that the repository's skills may take.
+    pub(crate) listing_budget: usize,
+    /// A skill is listed by name and path alone.
+    pub(crate) omits_descriptions: bool,
+    pub(crate) problems: Vec<(RelPath, String)>,
+}
+
+pub(crate) struct Fit {
+    pub(crate) rooms: Vec<Room>,
+    /// In characters.
+    pub(crate) budget: usize,
+    /// By how much the whole lines would pass it, where the client counts otherwise than by adding them up.
+    pub(crate) over: Option<usize>,
+}

@@ -1,0 +1,284 @@
+//! What a loader makes of one entry file, and what it says when it makes nothing of it.
+
+use std::sync::Arc;
+
+use super::Entry;
+use crate::files::{File, Place, ReadError, Reader, Target};
+use crate::load::{Artifact, Excerpt, Kind, Session};
+use crate::text::RelPath;
+
+#[derive(Debug, Default)]
+pub(crate) struct Unit {
+    pub(crate) file: Option<File>,
+    /// What loads, or with a `skip` what would have.
+    pub(crate) candidates: Vec<Artifact>,
+    /// Why the file is passed over. Hovers, `why` and the rules all read this one verdict.
+    pub(crate) skip: Option<Box<Skip>>,
+    pub(crate) lost_imports: Vec<LostImport>,
+    /// Why the file could not be read or decoded.
+    pub(crate) problem: Option<Box<str>>,
+    /// The file holds only this path, as a symlink does where Git could not make one.
+    pub(crate) link_as_text: Option<RelPath>,
+    pub(crate) claims: Vec<Claim>,
+    /// What its listing would take with no budget.
+    pub(crate) listing: Option<Arc<ListingSize>>,
+}
+
+impl Unit {
+    pub(crate) fn artifacts(&self) -> &[Artifact] {
+        if self.skip.is_some() { &[] } else { &self.candidates }
+    }
+
+    /// Whether a rule about passed-over files may have something to say.
+    pub(crate) fn is_troubled(&self) -> bool {
+        let is_fault = |skip: &Skip| !matches!(skip.kind, SkipKind::TurnedOff | SkipKind::ByDesign);
+        self.link_as_text.is_some() || self.skip.as_deref().is_some_and(is_fault)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Skip {
+    pub(crate) kind: SkipKind,
+    /// A clause, such as "it has no description".
+    pub(crate) why: String,
+    /// The text that decides it.
+    pub(crate) place: Place,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum SkipKind {
+    /// A skill that would load from this other path.
+    Misplaced(RelPath),
+    /// Found, and discarded for what it holds.
+    Dropped,
+    Dangling,
+    /// This other file takes its place, probably by accident.
+    Shadowed(RelPath),
+    Unreadable,
+    /// Settings that the client discards whole.
+    Void,
+    /// It loads only if a text that does load sends the model there.
+    ByReference,
+    /// A setting turns it off.
+    TurnedOff,
+    /// Nothing is wrong: the client is not meant to load it here.
+    ByDesign,
+}
+
+impl Skip {
+    pub(crate) fn err<T>(kind: SkipKind, place: Place, why: impl Into<String>) -> Result<T, Box<Skip>> {
+        Err(Box::new(Skip { kind, why: why.into(), place }))
+    }
+}
+
+/// An `@path` that brings nothing in.
+#[derive(Clone, Debug)]
+pub(crate) struct LostImport {
+    pub(crate) directive: Place,
+    pub(crate) written: String,
+    pub(crate) loss: Loss,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Loss {
+    Missing(RelPath),
+    Folder(RelPath),
+    Extension(RelPath),
+    TooDeep(RelPath),
+    Excluded(RelPath),
+    /// It lies outside the start folder, so the client asks its user first.
+    NeedsApproval {
+        path: RelPath,
+        tokens: usize,
+    },
+    /// The client passes over a file of this size, so it costs nothing.
+    Skipped {
+        path: RelPath,
+        size: usize,
+        limit: usize,
+    },
+    Unreadable(RelPath, ReadError),
+    AbsoluteOrHome,
+    Outside,
+    TooMany,
+    ImporterUnread(ReadError),
+}
+
+impl Loss {
+    /// The file that the import names, where that is known.
+    pub(crate) fn target(&self) -> Option<&RelPath> {
+        match self {
+            Loss::Missing(path)
+            | Loss::Folder(path)
+            | Loss::Extension(path)
+            | Loss::TooDeep(path)
+            | Loss::Excluded(path)
+            | Loss::NeedsApproval { path, .. }
+            | Loss::Skipped { path, .. }
+            | Loss::Unreadable(path, _) => Some(path),
+            Loss::AbsoluteOrHome | Loss::Outside | Loss::TooMany | Loss::ImporterUnread(_) => None,
+        }
+    }
+
+    /// Why the start total cannot be known, in ai-rulez's words. `None` if the import surely costs nothing.
+    pub(crate) fn unknown_cost(&self) -> Option<String> {
+        match self {
+            Loss::AbsoluteOrHome => Some("an absolute or home path is not modeled".into()),
+            Loss::Outside => Some("the path resolves outside the repository root".into()),
+            Loss::Unreadable(_, fault) => Some(fault.to_string()),
+            Loss::TooMany => Some(format!("the file has more than {} imports", super::MAX_IMPORTS)),
+            Loss::ImporterUnread(fault) => Some(format!("the importing file was not read: {fault}")),
+            _ => None,
+        }
+    }
+}
+
+/// Something that only one unit of a scope can have.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Claim {
+    pub(crate) stage: Stage,
+    pub(crate) space: Space,
+    pub(crate) key: RelPath,
+    /// The lowest wins; among equals, inventory order decides.
+    pub(crate) rank: i32,
+}
+
+/// Claims settle in this order, and a unit that loses its file or name claims nothing more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stage {
+    File,
+    Name,
+    Import,
+    Alias,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Space {
+    /// Real files whose text loads with its scope.
+    Text,
+    /// Real files that wait, or are listed.
+    Other,
+    Skills,
+    /// Among equals, the last wins.
+    Agents,
+    Roles,
+}
+
+/// What a listing takes of the budget, in the client's own measure.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ListingSize {
+    pub(crate) bare: usize,
+    pub(crate) full: usize,
+    /// What it frees by replacing one of the client's own skills.
+    pub(crate) freed: usize,
+    /// Name and description, for a client that sorts and shortens by them.
+    pub(crate) words: Option<Box<(String, String)>>,
+}
+
+/// What the other units leave to this one.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Ruling {
+    /// Each claim that it lost, and to which entry.
+    pub(crate) lost: Box<[(Claim, RelPath)]>,
+    pub(crate) room: Room,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Room {
+    #[default]
+    Whole,
+    /// This many characters of its description.
+    Characters(usize),
+    Absent,
+}
+
+pub(crate) type Loaded = Result<(), Box<Skip>>;
+
+/// The loading of one entry.
+pub(crate) struct Job<'a> {
+    pub(crate) session: &'a Session,
+    pub(crate) entry: &'a Entry,
+    pub(crate) ruling: &'a Ruling,
+    pub(crate) switch: Option<&'a RelPath>,
+    pub(crate) reader: Reader<'a>,
+    pub(crate) unit: Unit,
+}
+
+impl Job<'_> {
+    /// The entry's file, readable or not.
+    pub(crate) fn open(&mut self) -> Result<File, Box<Skip>> {
+        let path = &self.entry.path;
+        let is_listing = matches!(self.entry.role, super::Role::Skill | super::Role::Stray);
+        if let Some(file) = if is_listing { self.reader.open_head(path) } else { self.reader.open(path) } {
+            self.unit.file = Some(file.clone());
+            return Ok(file);
+        }
+        let place = File::absent(path).first_line();
+        if self.reader.resolve(path) != Target::Dangling {
+            return Skip::err(SkipKind::ByDesign, place, "it is not a file");
+        }
+        let target = self.reader.link_target(path).unwrap_or_default();
+        let why = format!("it is a symlink to {}, which leads to no file", target.display());
+        self.unit.problem = Some(why.as_str().into());
+        Skip::err(SkipKind::Dangling, place, why)
+    }
+
+    /// The entry's file, if a client that stops at `limit` bytes reads it.
+    pub(crate) fn read(&mut self, limit: usize) -> Result<File, Box<Skip>> {
+        let file = self.open()?;
+        if let Some(fault) = file.doc.fault_within(limit) {
+            self.unit.problem = Some(fault.to_string().into());
+            return Skip::err(SkipKind::Unreadable, file.first_line(), fault.to_string());
+        }
+        let written = file.text().trim();
+        if (1..512).contains(&written.len()) && !written.contains(['\n', '@', '#']) && !written.starts_with('/') {
+            let is_path = written.contains(['/', '.']) && !written.ends_with('.');
+            let target = file.real.parent().resolve(written).filter(|target| is_path && *target != file.real);
+            self.unit.link_as_text = target.filter(|target| self.reader.exists(target));
+        }
+        Ok(file)
+    }
+
+    pub(crate) fn at_start(&self) -> bool {
+        self.session.starts_within(&self.entry.scope)
+    }
+
+    pub(crate) fn artifact(&self, kind: Kind, name: &str, excerpt: Excerpt) -> Artifact {
+        let mut artifact = Artifact::new(kind, name, &self.entry.scope, self.at_start(), excerpt);
+        if self.entry.role == super::Role::Command {
+            artifact.origin = crate::load::Origin::Command;
+        }
+        if let Some(plugin) = &self.entry.plugin {
+            artifact.origin = crate::load::Origin::Plugin;
+            artifact.plugin = Some(plugin.clone());
+            artifact.cause = crate::load::Cause::PluginLoaded;
+        }
+        artifact
+    }
+
+    /// Makes a claim, and gives the entry that won it instead, if any.
+    pub(crate) fn claim(&mut self, stage: Stage, space: Space, key: RelPath, rank: i32) -> Option<RelPath> {
+        let claim = Claim { stage, space, key, rank };
+        let winner = self.ruling.lost.iter().find(|(lost, _)| *lost == claim).map(|(_, winner)| winner.clone());
+        self.unit.claims.push(claim);
+        winner
+    }
+
+    /// A file loads once, however many links lead to it. The verdict is for the caller to return when it has
+    /// made all its claims, since those must not depend on the ruling.
+    pub(crate) fn claim_file(&mut self, space: Space, file: &File) -> Loaded {
+        self.claim(Stage::File, space, file.real.clone(), 0).map_or(Ok(()), |winner| {
+            let why = format!("the same file loads as {}", self.session.show(&winner));
+            Skip::err(SkipKind::ByDesign, file.first_line(), why)
+        })
+    }
+
+    /// The verdict on what only a session started in the entry's own folder gets.
+    pub(crate) fn only_at_start(&self, file: &File) -> Loaded {
+        if self.at_start() {
+            return Ok(());
+        }
+        let why = format!("only a session started in {} loads it", self.session.show(&self.entry.scope));
+        Skip::err(SkipKind::ByDesign, file.first_line(), why)
+    }
+}

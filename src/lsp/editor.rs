@@ -1,0 +1,83 @@
+//! What the editor can do and has asked for, and what we offer it.
+
+use serde_json::{Value, json};
+use tower_lsp_server::ls_types::{ClientCapabilities, InitializeResult};
+
+use super::buffer::Encoding;
+use super::features::actions::REVEAL;
+use crate::config::Overrides;
+use crate::load::Named;
+
+#[derive(Default)]
+pub(super) struct Editor {
+    pub(super) encoding: Encoding,
+    capabilities: Value,
+    options: Value,
+}
+
+impl Editor {
+    pub(super) fn new(capabilities: &ClientCapabilities, options: Value) -> Editor {
+        let mut editor = Editor { encoding: Encoding::Utf16, capabilities: json!(capabilities), options };
+        if editor.lists("/general/positionEncodings", "utf-8") {
+            editor.encoding = Encoding::Utf8;
+        }
+        editor
+    }
+
+    /// `capability` is a JSON pointer into the client's capabilities.
+    pub(super) fn can(&self, capability: &str) -> bool {
+        self.capabilities.pointer(capability) == Some(&Value::Bool(true))
+    }
+
+    pub(super) fn lists(&self, capability: &str, item: &str) -> bool {
+        self.capabilities
+            .pointer(capability)
+            .and_then(Value::as_array)
+            .is_some_and(|items| items.iter().any(|it| it == item))
+    }
+
+    /// It implements `exposure.accept`, `exposure.why` and `exposure.report`.
+    pub(super) fn has_commands(&self) -> bool {
+        self.options["clientCommands"] == true
+    }
+
+    pub(super) fn wants_changes(&self) -> bool {
+        self.options["notifyChanges"] == true
+    }
+
+    pub(super) fn offer(&self) -> InitializeResult {
+        let capabilities = json!({
+            "positionEncoding": if self.encoding == Encoding::Utf8 { "utf-8" } else { "utf-16" },
+            "textDocumentSync": { "openClose": true, "change": 2, "save": true },
+            "hoverProvider": true,
+            "codeActionProvider": { "codeActionKinds": ["quickfix"] },
+            "codeLensProvider": { "resolveProvider": false },
+            "inlayHintProvider": true,
+            "completionProvider": { "triggerCharacters": ["@", "/", "\"", "["] },
+            "definitionProvider": true,
+            "documentLinkProvider": { "resolveProvider": false },
+            "referencesProvider": true,
+            "renameProvider": { "prepareProvider": true },
+            "documentSymbolProvider": { "label": "exposure" },
+            "workspaceSymbolProvider": true,
+            "executeCommandProvider": { "commands": [REVEAL] },
+            "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
+        });
+        let server = json!({ "name": "exposure", "version": env!("CARGO_PKG_VERSION") });
+        serde_json::from_value(json!({ "capabilities": capabilities, "serverInfo": server })).unwrap_or_default()
+    }
+}
+
+/// Applies the settings that are given, flat or under `exposure`, and says which it could not use.
+pub(super) fn apply_settings(settings: &Value, defaults: &Overrides, overrides: &mut Overrides) -> Vec<String> {
+    fn apply<T: Named>(settings: &Value, key: &str, default: Option<T>, setting: &mut Option<T>) -> Option<String> {
+        let value = settings.get(key)?;
+        let chosen = value.as_str().and_then(T::parse);
+        *setting = chosen.or(default);
+        let is_fine = chosen.is_some() || value.is_null() || value == "" || value == "auto";
+        (!is_fine).then(|| format!("the setting {key} must be auto, {}; {value} is ignored", T::NAMES.join(" or ")))
+    }
+    let settings = settings.get("exposure").unwrap_or(settings);
+    let model = apply(settings, "model", defaults.model, &mut overrides.model);
+    model.into_iter().chain(apply(settings, "harness", defaults.harness, &mut overrides.harness)).collect()
+}
