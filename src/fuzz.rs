@@ -5,19 +5,19 @@ use std::path::Path;
 
 use tower_lsp_server::ls_types::{Position, Range, TextDocumentContentChangeEvent};
 
+use crate::clients;
 use crate::config::Overrides;
 use crate::config::layout::{Fallback, Layout};
 use crate::config::write::{NewAccept, insert_accepts, remove_accept};
-use crate::edit::Edit;
 use crate::files::{Document, Store};
-use crate::load::{Harness, Model};
+use crate::fix::Edit;
+use crate::load::Model;
 use crate::lsp::buffer::{Buffer, Encoding};
 use crate::lsp::{frames, uri};
 use crate::project::{Project, analyse};
 use crate::report::why::Why;
 use crate::report::{Report, show};
-use crate::syntax::frontmatter::{Dialect, key_lines};
-use crate::syntax::gate::Gate;
+use crate::syntax::frontmatter::{STRICT, key_lines};
 use crate::syntax::glob::PathGlob;
 use crate::syntax::{Node, SyntaxError, markdown, plain_imports, toml, toml_words};
 use crate::text::{LineIndex, RelPath, Span, escape};
@@ -27,11 +27,11 @@ pub fn syntax(bytes: &[u8]) {
     let doc = Document::from_bytes(bytes.to_vec(), bytes.len());
     let text = &*doc.text;
     let check = |span: Span| assert!(text.get(span.start..span.end).is_some(), "{span:?}");
-    for frontmatter in [Dialect::Strict, Dialect::Claude, Dialect::Codex].iter().filter_map(|it| doc.frontmatter(*it)) {
+    for frontmatter in clients::ALL.iter().map(|it| it.dialect).chain([&STRICT]).filter_map(|it| doc.frontmatter(it)) {
         check_tree(frontmatter.keys.clone(), &check);
         key_lines(text, frontmatter.block).flat_map(|it| [it.key, it.value, it.line]).for_each(check);
     }
-    let (body, outline) = (doc.body(Dialect::Claude), doc.outline());
+    let (body, outline) = (doc.body(clients::DEFAULT.dialect), doc.outline());
     let others = [markdown::code_spans(text, body), plain_imports::find(text, body)].concat();
     outline.imports.iter().chain(&outline.links).chain(&others).for_each(|it| check(it.span));
     outline.comments.iter().copied().for_each(check);
@@ -52,7 +52,9 @@ pub fn syntax(bytes: &[u8]) {
     }
 
     let (pattern, path) = text.split_once('\n').unwrap_or((text, "a/b"));
-    _ = Gate::new(&[pattern.to_owned()]).map(|gate| (gate.matches(path), gate.reaches_into(path)));
+    for syntax in clients::ALL.iter().filter_map(|client| client.gates) {
+        _ = (syntax.compile)(&[pattern.to_owned()]).map(|gate| (gate.matches(path), gate.reaches_into(path)));
+    }
     _ = PathGlob::new(pattern).map(|glob| glob.matches(path));
     if pattern.len() < 256 && pattern.split('/').all(|name| !matches!(name, "" | "." | "..")) {
         assert!(PathGlob::new(&escape::glob(pattern)).is_some_and(|glob| glob.matches(pattern)));
@@ -111,7 +113,7 @@ pub fn project(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let overrides = Overrides {
         model: Some([Model::Observed, Model::AiRulez][bytes.len() % 2]),
-        harness: Some([Harness::Claude, Harness::Codex][bytes.len() / 2 % 2]),
+        client: Some(clients::ALL[bytes.len() / 2 % clients::ALL.len()]),
         ..Overrides::default()
     };
     let layout = Layout::around(Path::new("/nonexistent"), Fallback::Here);

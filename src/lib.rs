@@ -9,7 +9,7 @@ mod cli;
 mod clients;
 mod config;
 mod draft;
-mod edit;
+
 mod files;
 mod fix;
 #[cfg(any(test, fuzzing))]

@@ -3,18 +3,21 @@
 pub(crate) mod collisions;
 pub(crate) mod inventory;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use crate::analysis::collisions::{Collisions, Key, Listing};
 use crate::analysis::inventory::{Delta, Inventory, map_all};
+use crate::clients;
+use crate::clients::ai_rulez::Harness;
 use crate::clients::ai_rulez::sources::Sources;
 use crate::config::areas::Placement;
 use crate::config::layout::Layout;
 use crate::config::lint::RuleNames;
 use crate::config::{Config, Overrides};
 use crate::files::{Changes, Files, Reads, Store};
-use crate::load::{Artifact, Harness, Kind, Model, Session};
-use crate::text::RelPath;
+use crate::load::{Artifact, Client, Kind, Model, Session};
+use crate::text::{RelPath, tokens};
 
 /// The threshold for collisions where none is configured.
 const DEFAULT_MIN_SCORE: f64 = 0.1;
@@ -26,32 +29,37 @@ pub(crate) struct Analysis {
     pub(crate) config: Config,
     config_reads: Reads,
     rule_names: Box<RuleNames>,
-    /// By [`View::index`]. Each is built when something first reads it, and kept current from then on.
-    inventories: [OnceLock<Inventory>; 5],
-    /// Among the listings of [`Analysis::claude`], while AR9W2 is on.
+    /// Each is built when something first reads it, and kept current from then on.
+    inventories: BTreeMap<View, OnceLock<Inventory>>,
+    /// Among the listings of [`Analysis::of_default`], while AR9W2 is on.
     pub(crate) collisions: Option<Collisions>,
 }
 
-/// One of the inventories.
+/// Names one of the inventories.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum View {
-    Load(Model, Harness),
+    /// A client, by its place in the table, under a model that knows it.
+    Load(Model, usize),
     Sources,
 }
 
 impl View {
-    pub(crate) const ALL: [View; 5] = [
-        View::Load(Model::AiRulez, Harness::Claude),
-        View::Load(Model::AiRulez, Harness::Codex),
-        View::Load(Model::Observed, Harness::Claude),
-        View::Load(Model::Observed, Harness::Codex),
-        View::Sources,
-    ];
+    pub(crate) fn new(model: Model, client: &Client) -> View {
+        let model = if Harness::of(client).is_some() { model } else { Model::Observed };
+        View::Load(model, clients::ALL.iter().position(|known| *known == client).unwrap_or_default())
+    }
 
-    pub(crate) fn index(self) -> usize {
+    /// The views of these clients under both models, and the sources.
+    pub(crate) fn all(clients: &[&Client]) -> BTreeSet<View> {
+        let loads = clients.iter().flat_map(|it| [Model::AiRulez, Model::Observed].map(|model| View::new(model, it)));
+        loads.chain([View::Sources]).collect()
+    }
+
+    /// ai-rulez reads its sources strictly, as it does all else.
+    pub(crate) fn parts(self) -> (Model, &'static Client) {
         match self {
-            View::Load(model, harness) => 2 * model as usize + harness as usize,
-            View::Sources => 4,
+            View::Load(model, index) => (model, clients::ALL[index]),
+            View::Sources => (Model::AiRulez, clients::DEFAULT),
         }
     }
 }
@@ -60,13 +68,13 @@ impl View {
 #[derive(Default)]
 pub(crate) struct Update {
     pub(crate) config: bool,
-    /// By [`View::index`].
-    pub(crate) deltas: [Delta; 5],
+    /// For each inventory that is built.
+    pub(crate) deltas: BTreeMap<View, Delta>,
 }
 
 impl Analysis {
     pub(crate) fn new(layout: Layout, overrides: Overrides, store: Store, rule_names: Box<RuleNames>) -> Analysis {
-        let files = Files::new(layout.top.clone(), layout.start.clone(), store);
+        let files = Files::new(layout.top.clone(), layout.start.clone(), clients::folders(), store);
         let mut reader = files.reader();
         let config = Config::load(&layout, &overrides, &rule_names, &mut reader);
         let config_reads = reader.finish();
@@ -77,7 +85,7 @@ impl Analysis {
             config,
             config_reads,
             rule_names,
-            inventories: Default::default(),
+            inventories: View::all(clients::ALL).into_iter().map(|view| (view, OnceLock::new())).collect(),
             collisions: None,
         }
     }
@@ -92,50 +100,71 @@ impl Analysis {
             self.config = Config::load(&self.layout, &self.overrides, &self.rule_names, &mut reader);
             self.config_reads = reader.finish();
         }
-        for view in View::ALL {
-            let session = update.config.then(|| self.session_for(view, &self.layout.start));
-            if let Some(inventory) = self.inventories[view.index()].get_mut() {
-                update.deltas[view.index()] = inventory.update(session, &self.files, changes);
+        for (view, inventory) in &mut self.inventories {
+            if let Some(inventory) = inventory.get_mut() {
+                let session = update.config.then(|| session(&self.config, &self.layout, *view, &self.layout.start));
+                update.deltas.insert(*view, inventory.update(session, &self.files, changes));
             }
         }
         update
     }
 
     pub(crate) fn inventory(&self, view: View) -> &Inventory {
-        self.inventories[view.index()].get_or_init(|| self.started_in(view, &self.layout.start))
+        self.inventories[&view].get_or_init(|| self.started_in(view, &self.layout.start))
     }
 
     /// An inventory for a session that starts in another folder of the project. It is not kept current.
     pub(crate) fn started_in(&self, view: View, start: &RelPath) -> Inventory {
-        let make_loader = if view == View::Sources {
-            |_: &_, _: &mut crate::files::Reader<'_>| Box::new(Sources::default()) as _
-        } else {
-            crate::clients::loader
+        let session = session(&self.config, &self.layout, view, start);
+        let make_loader = match (view, Harness::of(session.client)) {
+            (View::Sources, _) => Sources::LOADER,
+            (View::Load(Model::AiRulez, _), Some(harness)) => harness.loader(),
+            _ => session.client.loader,
         };
-        Inventory::new(self.session_for(view, start), make_loader, &self.files)
+        Inventory::new(session, make_loader, &self.files)
     }
 
-    /// The model and client in use.
-    pub(crate) fn view(&self) -> View {
-        View::Load(self.config.model, self.config.exposure.harness)
+    pub(crate) fn is_in_use(&self, view: View) -> bool {
+        view == View::Sources || self.config.clients.contains(&view.parts().1)
+    }
+
+    /// The client whose session is measured.
+    pub(crate) fn client(&self) -> &'static Client {
+        self.config.exposure.client
+    }
+
+    /// A client's inventory under the model in use.
+    pub(crate) fn of(&self, client: &Client) -> &Inventory {
+        self.inventory(View::new(self.config.model, client))
     }
 
     pub(crate) fn session(&self) -> &Inventory {
-        self.inventory(self.view())
+        self.of(self.client())
     }
 
-    /// Claude Code under the model in use, which some rules read whatever the client.
-    pub(crate) fn claude(&self) -> &Inventory {
-        self.inventory(View::Load(self.config.model, Harness::Claude))
+    /// What some of ai-rulez's rules read, whatever the client.
+    pub(crate) fn of_default(&self) -> &Inventory {
+        self.of(clients::DEFAULT)
     }
 
     /// What `inventory`, `areas` and `collisions` read: as in ai-rulez, the configured client does not move them.
     pub(crate) fn listed(&self) -> &Inventory {
-        if self.overrides.harness.is_some() { self.session() } else { self.claude() }
+        if self.overrides.client.is_some() { self.session() } else { self.of_default() }
     }
 
-    pub(crate) fn observed(&self, harness: Harness) -> &Inventory {
-        self.inventory(View::Load(Model::Observed, harness))
+    /// The inventory of each client in use, as it really loads.
+    pub(crate) fn observed(&self) -> impl Iterator<Item = &Inventory> {
+        self.config.clients.iter().map(|client| self.inventory(View::new(Model::Observed, client)))
+    }
+
+    /// What the body of a skill or agent adds when it is used. No inventory keeps that text.
+    pub(crate) fn invoked_tokens(&self, artifact: &Artifact, client: &Client) -> Option<usize> {
+        if !artifact.is_listed() || artifact.path().extension() != Some("md") {
+            return None;
+        }
+        let file = artifact.file();
+        let whole = if file.doc.is_whole() { file.clone() } else { self.files.reader().open(&file.path)? };
+        Some(tokens(whole.text()[whole.doc.body(client.dialect)..].len()))
     }
 
     /// A path as reports print it: from the start folder.
@@ -164,7 +193,7 @@ impl Analysis {
     /// The skill that `skill_areas` or an agent means by a name.
     pub(crate) fn skill(&self, name: &str) -> Option<&Artifact> {
         let skills = || {
-            [self.session(), self.claude()]
+            [self.session(), self.of_default()]
                 .into_iter()
                 .flat_map(Inventory::artifacts)
                 .filter(|it| it.kind == Kind::Skill)
@@ -191,7 +220,7 @@ impl Analysis {
     pub(crate) fn rank(&self, collisions: &mut Collisions, inventory: &Inventory, positions: &[usize]) {
         let listings = map_all(positions, |&position| {
             let artifacts = inventory.slots()[position].unit.artifacts().iter().enumerate();
-            let listed = artifacts.filter(|(_, artifact)| artifact.is_listed() && artifact.phase.is_start());
+            let listed = artifacts.filter(|(_, artifact)| artifact.is_listed() && artifact.is_at_start());
             let listings = listed.map(|(index, artifact)| {
                 let area =
                     self.place(artifact).and_then(|placement| placement.area).map_or(usize::MAX, |(area, _)| area);
@@ -201,19 +230,18 @@ impl Analysis {
         });
         collisions.update(&listings);
     }
+}
 
-    fn session_for(&self, view: View, start: &RelPath) -> Session {
-        let (model, harness) =
-            if let View::Load(model, harness) = view { (model, harness) } else { (Model::AiRulez, Harness::Claude) };
-        Session {
-            model,
-            harness,
-            start: start.clone(),
-            plugins: self.config.exposure.plugins,
-            context_window: self.config.exposure.context_window,
-            root: self.layout.root.clone(),
-            exclude: self.config.exclude.clone(),
-        }
+fn session(config: &Config, layout: &Layout, view: View, start: &RelPath) -> Session {
+    let (model, client) = view.parts();
+    Session {
+        model,
+        client,
+        start: start.clone(),
+        plugins: config.exposure.plugins,
+        context_window: config.exposure.context_window,
+        root: layout.root.clone(),
+        exclude: config.exclude.clone(),
     }
 }
 

@@ -10,7 +10,7 @@ use super::{explain, open, output};
 use crate::analysis::Analysis;
 use crate::config::layout::Fallback;
 use crate::config::write::NewAccept;
-use crate::edit::Edit;
+use crate::fix::Edit;
 use crate::fix::accept;
 use crate::project::Reported;
 use crate::report;

@@ -1,14 +1,17 @@
 //! The commands and their flags.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use anyhow::bail;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
+use strum::{Display, EnumString, VariantNames};
 
+use crate::clients;
 use crate::config::Overrides;
 use crate::config::shape::THRESHOLDS;
-use crate::load::{Harness, Model, Named, PluginMode, named};
+use crate::load::{Client, Model, PluginMode};
 use crate::report::schema::SCHEMAS;
 
 /// Shows what Claude Code and Codex load from a repository, when, and at what cost.
@@ -135,8 +138,8 @@ pub(super) struct Options {
     #[arg(long, global = true, value_parser = choice::<Model>())]
     pub(super) model: Option<Model>,
     /// The client [default: the configured one, else claude]
-    #[arg(long, global = true, value_parser = choice::<Harness>())]
-    pub(super) harness: Option<Harness>,
+    #[arg(long, global = true, value_parser = client())]
+    pub(super) harness: Option<&'static Client>,
     /// The folder in which the session starts [default: the project root]
     #[arg(long, global = true, value_name = "DIR")]
     pub(super) root: Option<PathBuf>,
@@ -163,15 +166,21 @@ pub(super) struct Options {
     mcp_server_tokens: Option<u32>,
 }
 
-named! {
-    Format { Text = "text", Json = "json", Sarif = "sarif", Github = "github", Markdown = "markdown" }
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Format {
+    Text,
+    Json,
+    Sarif,
+    Github,
+    Markdown,
 }
 
 impl Options {
     pub(super) fn overrides(&self) -> anyhow::Result<Overrides> {
         Ok(Overrides {
             model: self.model,
-            harness: self.harness,
+            client: self.harness,
             plugins: self.plugins,
             context_window: self.context_window.map(|tokens| tokens as usize),
             mcp_server_tokens: self.mcp_server_tokens.map(|tokens| tokens as usize),
@@ -193,14 +202,18 @@ pub(super) fn check_format(command: Option<&Command>, format: Format) -> anyhow:
         _ => &[Format::Text, Format::Json],
     };
     if !formats.contains(&format) {
-        let names: Vec<&str> = formats.iter().map(|format| format.name()).collect();
+        let names: Vec<String> = formats.iter().map(Format::to_string).collect();
         bail!("this command has no format {format}; it has {}", names.join(", "));
     }
     Ok(())
 }
 
-fn choice<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(T::NAMES).try_map(|name| T::parse(&name).ok_or("unknown value"))
+fn choice<T: VariantNames + FromStr + Clone + Send + Sync + 'static>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse().or(Err("unknown value")))
+}
+
+fn client() -> impl TypedValueParser<Value = &'static Client> {
+    PossibleValuesParser::new(clients::IDS).try_map(|id| clients::named(&id).ok_or("unknown value"))
 }
 
 fn score(text: &str) -> Result<f64, &'static str> {

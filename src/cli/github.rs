@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::load::Severity;
+use crate::config::lint::Severity;
 use crate::report::Page;
 use crate::report::validate::Validation;
 use crate::text::escape;

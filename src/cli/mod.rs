@@ -63,11 +63,7 @@ pub fn run() -> ExitCode {
         }
     };
     if let Some(Command::Lsp { .. }) = cli.command {
-        return lsp::serve(Overrides {
-            model: cli.options.model,
-            harness: cli.options.harness,
-            ..Overrides::default()
-        });
+        return lsp::serve(Overrides { model: cli.options.model, client: cli.options.harness, ..Overrides::default() });
     }
     match execute(cli.command.as_ref(), &cli.options) {
         Ok(Status::Fine) => ExitCode::SUCCESS,
@@ -160,7 +156,7 @@ fn diff(options: &Options, revision: &str, max_growth: Option<u32>) -> anyhow::R
         [Store::of_commit(&layout.top, &git::commit(&layout.top, revision)?)?, Store::of_work_tree(&layout.top)?];
     // Both sides are measured alike, whatever the revision's configuration chose.
     let overrides =
-        Overrides { model: Some(config.model), harness: Some(config.exposure.harness), ..today.overrides.clone() };
+        Overrides { model: Some(config.model), client: Some(config.exposure.client), ..today.overrides.clone() };
     let [before, after] = sources.map(|source| Project::new(analyse(layout.clone(), overrides.clone(), source)));
     let report = Diff::new(&today, [&before, &after], revision);
     if options.format == Format::Markdown {

@@ -9,7 +9,7 @@ use crate::analysis::Analysis;
 use crate::config::Overrides;
 use crate::config::layout::{Fallback, Layout, search_upward};
 use crate::files::Store;
-use crate::load::{Harness, PluginMode};
+use crate::load::PluginMode;
 use crate::project::{Project, analyse};
 use crate::report;
 use crate::text::RelPath;
@@ -28,10 +28,11 @@ pub(super) fn project(options: &Options, overrides: Overrides, fallback: Fallbac
 pub(super) fn configured(layout: Layout, overrides: Overrides) -> anyhow::Result<Analysis> {
     let analysis = analyse(layout, overrides, Store::Disk);
     report::require_config(&analysis)?;
-    if let (Harness::Codex, Some(mode @ (PluginMode::Enabled | PluginMode::All))) =
-        (analysis.config.exposure.harness, analysis.overrides.plugins)
+    let client = analysis.client();
+    if let Some(mode @ (PluginMode::Enabled | PluginMode::All)) = analysis.overrides.plugins
+        && !client.has_plugins
     {
-        bail!("--plugins {mode} does not apply to Codex, which has no marketplace plugins");
+        bail!("--plugins {mode} does not apply to {}, which has no marketplace plugins", client.title);
     }
     Ok(analysis)
 }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::config::lint::Severity;
 use crate::files::Place;
-use crate::load::Severity;
 use crate::report::validate::{Item, Validation};
 use crate::rules::{Level, RULES, Rule};
 use crate::text::escape;
@@ -46,7 +46,7 @@ fn result(item: &Item<'_>) -> Value {
         "partialFingerprints": { "aiRulezFingerprint/v1": item.fingerprint },
     });
     if !finding.related.is_empty() {
-        let related = finding.related.iter().enumerate();
+        let related = finding.shown_related().iter().enumerate();
         let related = related.map(
             |(id, it)| json!({ "id": id, "physicalLocation": location(&it.place), "message": message(&it.message) }),
         );

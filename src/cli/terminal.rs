@@ -6,8 +6,8 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use anstyle::{AnsiColor, Style};
 
 use crate::analysis::Analysis;
+use crate::config::lint::Severity;
 use crate::files::Place;
-use crate::load::Severity;
 use crate::project::Reported;
 use crate::report::start::Start;
 use crate::report::validate::Validation;

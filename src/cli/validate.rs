@@ -7,11 +7,10 @@ use super::output::{print, print_json, print_report};
 use super::{Status, github, open, output, sarif, terminal};
 use crate::analysis::Analysis;
 use crate::config::layout::{AI_RULEZ_FILES, Fallback, Layout};
-use crate::config::lint::analyzer_slip;
+use crate::config::lint::{Severity, analyzer_slip};
 use crate::config::{OWN_FILE, Overrides};
-use crate::load::{Named, Severity};
 use crate::project::Project;
-use crate::report::validate::{Policy, Validation};
+use crate::report::validate::{Policy, Since, Validation};
 use crate::{git, rules};
 
 pub(super) fn run(options: &Options, arguments: &Validate) -> anyhow::Result<Status> {
@@ -23,17 +22,21 @@ pub(super) fn run(options: &Options, arguments: &Validate) -> anyhow::Result<Sta
     let project = open::project(options, overrides, Fallback::RepositoryTop)?;
     let nested = if arguments.recursive { nested_projects(&project.analysis)? } else { Vec::new() };
 
-    let fail_on =
-        arguments.fail_on.as_deref().map(Severity::parse).or(arguments.strict.then_some(Some(Severity::Warning)));
-    let mut policy = Policy { fail_on, changed: None };
+    let fail_on = arguments
+        .fail_on
+        .as_deref()
+        .map(|level| level.parse().ok())
+        .or(arguments.strict.then_some(Some(Severity::Warning)));
+    let mut policy = Policy { fail_on, since: None };
     let top = &project.analysis.layout.top;
     // Before the first commit, everything is a change.
     let revision = arguments.changed.as_ref().or(arguments.since.as_ref());
     if let Some(revision) = revision.filter(|revision| *revision != "HEAD" || !git::is_unborn(top)) {
-        let base = git::merge_base(top, git::commit(top, revision)?);
-        policy.changed = Some((revision, git::changed_since(top, &base)?.into_iter().collect()));
+        let commit = git::merge_base(top, git::commit(top, revision)?);
+        let paths = git::changed_since(top, &commit)?.into_iter().collect();
+        policy.since = Some(Since { revision, commit, paths });
     }
-    let report = Validation::new(project, &nested, &policy);
+    let report = Validation::new(project, &nested, &policy)?;
     match options.format {
         Format::Sarif => print_json(&sarif::log(&report))?,
         Format::Github => print(&github::annotations(&report))?,

@@ -1,27 +1,161 @@
-//! The clients: which files each loads, and when.
+//! The clients. No other code names one: it loops over [`ALL`], or reads a field of a [`Client`].
 
 pub(crate) mod ai_rulez;
 pub(crate) mod claude;
 pub(crate) mod codex;
 pub(crate) mod shared;
 
-use crate::files::Reader;
-use crate::load::{Harness, Loader, Model, Session};
+use std::borrow::Cow;
 
-/// Reads what a client reads once for the whole session: its settings, its plugins.
-pub(crate) fn loader(session: &Session, reader: &mut Reader<'_>) -> Box<dyn Loader> {
-    match (session.model, session.harness) {
-        (Model::AiRulez, Harness::Claude) => Box::new(ai_rulez::Claude::new(session, reader)),
-        (Model::AiRulez, Harness::Codex) => Box::new(ai_rulez::Codex::new(session)),
-        (Model::Observed, Harness::Claude) => Box::new(claude::Claude::new(session, reader)),
-        (Model::Observed, Harness::Codex) => Box::new(codex::Codex::new(session, reader)),
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use self::ai_rulez::sources::SOURCE_KEYS;
+use self::shared::keys::SPECIFIED_KEYS;
+use crate::files::ClientFolders;
+use crate::load::{Client, Entry, Key, Kind, Role};
+use crate::text::{RelPath, series};
+
+/// In the order in which reports list them.
+pub(crate) static ALL: &[&Client] = &[&claude::CLIENT, &codex::CLIENT];
+
+/// The client where none is chosen, and the one about which ai-rulez's rules speak.
+pub(crate) static DEFAULT: &Client = &claude::CLIENT;
+
+pub(crate) static IDS: [&str; ALL.len()] = {
+    let (mut ids, mut index) = ([""; ALL.len()], 0);
+    while index < ALL.len() {
+        ids[index] = ALL[index].id;
+        index += 1;
+    }
+    ids
+};
+
+/// Where people keep instructions that no client of ours reads.
+const FOREIGN_FOLDERS: [&str; 1] = [".cursor"];
+const FOREIGN_FILES: [(&str, Role); 2] = [(".cursor/rules/", Role::Rule), (".agents/rules/", Role::Rule)];
+
+pub(crate) fn named(id: &str) -> Option<&'static Client> {
+    ALL.iter().copied().find(|client| client.id == id)
+}
+
+pub(crate) fn folders() -> ClientFolders {
+    ClientFolders {
+        entered: ALL.iter().flat_map(|client| client.folders).copied().collect(),
+        skipped: ALL.iter().flat_map(|client| client.checkouts).copied().collect(),
     }
 }
 
-/// The client release on which the `observed` model was measured.
-pub(crate) fn measured_version(harness: Harness) -> &'static str {
-    match harness {
-        Harness::Claude => claude::facts::VERSION,
-        Harness::Codex => codex::facts::VERSION,
+/// Every documented frontmatter key, once for each client that reads it. An unknown key is never a finding.
+pub(crate) fn keys() -> impl Iterator<Item = &'static Key> {
+    ALL.iter().flat_map(|client| client.keys).chain(SPECIFIED_KEYS).chain(SOURCE_KEYS)
+}
+
+pub(crate) fn key(name: &str) -> Option<&'static Key> {
+    keys().find(|key| key.name == name)
+}
+
+/// Says which of `clients` act on a key in one kind of file.
+pub(crate) fn readers_of_key(clients: &[&Client], name: &str, role: Role) -> String {
+    let (readers, mut others): (Vec<&Client>, Vec<_>) = clients.iter().partition(|it| it.reads_key(name, role));
+    let say = |clients: &[&Client], verb: &str| match clients {
+        [] => String::new(),
+        [one] => format!("{} {verb}s it. ", one.title),
+        _ => format!("{} {verb} it. ", series(clients.iter().map(|it| it.title), "and")),
+    };
+    if readers.is_empty() {
+        return "No client acts on it here.".into();
+    }
+    others.retain(|client| client.keys.iter().any(|key| key.roles.contains(&role)));
+    (say(&readers, "read") + &say(&others, "ignore")).trim_end().to_owned()
+}
+
+pub(crate) fn is_markdown(path: &RelPath) -> bool {
+    matches!(path.extension(), Some("md" | "mdc"))
+}
+
+/// The kind of file that a path is meant to be, whether or not a client finds it.
+pub(crate) fn role_by_name(path: &RelPath) -> Option<Role> {
+    if !is_markdown(path) {
+        return None;
+    }
+    let fits = |name: &str| {
+        if name.ends_with('/') { path.as_str().contains(name) } else { path.name().eq_ignore_ascii_case(name) }
+    };
+    let mut known = ALL.iter().flat_map(|client| client.files).chain(&FOREIGN_FILES);
+    let by_name = known.clone().find(|(name, _)| !name.ends_with('/') && fits(name));
+    by_name.or_else(|| known.find(|(name, _)| fits(name))).map(|(_, role)| *role)
+}
+
+/// The folder or name in a path that marks it as some other client's.
+pub(crate) fn foreign_part<'a>(client: &Client, path: &'a RelPath) -> Option<&'a str> {
+    let is_a_folder = |name: &&str| FOREIGN_FOLDERS.contains(name) || ALL.iter().any(|it| it.folders.contains(name));
+
+    match path.segments().find(is_a_folder) {
+        Some(folder) if !client.folders.contains(&folder) => Some(folder),
+        _ => (!client.reads_file(path.name()) && ALL.iter().any(|other| other.reads_file(path.name())))
+            .then(|| path.name()),
+    }
+}
+
+/// The kind of text that its place makes an entry, before it is read.
+pub(crate) fn kind_of(entry: &Entry) -> Option<Kind> {
+    match entry.role {
+        Role::Instructions if entry.path.name().starts_with("CLAUDE") => Some(Kind::ClaudeMd),
+        Role::Instructions => Some(Kind::AgentsMd),
+        Role::Rule => Some(Kind::Rule),
+        Role::Skill | Role::Command => Some(Kind::Skill),
+        Role::Agent => Some(Kind::Agent),
+        Role::Servers | Role::Settings | Role::Style | Role::Stray => None,
+    }
+}
+
+/// Whether an `@path` in a file of this name works in every client that reads it.
+pub(crate) fn all_follow_imports(name: &str) -> bool {
+    let mut readers = ALL.iter().filter(|client| client.reads_file(name)).peekable();
+    readers.peek().is_some() && readers.all(|client| client.imports.is_some())
+}
+
+impl Serialize for Client {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.id)
+    }
+}
+
+impl JsonSchema for Client {
+    fn schema_name() -> Cow<'static, str> {
+        "Harness".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "type": "string", "enum": IDS.as_slice(), "description": "The client." })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::frontmatter::{Dialect, Frontmatters, STRICT};
+
+    fn description(block: &str, dialect: &'static Dialect) -> Option<String> {
+        let text = format!("---\n{block}\n---\nBody\n");
+        Frontmatters::default().get(&text, dialect)?.keys.as_ref().ok()?.get("description")?.scalar_text()
+    }
+
+    #[test]
+    fn each_client_repairs_in_its_own_way() {
+        let rows = [
+            ("description: a: b", [None, Some("a: b"), Some("a: b")]),
+            ("description: a: b #c", [None, Some("a: b #c"), Some("a: b")]),
+            ("x: a: b\ndescription: |-\n  c: d: e", [None, None, Some("c: d: e")]),
+            ("description: d\nk2: a: b", [None, None, Some("d")]),
+            ("description: d\npaths:\n\t- a", [None, Some("d"), None]),
+            ("description: a --- b", [Some("a --- b"), Some("a"), Some("a --- b")]),
+        ];
+        for (block, expected) in rows {
+            let found =
+                [&STRICT, claude::CLIENT.dialect, codex::CLIENT.dialect].map(|dialect| description(block, dialect));
+            assert_eq!(found.each_ref().map(Option::as_deref), expected, "{block}");
+        }
     }
 }

@@ -2,12 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
+use serde::Serialize;
+use strum::Display;
+
 use super::Placed;
-pub(crate) use super::claims::PathClaim;
 use super::terms::{Matcher, Word, WordKind};
 use crate::files::Place;
-use crate::load::named;
 use crate::syntax::glob::PathGlob;
+
+pub(crate) use super::claims::PathClaim;
 
 pub(crate) const UNCLASSIFIED: &str = "unclassified";
 
@@ -48,9 +52,15 @@ pub(crate) struct TermAccept {
     pub(crate) reason: Placed<String>,
 }
 
-named! {
-    /// What decided an artifact's area.
-    AreaSource { SkillAreas = "skill_areas", Path = "path", Terms = "terms", None = "none" }
+/// What decided an artifact's area.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum AreaSource {
+    SkillAreas,
+    Path,
+    Terms,
+    None,
 }
 
 #[derive(Clone, Copy)]

@@ -2,15 +2,28 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use schemars::JsonSchema;
+use serde::Serialize;
+use strum::{Display, EnumString};
+
 use super::layers::Layers;
 use super::shape::{LEVELS, PROFILES, THRESHOLDS};
 use super::{Overrides, Placed, Problem, must_be};
 use crate::files::Place;
-use crate::load::{Named, Severity};
 use crate::syntax::glob::PathGlob;
 use crate::syntax::{Field, Node};
 use crate::text::escape::quoted;
-use crate::text::{RelPath, Span};
+use crate::text::{RelPath, Span, is_kebab};
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, Display, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Severity {
+    Info,
+    Warning,
+    Error,
+}
 
 /// The rules that we implement.
 pub(crate) type RuleNames = [RuleName];
@@ -81,7 +94,7 @@ impl Lint {
         let by_profile = if profile == Some("strict") { Severity::Warning } else { Severity::Error };
         let severities = table.entries_of("severity").iter().filter_map(|entry| {
             let level = reader.one_of(&entry.node, &format!("lint.severity.{}", entry.key), &LEVELS)?;
-            Some((reader.code(&entry.key, entry.key_span)?, Severity::parse(level)))
+            Some((reader.code(&entry.key, entry.key_span)?, level.parse().ok()))
         });
         let severities = severities.collect();
         let ratchet = table.entries_of("ratchet").iter().filter_map(|entry| {
@@ -108,7 +121,7 @@ impl Lint {
         });
         let configured: Vec<String> = configured.collect();
         Lint {
-            fail_on: fail_on.map_or(Some(by_profile), Severity::parse),
+            fail_on: fail_on.map_or(Some(by_profile), |level| level.parse().ok()),
             profile: profile.map(str::to_owned),
             analyzers: if overrides.analyzers.is_empty() { configured } else { overrides.analyzers.clone() },
             ignore: reader.codes(table.items_of("ignore")),
@@ -163,7 +176,7 @@ impl LintReader<'_> {
         let upper = written.to_ascii_uppercase();
         let is_code =
             upper.len() == 5 && upper.starts_with("AR") && upper.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        let is_name = written.contains('-') && super::is_area_name(written);
+        let is_name = written.contains('-') && is_kebab(written);
         let slip = self.rules.iter().find(|rule| strsim::damerau_levenshtein(rule.name, written) <= 2);
         match slip {
             Some(RuleName { name, .. }) => {

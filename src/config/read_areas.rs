@@ -14,7 +14,7 @@ use crate::files::{File, Reader};
 use crate::syntax::Node;
 use crate::syntax::glob::PathGlob;
 use crate::text::escape::quoted;
-use crate::text::{RelPath, Span};
+use crate::text::{RelPath, Span, is_kebab};
 
 /// The map, if one is configured, and its file, if it has one.
 pub(super) fn read(
@@ -230,9 +230,7 @@ impl MapReader<'_> {
 }
 
 pub(crate) fn is_area_name(name: &str) -> bool {
-    let is_word =
-        |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
-    name != UNCLASSIFIED && name.split('-').all(is_word)
+    name != UNCLASSIFIED && is_kebab(name)
 }
 
 /// Absolute on some system, or written with backslashes.

@@ -1,8 +1,10 @@
 //! The keys of `exposure.toml` and the areas file. Validation, completion, hovers and the JSON Schemas all read this.
 
 use serde_json::json;
+use strum::VariantNames;
 
-use crate::load::{Harness, Model, Named, PluginMode};
+use crate::clients;
+use crate::load::{Model, PluginMode};
 use crate::syntax::Node;
 use crate::text::escape::quoted;
 use crate::text::{Span, nearest};
@@ -54,7 +56,11 @@ pub(crate) const THRESHOLDS: [&str; 4] = ["error", "warning", "info", "none"];
 pub(crate) const PROFILES: [&str; 3] = ["default", "strict", "permissive"];
 
 pub(crate) static CONFIG: Shape = Shape::Table(&[
-    key("model", Shape::Choice(Model::NAMES), "The load model: what ai-rulez reports, or what the real clients send."),
+    key(
+        "model",
+        Shape::Choice(Model::VARIANTS),
+        "The load model: what ai-rulez reports, or what the real clients send.",
+    ),
     key("exclude", GLOBS, "Globs of files to leave out of everything, such as templates and fixtures."),
     key("exposure", Shape::Table(EXPOSURE), "The client, the budgets and the area map."),
     key("lint", Shape::Table(LINT), "Severities, ignores and acceptances."),
@@ -67,9 +73,13 @@ pub(crate) static AREAS_FILE: Shape = Shape::Table(&[
 ]);
 
 const EXPOSURE: &[Key] = &[
-    key("harness", Shape::Choice(Harness::NAMES), "The client whose session is measured. Default: `claude`."),
+    key("harness", Shape::Choice(&clients::IDS), "The client whose session is measured. Default: `claude`."),
     key("context_window", Shape::Count, "The model's window in tokens, which sizes the skill listing budget."),
-    key("plugins", Shape::Choice(PluginMode::NAMES), "Which of the repository's own plugins load. Default: `enabled`."),
+    key(
+        "plugins",
+        Shape::Choice(PluginMode::VARIANTS),
+        "Which of the repository's own plugins load. Default: `enabled`.",
+    ),
     key("start_budget", Shape::Count, "The most tokens that a Claude Code session may start with. Turns AR9W3 on."),
     key("codex_start_budget", Shape::Count, "The most tokens that a Codex session may start with. Turns AR9W3 on."),
     key("mcp_server_tokens", Shape::Count, "Tokens to add for each MCP server's tools, which files cannot tell."),

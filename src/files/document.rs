@@ -1,7 +1,8 @@
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use crate::syntax::frontmatter::{Dialect, Frontmatter, Frontmatters};
+use crate::syntax::frontmatter::{Dialect, Frontmatter, Frontmatters, STRICT, may_have_frontmatter};
 use crate::syntax::markdown::Outline;
 use crate::syntax::{Node, SyntaxError, json, markdown, toml};
 use crate::text::{LineIndex, Position, RelPath, Span, line_around};
@@ -20,12 +21,14 @@ pub(crate) struct Document {
     pub(crate) size: usize,
     pub(crate) has_bom: bool,
     pub(crate) fault: Option<ReadError>,
-    /// Bytes cut from the end of `text`.
-    dropped: usize,
+    /// `text` is only the start of the file.
+    is_head: bool,
+    /// `None` if it would be all of the text.
+    head: OnceLock<Option<Arc<Document>>>,
     lines: OnceLock<Box<LineIndex>>,
     frontmatters: Frontmatters,
     /// `None` if it is empty, as most are.
-    outline: OnceLock<Option<Box<Outline>>>,
+    outline: OnceLock<Option<Arc<Outline>>>,
     listing: OnceLock<Arc<str>>,
 }
 
@@ -91,22 +94,44 @@ impl Document {
         Document { text: self.text.clone(), size: self.size, frontmatters, ..Document::default() }
     }
 
-    /// Drops the end of the text, past anything that a listing or a finding can point at.
-    pub(super) fn into_head(mut self) -> Document {
-        let bodies = [Dialect::Strict, Dialect::Claude, Dialect::Codex].map(|dialect| self.body(dialect));
-        let body = bodies.into_iter().max().unwrap_or(0);
-        let first_line = Span::new(body, self.text.len()).trimmed(&self.text).start;
-        let last_link = self.outline().links.iter().map(|link| link.span.end).max().unwrap_or(0);
-        let keep = (line_around(&self.text, first_line.max(last_link)).end + 1).min(self.text.len());
-        if self.frontmatter(Dialect::Strict).is_none_or(|frontmatter| frontmatter.body > 0) {
-            self.dropped = self.text.len() - keep;
-            self.text = self.text[..keep].into();
-        }
-        self
+    /// The start of the text, past which no listing or finding points. It is the same whoever asks, and when.
+    pub(super) fn head(self: &Arc<Document>) -> Arc<Document> {
+        let cut = || {
+            let end = self.head_end();
+            (!self.text[end..].trim().is_empty()).then(|| {
+                Arc::new(Document {
+                    text: self.text[..end].into(),
+                    size: self.size,
+                    has_bom: self.has_bom,
+                    fault: self.fault.clone(),
+                    is_head: true,
+                    head: None.into(),
+                    frontmatters: self.frontmatters.clone(),
+                    outline: self.outline.clone(),
+                    ..Document::default()
+                })
+            })
+        };
+        self.head.get_or_init(cut).as_ref().unwrap_or(self).clone()
     }
 
-    pub(super) fn is_whole(&self) -> bool {
-        self.dropped == 0
+    /// After the frontmatter or opening comment, the line that follows it, and the last link.
+    fn head_end(&self) -> usize {
+        let text = &*self.text;
+        let opening = match self.frontmatter(&STRICT) {
+            Some(frontmatter) if frontmatter.keys.is_ok() => frontmatter.body,
+            // Each dialect may see its end elsewhere.
+            _ if may_have_frontmatter(text) => return text.len(),
+            _ if text.starts_with("<!--") => text.find("-->").unwrap_or(text.len()),
+            _ => 0,
+        };
+        let first_line = Span::new(opening, text.len()).trimmed(text).start;
+        let last_link = self.outline().links.iter().map(|link| link.span.end).max().unwrap_or(0);
+        (line_around(text, first_line.max(last_link)).end + 1).min(text.len())
+    }
+
+    pub(crate) fn is_whole(&self) -> bool {
+        !self.is_head
     }
 
     /// The fault, if a reader that stops at `limit` bytes has one.
@@ -114,30 +139,33 @@ impl Document {
         (self.size > limit).then_some(ReadError::TooLarge { size: self.size, limit }).or_else(|| self.fault.clone())
     }
 
-    pub(crate) fn frontmatter(&self, dialect: Dialect) -> Option<&Frontmatter> {
+    pub(crate) fn frontmatter(&self, dialect: &'static Dialect) -> Option<&Frontmatter> {
         self.frontmatters.get(&self.text, dialect)
     }
 
     /// The frontmatter's keys as one reader sees them; none if it loses them.
-    pub(crate) fn keys(&self, dialect: Dialect) -> &Node {
+    pub(crate) fn keys(&self, dialect: &'static Dialect) -> &Node {
         static NONE: Node = Node { value: crate::syntax::Value::Null, span: Span { start: 0, end: 0 } };
         self.frontmatter(dialect).and_then(|frontmatter| frontmatter.keys.as_ref().ok()).unwrap_or(&NONE)
     }
 
     /// Where the text after the frontmatter starts.
-    pub(crate) fn body(&self, dialect: Dialect) -> usize {
+    pub(crate) fn body(&self, dialect: &'static Dialect) -> usize {
         self.frontmatter(dialect).map_or(0, |frontmatter| frontmatter.body)
-    }
-
-    pub(crate) fn body_bytes(&self) -> usize {
-        self.text.len() + self.dropped - self.body(Dialect::Claude)
     }
 
     pub(crate) fn outline(&self) -> &Outline {
         static EMPTY: Outline = Outline { imports: Vec::new(), links: Vec::new(), comments: Vec::new() };
-        let parse =
-            || Some(markdown::outline(&self.text, self.body(Dialect::Claude))).filter(|it| *it != EMPTY).map(Box::new);
+        let parse = || Some(markdown::outline(&self.text, self.body(&STRICT))).filter(|it| *it != EMPTY).map(Arc::new);
         self.outline.get_or_init(parse).as_deref().unwrap_or(&EMPTY)
+    }
+
+    /// The outline for a reader whose body may start elsewhere.
+    pub(crate) fn outline_in(&self, dialect: &'static Dialect) -> Cow<'_, Outline> {
+        match self.body(dialect) {
+            body if body == self.body(&STRICT) => Cow::Borrowed(self.outline()),
+            body => Cow::Owned(markdown::outline(&self.text, body)),
+        }
     }
 
     /// A line made from this file. The models mostly make the same one, and then share it.

@@ -26,6 +26,7 @@ pub(crate) use reader::{Dependents, Reader, Reads, Target};
 pub(crate) use refresh::{Changes, Dirty, Journal};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 pub(crate) use store::{Stamp, Store};
+pub(crate) use walk::{ClientFolders, Walk};
 
 use crate::git;
 use crate::text::RelPath;
@@ -37,6 +38,7 @@ pub(crate) struct Files {
     top: PathBuf,
     /// The folder that the walk covers.
     root: RelPath,
+    client_folders: ClientFolders,
     store: Store,
     folders: DashMap<RelPath, Arc<Folder>, FxBuildHasher>,
     documents: DashMap<RelPath, Arc<Document>, FxBuildHasher>,
@@ -47,17 +49,18 @@ pub(crate) struct Files {
     /// The buffers by real path.
     overlay: BTreeMap<RelPath, Arc<Document>>,
     walk: OnceLock<walk::Walk>,
-    first_matches: DashMap<(RelPath, Vec<String>), Option<RelPath>, FxBuildHasher>,
+    first_matches: DashMap<gates::Search, Option<RelPath>, FxBuildHasher>,
     tracked: OnceLock<FxHashSet<RelPath>>,
     journal: Mutex<Journal>,
     disk_reads: AtomicUsize,
 }
 
 impl Files {
-    pub(crate) fn new(top: PathBuf, root: RelPath, store: Store) -> Files {
+    pub(crate) fn new(top: PathBuf, root: RelPath, client_folders: ClientFolders, store: Store) -> Files {
         Files {
             top,
             root,
+            client_folders,
             store,
             folders: DashMap::default(),
             documents: DashMap::default(),
@@ -98,7 +101,7 @@ impl Files {
     /// Whether an ignore file covers `path` and Git does not track it all the same.
     pub(crate) fn is_ignored_and_untracked(&self, path: &RelPath) -> bool {
         let ask_git = || git::tracked_but_ignored(&self.top).unwrap_or_default().into_iter().collect();
-        matches!(self.store, Store::Disk)
+        matches!(self.store, Store::Disk | Store::Base(_))
             && self.is_ignored(path, EntryKind::File)
             && !self.tracked.get_or_init(ask_git).contains(path)
     }
@@ -110,16 +113,17 @@ impl Files {
     }
 
     fn document(&self, real: &RelPath, extent: Extent) -> Arc<Document> {
+        let cut = |document: &Arc<Document>| if extent == Extent::Head { document.head() } else { document.clone() };
+        let suffices = |cached: &Arc<Document>| cached.is_whole() || extent == Extent::Head;
         if let Some(buffer) = self.overlay.get(real) {
-            return buffer.clone();
+            return cut(buffer);
         }
-        if let Some(cached) = self.documents.get(real).filter(|cached| cached.is_whole() || extent == Extent::Head) {
-            return cached.clone();
+        if let Some(cached) = self.documents.get(real).filter(|cached| suffices(cached)) {
+            return cut(&cached);
         }
-        let document = self.read(real);
-        let document = Arc::new(if extent == Extent::Head { document.into_head() } else { document });
+        let document = cut(&Arc::new(self.read(real)));
         match self.documents.entry(real.clone()) {
-            dashmap::Entry::Occupied(raced) if raced.get().is_whole() || extent == Extent::Head => raced.get().clone(),
+            dashmap::Entry::Occupied(raced) if suffices(raced.get()) => cut(raced.get()),
             slot => slot.insert(document).clone(),
         }
     }

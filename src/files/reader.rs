@@ -86,7 +86,7 @@ impl<'a> Reader<'a> {
         self.open_to(path, Extent::Whole)
     }
 
-    /// Like [`Reader::open`], but the text may end after the frontmatter, the first body line and the last link.
+    /// Like [`Reader::open`], but the text ends after the frontmatter, the first body line and the last link.
     pub(crate) fn open_head(&mut self, path: &RelPath) -> Option<File> {
         self.open_to(path, Extent::Head)
     }

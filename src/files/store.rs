@@ -1,5 +1,6 @@
 //! Where bytes come from: the disk, or a commit.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -18,6 +19,13 @@ pub(crate) enum Store {
     /// The disk, less all but these files and folders.
     WorkTree(FxHashSet<RelPath>),
     Commit(Box<Snapshot>),
+    /// The disk as it was before some changes. What Git ignores is there as it is today.
+    Base(Box<Base>),
+}
+
+pub(crate) struct Base {
+    commit: Store,
+    changed: FxHashSet<RelPath>,
 }
 
 pub(crate) struct Snapshot {
@@ -69,10 +77,25 @@ impl Store {
         Ok(Store::Commit(Box::new(Snapshot { folders, objects, blobs: Mutex::new(git::Blobs::start(top)?) })))
     }
 
+    pub(crate) fn of_base(top: &Path, commit: &git::Commit, changed: &BTreeSet<RelPath>) -> anyhow::Result<Store> {
+        let base = Base { commit: Store::of_commit(top, commit)?, changed: changed.iter().cloned().collect() };
+        Ok(Store::Base(Box::new(base)))
+    }
+
+    /// The store that has the say on a path.
+    fn at(&self, path: &RelPath) -> &Store {
+        match self {
+            Store::Base(base) if path.lineage().any(|step| base.changed.contains(step)) => &base.commit,
+            _ => self,
+        }
+    }
+
     /// A folder that is gone is empty. Names that are not UTF-8 are left out, as no instruction can name them.
     pub(super) fn list(&self, top: &Path, folder: &RelPath) -> Result<Vec<(String, EntryKind)>, ReadError> {
-        if let Store::Commit(snapshot) = self {
-            return Ok(snapshot.folders.get(folder).cloned().unwrap_or_default());
+        match self.at(folder) {
+            Store::Commit(snapshot) => return Ok(snapshot.folders.get(folder).cloned().unwrap_or_default()),
+            Store::Base(base) => return base.list(top, folder),
+            _ => {}
         }
         let entries = match fs::read_dir(folder.to_native(top)) {
             Ok(entries) => entries,
@@ -96,8 +119,8 @@ impl Store {
     }
 
     pub(super) fn read_link(&self, top: &Path, link: &RelPath) -> PathBuf {
-        match self {
-            Store::Disk | Store::WorkTree(_) => fs::read_link(link.to_native(top)).ok(),
+        match self.at(link) {
+            Store::Disk | Store::WorkTree(_) | Store::Base(_) => fs::read_link(link.to_native(top)).ok(),
             Store::Commit(_) => self.read(top, link).ok().map(|blob| (*String::from_utf8_lossy(&blob.bytes)).into()),
         }
         // A link to itself is a loop, which reads as dangling.
@@ -106,7 +129,7 @@ impl Store {
 
     pub(super) fn read(&self, top: &Path, file: &RelPath) -> Result<Content, ReadError> {
         let wanted = |size: u64| if size > Document::MAX_BYTES as u64 { OVERSIZE_PREFIX as u64 } else { size };
-        if let Store::Commit(snapshot) = self {
+        if let Store::Commit(snapshot) = self.at(file) {
             let object = snapshot.objects.get(file).ok_or(ReadError::NotRegular)?;
             let (size, bytes) = snapshot.blobs.lock().unwrap_or_else(PoisonError::into_inner).read(object, wanted)?;
             let (before, bytes) = (bytes.len(), with_line_ends_of(top, file, bytes));
@@ -121,6 +144,21 @@ impl Store {
         let mut bytes = Vec::with_capacity(usize::try_from(wanted(metadata.len())).unwrap_or(0));
         fs::File::open(path)?.take(wanted(metadata.len())).read_to_end(&mut bytes)?;
         Ok(Content { bytes, stamp: Stamp::of(&metadata) })
+    }
+}
+
+impl Base {
+    fn list(&self, top: &Path, folder: &RelPath) -> Result<Vec<(String, EntryKind)>, ReadError> {
+        let is_changed = |name: &str| self.changed.contains(&folder.join(name));
+        let mut entries: BTreeMap<String, EntryKind> = Store::Disk.list(top, folder)?.into_iter().collect();
+        entries.retain(|name, _| !is_changed(name));
+        for (name, kind) in self.commit.list(top, folder)? {
+            // Git names only the files of a folder that is gone.
+            if kind == EntryKind::Folder || is_changed(&name) {
+                entries.entry(name).or_insert(kind);
+            }
+        }
+        Ok(entries.into_iter().collect())
     }
 }
 

@@ -9,17 +9,24 @@ use rustc_hash::FxHashMap;
 use super::{EntryKind, Files, Folder, Target};
 use crate::text::RelPath;
 
-/// Entered even when ignored: generators ignore their own output.
-const CLIENT_FOLDERS: [&str; 3] = [".claude", ".agents", ".codex"];
 const NEVER_ENTERED: [&str; 4] = [".git", "node_modules", ".venv", "__pycache__"];
 const MAX_DEPTH: usize = 128;
 /// Two names for one folder are common. Without a bound, links to links multiply.
 const MAX_LINKS_TO_ONE_FOLDER: usize = 8;
 
+/// The folders that the clients make the walk treat apart.
+pub(crate) struct ClientFolders {
+    /// Entered even when ignored: generators ignore their own output.
+    pub(crate) entered: Vec<&'static str>,
+    /// By the end of their paths.
+    pub(crate) skipped: Vec<&'static str>,
+}
+
 #[derive(Default)]
-pub(super) struct Walk {
-    folders: Vec<(RelPath, Arc<Folder>)>,
-    faults: Vec<(RelPath, String)>,
+pub(crate) struct Walk {
+    pub(crate) folders: Vec<(RelPath, Arc<Folder>)>,
+    /// The folders and ignore files that could not be read, each with the cause.
+    pub(crate) faults: Vec<(RelPath, String)>,
 }
 
 /// The ignore files above a folder, the nearest last.
@@ -29,11 +36,6 @@ impl Files {
     /// The folders of the repository, each before those inside it, names in byte order. Links are not followed.
     pub(crate) fn walk(&self) -> &[(RelPath, Arc<Folder>)] {
         &self.walked().folders
-    }
-
-    /// The folders and ignore files that the walk could not read, each with the cause.
-    pub(crate) fn walk_faults(&self) -> &[(RelPath, String)] {
-        &self.walked().faults
     }
 
     /// Whether an ignore file covers the path, which need not exist, or a folder above it.
@@ -56,7 +58,7 @@ impl Files {
 
     /// Whether the walk would go into this real folder, given that it is in the parent.
     pub(crate) fn is_entered(&self, folder: &RelPath) -> bool {
-        is_enterable(folder) && (in_client_folder(folder) || !self.is_ignored(folder, EntryKind::Folder))
+        self.client_folders.lets_in(folder, || self.is_ignored(folder, EntryKind::Folder))
     }
 
     /// What lies at or below `path`, through links, at most `depth` names down. Folders are left out.
@@ -70,7 +72,7 @@ impl Files {
         expansion.found
     }
 
-    fn walked(&self) -> &Walk {
+    pub(crate) fn walked(&self) -> &Walk {
         if let Some(walk) = self.walk.get() {
             return walk;
         }
@@ -96,7 +98,7 @@ impl Files {
         let inner: Vec<RelPath> = (folder.entries())
             .filter(|(_, kind)| *kind == EntryKind::Folder)
             .map(|(name, _)| path.join(name))
-            .filter(|inner| is_enterable(inner) && (in_client_folder(inner) || !covers(rules, inner, true)))
+            .filter(|inner| self.client_folders.lets_in(inner, || covers(rules, inner, true)))
             .collect();
         let faults = folder.fault().iter().map(|(name, fault)| (path.join(name), fault.to_string())).collect();
         let mut walk = Walk { folders: vec![(path, folder)], faults };
@@ -150,14 +152,13 @@ impl Expansion<'_> {
     }
 }
 
-fn is_enterable(folder: &RelPath) -> bool {
-    let (parent, name) = folder.split();
-    // Claude Code keeps whole checkouts in `.claude/worktrees`.
-    !(NEVER_ENTERED.contains(&name) || (name == "worktrees" && parent.rsplit('/').next() == Some(".claude")))
-}
-
-fn in_client_folder(path: &RelPath) -> bool {
-    path.as_str().contains('.') && path.segments().any(|segment| CLIENT_FOLDERS.contains(&segment))
+impl ClientFolders {
+    fn lets_in(&self, folder: &RelPath, is_ignored: impl FnOnce() -> bool) -> bool {
+        if NEVER_ENTERED.contains(&folder.name()) || self.skipped.iter().any(|tail| folder.ends_with(tail)) {
+            return false;
+        }
+        folder.segments().any(|segment| self.entered.contains(&segment)) || !is_ignored()
+    }
 }
 
 fn covers(rules: &Rules, path: &RelPath, is_folder: bool) -> bool {

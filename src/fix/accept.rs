@@ -1,9 +1,10 @@
 //! The acceptance that covers a finding, and the file that it goes into.
 
+use super::Fix;
 use crate::analysis::Analysis;
-use crate::config::write::{NewAccept, insert_accepts};
-use crate::edit::Edit;
-use crate::files::File;
+use crate::config::write::{NewAccept, insert_accepts, remove_accept};
+use crate::files::{File, Place};
+use crate::fix::Edit;
 use crate::rules::Rule;
 use crate::rules::finding::Finding;
 use crate::text::{RelPath, Span, escape};
@@ -17,9 +18,10 @@ pub(crate) fn entry(analysis: &Analysis, finding: &Finding, reason: &str) -> New
 /// Where acceptances of a rule go. ai-rulez would refuse a code that it does not know.
 pub(crate) fn target(analysis: &Analysis, rule: &Rule) -> RelPath {
     let config = &analysis.config;
-    let Some(first) = config.ai_rulez.as_ref().filter(|_| rule.is_ai_rulez()) else {
+    let Some(first) = &config.ai_rulez else { return analysis.layout.own_file() };
+    if !rule.is_ai_rulez() {
         return analysis.layout.own_file();
-    };
+    }
     // A later layer's list replaces those before it, so the entry must join the list that is in force.
     let own = analysis.layout.own_file();
     let in_force = config.lint.accepts.iter().map(|accept| accept.header.path()).find(|path| **path != own);
@@ -34,4 +36,9 @@ pub(crate) fn edit(analysis: &Analysis, path: &RelPath, entries: &[NewAccept]) -
         Some(file) => Edit::Replace(file.at(Span::at(at)), text),
         None => Edit::Create(path.clone(), text),
     })
+}
+
+pub(super) fn removal(header: &Place) -> Option<Fix> {
+    let span = remove_accept(header.file.text(), header.span)?;
+    Some(Fix::new("Remove the stale acceptance", Edit::Replace(header.file.at(span), String::new())))
 }

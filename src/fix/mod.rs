@@ -1,27 +1,86 @@
 //! Turns findings into edits that are safe to apply. Nothing here writes.
 
 pub(crate) mod accept;
+mod frontmatter;
 pub(crate) mod leak;
 mod relink;
 
 use crate::analysis::Analysis;
-use crate::edit::{Edit, Fix};
-use crate::files::Target;
-use crate::rules::accept_unused;
+use crate::files::{Place, Target};
+use crate::load::Repair;
 use crate::rules::finding::Finding;
 use crate::text::RelPath;
 
+#[derive(Clone, Debug)]
+pub(crate) struct Fix {
+    pub(crate) title: String,
+    pub(crate) edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Edit {
+    Replace(Place, String),
+    /// A file that does not exist yet.
+    Create(RelPath, String),
+    /// A file, or a folder with all in it.
+    Move {
+        from: RelPath,
+        to: RelPath,
+    },
+}
+
+impl Fix {
+    fn new(title: impl Into<String>, edit: Edit) -> Fix {
+        Fix { title: title.into(), edits: vec![edit] }
+    }
+}
+
 /// The fixes for a finding, but for its acceptance. None overwrites a file or edits a generated one.
 pub(crate) fn offered(analysis: &Analysis, finding: &Finding) -> Vec<Fix> {
-    let mut fixes = finding.fixes.clone();
-    fixes.extend(leak::fixes(analysis, finding));
-    if finding.rule.code == accept_unused::RULE.code {
-        fixes.extend(accept_unused::removal(&finding.place));
-    }
     if analysis.config.is_generated(&finding.place.file) {
         return Vec::new();
     }
-    fixes.into_iter().filter(|fix| is_safe(analysis, fix)).filter_map(|fix| relink::keep_links(analysis, fix)).collect()
+    let sound = build(analysis, finding).into_iter().filter(|fix| is_safe(analysis, fix));
+    sound.filter_map(|fix| relink::keep_links(analysis, fix)).collect()
+}
+
+fn build(analysis: &Analysis, finding: &Finding) -> Vec<Fix> {
+    let Some(repair) = finding.repair.clone() else { return Vec::new() };
+    let file = &finding.place.file;
+    let fix = match repair {
+        Repair::Confine => return leak::fixes(analysis, finding),
+        Repair::Quote => frontmatter::quote_values(file),
+        Repair::Gate(patterns) => frontmatter::set_paths(file, &patterns, "Add `paths` with the same patterns"),
+        Repair::Replace { title, place, text } => Some(Fix::new(title, Edit::Replace(place, text))),
+        Repair::Create { title, path, text } => Some(Fix::new(title, Edit::Create(path, text))),
+        Repair::Move { title, from, to } => Some(Fix::new(title, Edit::Move { from, to })),
+        Repair::Relocate(skills) => Some(relocate(analysis, &skills)),
+        Repair::RemoveAcceptance => accept::removal(&finding.place),
+    };
+    fix.into_iter().collect()
+}
+
+/// A skill with a folder of its own takes that folder along.
+fn relocate(analysis: &Analysis, skills: &[(RelPath, RelPath)]) -> Fix {
+    let title = match skills {
+        [(_, to)] => format!("Move to {}", analysis.show(to)),
+        _ => format!("Move all {} skills to where they load", skills.len()),
+    };
+    let mut edits = Vec::new();
+    for (from, to) in skills {
+        let (old, new) = (from.parent(), to.parent());
+        let mut moves = Vec::new();
+        if old.is_within(&new) && old != new {
+            // A folder cannot take its parent's place.
+            let listing = analysis.files.reader().resolve(&old).real().map(|real| analysis.files.folder(&real));
+            moves.extend(listing.unwrap_or_default().entries().map(|(name, _)| (old.join(name), new.join(name))));
+        } else if !new.is_within(&old) {
+            moves.push((old, new.clone()));
+        }
+        moves.push((if moves.is_empty() { from.clone() } else { new.join(from.name()) }, to.clone()));
+        edits.extend(moves.into_iter().filter(|(from, to)| from != to).map(|(from, to)| Edit::Move { from, to }));
+    }
+    Fix { title, edits }
 }
 
 fn is_safe(analysis: &Analysis, fix: &Fix) -> bool {

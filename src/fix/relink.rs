@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::Analysis;
-use crate::edit::{Edit, Fix};
+use crate::analysis::inventory::Inventory;
 use crate::files::File;
-use crate::load::{Artifact, Harness, Named};
+use crate::fix::{Edit, Fix};
+use crate::load::Artifact;
 use crate::text::{RelPath, Span};
 
 /// Adds an edit for each path that leads into or out of what moves. `None` if one cannot be rewritten.
@@ -19,7 +20,7 @@ pub(super) fn keep_links(analysis: &Analysis, mut fix: Fix) -> Option<Fix> {
     let moved = |path: &RelPath| {
         moves.iter().fold(path.clone(), |path, (from, to)| path.below(from).map_or(path.clone(), |rest| to.join(rest)))
     };
-    let slots = Harness::ALL.iter().flat_map(|harness| analysis.observed(*harness).slots());
+    let slots = analysis.observed().flat_map(Inventory::slots);
     let files =
         slots.flat_map(|slot| slot.unit.file.iter().chain(slot.unit.artifacts().iter().flat_map(Artifact::files)));
     let mut files: Vec<File> = files.cloned().collect();

@@ -2,42 +2,69 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
+use serde::Serialize;
+use strum::{Display, IntoStaticStr};
+
+use super::Excerpt;
 use crate::files::{File, Place, ReadError};
-use crate::load::named;
 use crate::syntax::frontmatter::Dialect;
+use crate::syntax::gate::Gate;
 use crate::syntax::unquoted;
-use crate::text::{RelPath, Span, tokens};
+use crate::text::{RelPath, Span, about, tokens};
 
-named! {
-    /// What an artifact is. A command is a skill.
-    Kind {
-        ClaudeMd = "claude_md",
-        AgentsMd = "agents_md",
-        Rule = "rule",
-        Skill = "skill",
-        Agent = "agent",
-        McpServer = "mcp_server",
-        Plugin = "plugin",
-        Settings = "settings",
-        Import = "import",
-        OutputStyle = "output_style",
-        Instructions = "instructions",
+/// What an artifact is. A command is a skill.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, Display, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Kind {
+    ClaudeMd,
+    AgentsMd,
+    Rule,
+    Skill,
+    Agent,
+    McpServer,
+    Plugin,
+    Settings,
+    Import,
+    OutputStyle,
+    Instructions,
+}
+
+/// When an artifact reaches the model. `unknown` counts as `start`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Phase {
+    Start,
+    OnDemand,
+    Manual,
+    Unknown,
+}
+
+/// What the artifact itself says about when it loads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Visibility {
+    Always,
+    PathGated,
+    ManualOnly,
+}
+
+/// Where an artifact comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Origin {
+    File,
+    Command,
+    Plugin,
+}
+
+impl Kind {
+    /// A file of instructions for a whole folder.
+    pub(crate) fn is_instruction_file(self) -> bool {
+        matches!(self, Kind::ClaudeMd | Kind::AgentsMd)
     }
-}
-
-named! {
-    /// When an artifact reaches the model. `unknown` counts as `start`.
-    Phase { Start = "start", OnDemand = "on_demand", Manual = "manual", Unknown = "unknown" }
-}
-
-named! {
-    /// What the artifact itself says about when it loads.
-    Visibility { Always = "always", PathGated = "path_gated", ManualOnly = "manual_only" }
-}
-
-named! {
-    /// Where an artifact comes from.
-    Origin { File = "file", Command = "command", Plugin = "plugin" }
 }
 
 impl Phase {
@@ -51,7 +78,12 @@ impl Phase {
     }
 
     pub(crate) fn in_words(self) -> &'static str {
-        if self == Phase::OnDemand { "on demand" } else { crate::load::Named::name(self) }
+        match self {
+            Phase::Start => "start",
+            Phase::OnDemand => "on demand",
+            Phase::Manual => "manual",
+            Phase::Unknown => "unknown",
+        }
     }
 }
 
@@ -66,11 +98,12 @@ pub(crate) struct Artifact {
     pub(crate) scope: RelPath,
     /// Where the file names it.
     pub(crate) at: Span,
-    pub(crate) phase: Phase,
-    pub(crate) cause: Cause,
+    pub(crate) when: When,
+    /// The client's own words for why, where `when` does not say it all.
+    pub(crate) reason: Option<&'static str>,
     /// The file and line that decide the phase, where there is one.
     pub(crate) decided_at: Option<Box<Place>>,
-    pub(crate) gate: Box<[String]>,
+    pub(crate) gate: Option<Gate>,
     pub(crate) excerpt: Excerpt,
     /// The bytes that count, which for a file that is cut or unread are not the excerpt's.
     pub(crate) bytes: usize,
@@ -89,22 +122,16 @@ pub(crate) struct Plugin {
     pub(crate) path: RelPath,
 }
 
-/// Why an artifact has its phase.
+/// What brings an artifact in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Cause {
-    InStartFolder,
-    Nested,
-    Gated,
-    GateUnreadable,
-    GateLost,
-    Unread,
-    ManualByKey,
-    ManualBySetting,
-    ManualByPolicy,
-    PluginLoaded,
-    NoClaudeMd,
-    ImportOfGatedRule,
-    Selected,
+pub(crate) enum When {
+    Start,
+    /// Reading a file in its scope, which must match its gate if it has one.
+    Reading,
+    /// Starting the session in or below its scope.
+    StartingIn,
+    Invoked,
+    Unknown,
 }
 
 /// Why less than the whole text is sent.
@@ -112,8 +139,10 @@ pub(crate) enum Cause {
 pub(crate) enum Cut {
     /// The limit for one description or file.
     Cap(usize),
-    /// The listing has no room for all of its description.
-    Budget,
+    /// The listing has room for only a part of its description.
+    Shortened,
+    /// The listing has room for only its name.
+    NameOnly,
 }
 
 #[derive(Clone, Debug)]
@@ -124,10 +153,7 @@ pub(crate) struct Import {
 }
 
 impl Artifact {
-    /// At start if `scope` holds the start folder, else on demand.
-    pub(crate) fn new(kind: Kind, name: &str, scope: &RelPath, at_start: bool, excerpt: Excerpt) -> Artifact {
-        let (phase, cause) =
-            if at_start { (Phase::Start, Cause::InStartFolder) } else { (Phase::OnDemand, Cause::Nested) };
+    pub(super) fn new(kind: Kind, name: &str, scope: &RelPath, when: When, excerpt: Excerpt) -> Artifact {
         Artifact {
             kind,
             origin: Origin::File,
@@ -135,10 +161,10 @@ impl Artifact {
             plugin: None,
             scope: scope.clone(),
             at: excerpt.file.first_line().span,
-            phase,
-            cause,
+            when,
+            reason: None,
             decided_at: None,
-            gate: Box::default(),
+            gate: None,
             bytes: excerpt.text().len(),
             excerpt,
             cut: None,
@@ -150,7 +176,7 @@ impl Artifact {
     }
 
     /// Adds what the frontmatter says of every Markdown kind, as a real client reads it.
-    pub(crate) fn with_header(mut self, dialect: Dialect) -> Artifact {
+    pub(crate) fn with_header(mut self, dialect: &'static Dialect) -> Artifact {
         let file = self.file().clone();
         let error = file.doc.frontmatter(dialect).and_then(|it| it.keys.as_ref().err());
         self.header = Some(error.map_or(Ok(()), |error| Err(error.message.as_str().into())));
@@ -163,8 +189,33 @@ impl Artifact {
         self
     }
 
-    pub(crate) fn decide(&mut self, phase: Phase, cause: Cause, at: Option<Place>) {
-        (self.phase, self.cause, self.decided_at) = (phase, cause, at.map(Box::new));
+    pub(crate) fn decide(&mut self, when: When, reason: &'static str, at: Option<Place>) {
+        (self.when, self.reason, self.decided_at) = (when, Some(reason), at.map(Box::new));
+    }
+
+    /// Holds it back behind `gate`, if that is one.
+    pub(crate) fn hold_back(&mut self, gate: Option<Gate>, at: Place) {
+        if gate.is_some() {
+            (self.when, self.reason, self.decided_at, self.gate) = (When::Reading, None, Some(Box::new(at)), gate);
+        }
+    }
+
+    pub(crate) fn phase(&self) -> Phase {
+        match self.when {
+            When::Start => Phase::Start,
+            When::Reading | When::StartingIn => Phase::OnDemand,
+            When::Invoked => Phase::Manual,
+            When::Unknown => Phase::Unknown,
+        }
+    }
+
+    pub(crate) fn is_at_start(&self) -> bool {
+        self.phase().is_start()
+    }
+
+    /// Its gate, if that is what it waits for.
+    pub(crate) fn closed_gate(&self) -> Option<&Gate> {
+        if self.when == When::Reading { self.gate.as_ref() } else { None }
     }
 
     pub(crate) fn file(&self) -> &File {
@@ -214,103 +265,23 @@ impl Artifact {
         tokens(self.bytes) + self.import_tokens()
     }
 
-    /// What its body adds when a skill or agent is used.
-    pub(crate) fn invoked_tokens(&self) -> Option<usize> {
-        (self.is_listed() && self.path().extension() == Some("md")).then(|| tokens(self.file().doc.body_bytes()))
-    }
-
     pub(crate) fn visibility(&self) -> Visibility {
-        match self.phase {
+        match self.phase() {
             Phase::Manual => Visibility::ManualOnly,
-            _ if !self.gate.is_empty() => Visibility::PathGated,
+            _ if self.gate.is_some() => Visibility::PathGated,
             _ => Visibility::Always,
         }
+    }
+
+    /// What it costs for want of a gate.
+    pub(crate) fn ungated_cost(&self) -> String {
+        let verb = if self.is_listed() { "is listed" } else { "loads" };
+        let when = if self.when == When::Start { "in every session" } else { "for any file of its folder" };
+        format!("{verb} {when}, {}", about(self.tokens()))
     }
 
     /// The folder whose claims decide its area.
     pub(crate) fn area_scope(&self) -> &RelPath {
         self.plugin.as_ref().map_or(&self.scope, |plugin| &plugin.path)
-    }
-}
-
-/// The text that a session gets from a file, and the way back from that text to the file.
-#[derive(Clone, Debug)]
-pub(crate) struct Excerpt {
-    pub(crate) file: File,
-    content: Content,
-}
-
-#[derive(Clone, Debug)]
-enum Content {
-    Slice(Span),
-    /// `starts` pairs where each piece begins in `text` and in the file.
-    Pieces {
-        text: Box<str>,
-        starts: Box<[(usize, usize)]>,
-    },
-    /// Built from decoded values that stand somewhere in `source`.
-    Composed {
-        text: Arc<str>,
-        source: Span,
-    },
-}
-
-impl Excerpt {
-    pub(crate) fn slice(file: &File, span: Span) -> Excerpt {
-        Excerpt { file: file.clone(), content: Content::Slice(span) }
-    }
-
-    pub(crate) fn pieces(file: &File, pieces: &[Span], between: &str) -> Excerpt {
-        let mut merged: Vec<Span> = Vec::new();
-        for piece in pieces {
-            match merged.last_mut() {
-                Some(last) if Span::new(last.end, piece.start).of(file.text()) == between => last.end = piece.end,
-                _ => merged.push(*piece),
-            }
-        }
-        if merged.len() <= 1 {
-            return Excerpt::slice(file, merged.pop().unwrap_or_default());
-        }
-        let (mut text, mut starts) = (String::new(), Vec::new());
-        for piece in merged {
-            text += if starts.is_empty() { "" } else { between };
-            starts.push((text.len(), piece.start));
-            text += piece.of(file.text());
-        }
-        Excerpt { file: file.clone(), content: Content::Pieces { text: text.into(), starts: starts.into() } }
-    }
-
-    pub(crate) fn composed(file: &File, text: impl AsRef<str>, source: Span) -> Excerpt {
-        Excerpt {
-            file: file.clone(),
-            content: Content::Composed { text: file.doc.share_listing(text.as_ref()), source },
-        }
-    }
-
-    pub(crate) fn text(&self) -> &str {
-        match &self.content {
-            Content::Slice(span) => span.of(self.file.text()),
-            Content::Pieces { text, .. } => text,
-            Content::Composed { text, .. } => text,
-        }
-    }
-
-    pub(crate) fn tokens(&self) -> usize {
-        tokens(self.text().len())
-    }
-
-    /// Where a span of the text stands in the file, or for composed text the part of the file to search.
-    pub(crate) fn locate(&self, span: Span) -> Result<Span, Span> {
-        match &self.content {
-            Content::Slice(whole) => Ok(span.shifted(whole.start)),
-            Content::Pieces { starts, .. } => {
-                let back = |offset: usize, before: usize| {
-                    let (ours, theirs) = starts[starts.partition_point(|(start, _)| *start < before).saturating_sub(1)];
-                    theirs + offset.saturating_sub(ours)
-                };
-                Ok(Span::new(back(span.start, span.start + 1), back(span.end, span.end)))
-            }
-            Content::Composed { source, .. } => Err(*source),
-        }
     }
 }

@@ -1,22 +1,28 @@
-//! Which files each client loads, and when: one small loader for each model and client.
+//! What loading means, for any client.
 //!
 //! A loader lists its entry files and turns each, by itself, into a [`Unit`]. What units decide among themselves
 //! (who keeps a name, whose description fits the listing) comes back to it as a [`Ruling`].
 
 mod artifact;
+mod client;
+mod excerpt;
+mod fault;
 mod imports;
+mod job;
 mod session;
 mod unit;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub(crate) use artifact::{Artifact, Cause, Cut, Excerpt, Import, Kind, Origin, Phase, Plugin, Visibility};
+pub(crate) use artifact::{Artifact, Cut, Import, Kind, Origin, Phase, Plugin, Visibility, When};
+pub(crate) use client::{Client, Imports, Key, MakeLoader};
+pub(crate) use excerpt::Excerpt;
+pub(crate) use fault::{Fault, FaultKind, Related, Repair};
 pub(crate) use imports::{Follower, MAX_IMPORTS};
-pub(crate) use session::{Harness, Model, Named, PluginMode, Session, Severity, named};
-pub(crate) use unit::{
-    Claim, Job, ListingSize, Loaded, Loss, LostImport, Room, Ruling, Skip, SkipKind, Space, Stage, Unit,
-};
+pub(crate) use job::{Job, Loaded};
+pub(crate) use session::{Model, PluginMode, Session};
+pub(crate) use unit::{Claim, ListingSize, Loss, LostImport, Room, Ruling, Skip, SkipKind, Space, Stage, Unit};
 
 use crate::files::Reader;
 use crate::text::RelPath;
@@ -39,6 +45,33 @@ pub(crate) trait Loader: Send + Sync {
     fn switch(&self, _: &Session, _: &mut Reader<'_>) -> Option<RelPath> {
         None
     }
+
+    /// What only this client can know to be wrong with a unit. It is asked only when rules run.
+    fn faults(&self, _: &Entry, _: &Unit, _: &Session, _: &mut Reader<'_>) -> Vec<Fault> {
+        Vec::new()
+    }
+
+    /// Why it has no entry for a file that looks like its own. `ByReference` yields to a text that names the file.
+    fn explain(&self, _: &RelPath, _: &Session, _: &mut Reader<'_>) -> Option<Skip> {
+        None
+    }
+
+    /// How text would reach the client from the instruction file `to`, given the name by which it arrives today.
+    fn route(&self, _to: &RelPath, _loaded_as: &str, _: &mut Reader<'_>) -> Route {
+        Route::Closed
+    }
+
+    /// Whether the client has parsed the frontmatter of this unit's file.
+    fn reads_frontmatter(&self, _: &Entry, _: &Unit) -> bool {
+        true
+    }
+}
+
+pub(crate) enum Route {
+    Direct,
+    /// Only once this other file has this line.
+    Through(RelPath, &'static str),
+    Closed,
 }
 
 /// A file that a loader will look at.
@@ -71,16 +104,16 @@ impl Entry {
     pub(crate) fn new(path: RelPath, role: Role, scope: &RelPath, name: &str) -> Entry {
         Entry { path, role, scope: scope.clone(), name: name.into(), plugin: None }
     }
+}
 
-    /// The kind of text that its place makes it, before it is read.
-    pub(crate) fn kind(&self) -> Option<Kind> {
-        match self.role {
-            Role::Instructions if self.path.name().starts_with("CLAUDE") => Some(Kind::ClaudeMd),
-            Role::Instructions => Some(Kind::AgentsMd),
-            Role::Rule => Some(Kind::Rule),
-            Role::Skill | Role::Command => Some(Kind::Skill),
-            Role::Agent => Some(Kind::Agent),
-            Role::Servers | Role::Settings | Role::Style | Role::Stray => None,
+impl Role {
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Role::Rule => "rule",
+            Role::Agent => "agent",
+            Role::Command => "command",
+            Role::Skill | Role::Stray => "skill",
+            Role::Instructions | Role::Servers | Role::Settings | Role::Style => "file",
         }
     }
 }
@@ -102,6 +135,8 @@ pub(crate) struct Overview {
     /// A skill is listed by name and path alone.
     pub(crate) omits_descriptions: bool,
     pub(crate) problems: Vec<(RelPath, String)>,
+    /// Those that belong to no unit.
+    pub(crate) faults: Vec<Fault>,
 }
 
 pub(crate) struct Fit {

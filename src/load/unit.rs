@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Entry;
-use crate::files::{File, Place, ReadError, Reader, Target};
-use crate::load::{Artifact, Excerpt, Kind, Session};
+use crate::files::{File, Place, ReadError};
+use crate::load::Artifact;
 use crate::text::RelPath;
 
 #[derive(Debug, Default)]
@@ -84,8 +83,10 @@ pub(crate) enum Loss {
     Missing(RelPath),
     Folder(RelPath),
     Extension(RelPath),
-    TooDeep(RelPath),
-    Excluded(RelPath),
+    /// With the most hops that are followed.
+    TooDeep(RelPath, usize),
+    /// With the setting that does it.
+    Excluded(RelPath, &'static str),
     /// It lies outside the start folder, so the client asks its user first.
     NeedsApproval {
         path: RelPath,
@@ -111,8 +112,8 @@ impl Loss {
             Loss::Missing(path)
             | Loss::Folder(path)
             | Loss::Extension(path)
-            | Loss::TooDeep(path)
-            | Loss::Excluded(path)
+            | Loss::TooDeep(path, _)
+            | Loss::Excluded(path, _)
             | Loss::NeedsApproval { path, .. }
             | Loss::Skipped { path, .. }
             | Loss::Unreadable(path, _) => Some(path),
@@ -190,95 +191,4 @@ pub(crate) enum Room {
     /// This many characters of its description.
     Characters(usize),
     Absent,
-}
-
-pub(crate) type Loaded = Result<(), Box<Skip>>;
-
-/// The loading of one entry.
-pub(crate) struct Job<'a> {
-    pub(crate) session: &'a Session,
-    pub(crate) entry: &'a Entry,
-    pub(crate) ruling: &'a Ruling,
-    pub(crate) switch: Option<&'a RelPath>,
-    pub(crate) reader: Reader<'a>,
-    pub(crate) unit: Unit,
-}
-
-impl Job<'_> {
-    /// The entry's file, readable or not.
-    pub(crate) fn open(&mut self) -> Result<File, Box<Skip>> {
-        let path = &self.entry.path;
-        let is_listing = matches!(self.entry.role, super::Role::Skill | super::Role::Stray);
-        if let Some(file) = if is_listing { self.reader.open_head(path) } else { self.reader.open(path) } {
-            self.unit.file = Some(file.clone());
-            return Ok(file);
-        }
-        let place = File::absent(path).first_line();
-        if self.reader.resolve(path) != Target::Dangling {
-            return Skip::err(SkipKind::ByDesign, place, "it is not a file");
-        }
-        let target = self.reader.link_target(path).unwrap_or_default();
-        let why = format!("it is a symlink to {}, which leads to no file", target.display());
-        self.unit.problem = Some(why.as_str().into());
-        Skip::err(SkipKind::Dangling, place, why)
-    }
-
-    /// The entry's file, if a client that stops at `limit` bytes reads it.
-    pub(crate) fn read(&mut self, limit: usize) -> Result<File, Box<Skip>> {
-        let file = self.open()?;
-        if let Some(fault) = file.doc.fault_within(limit) {
-            self.unit.problem = Some(fault.to_string().into());
-            return Skip::err(SkipKind::Unreadable, file.first_line(), fault.to_string());
-        }
-        let written = file.text().trim();
-        if (1..512).contains(&written.len()) && !written.contains(['\n', '@', '#']) && !written.starts_with('/') {
-            let is_path = written.contains(['/', '.']) && !written.ends_with('.');
-            let target = file.real.parent().resolve(written).filter(|target| is_path && *target != file.real);
-            self.unit.link_as_text = target.filter(|target| self.reader.exists(target));
-        }
-        Ok(file)
-    }
-
-    pub(crate) fn at_start(&self) -> bool {
-        self.session.starts_within(&self.entry.scope)
-    }
-
-    pub(crate) fn artifact(&self, kind: Kind, name: &str, excerpt: Excerpt) -> Artifact {
-        let mut artifact = Artifact::new(kind, name, &self.entry.scope, self.at_start(), excerpt);
-        if self.entry.role == super::Role::Command {
-            artifact.origin = crate::load::Origin::Command;
-        }
-        if let Some(plugin) = &self.entry.plugin {
-            artifact.origin = crate::load::Origin::Plugin;
-            artifact.plugin = Some(plugin.clone());
-            artifact.cause = crate::load::Cause::PluginLoaded;
-        }
-        artifact
-    }
-
-    /// Makes a claim, and gives the entry that won it instead, if any.
-    pub(crate) fn claim(&mut self, stage: Stage, space: Space, key: RelPath, rank: i32) -> Option<RelPath> {
-        let claim = Claim { stage, space, key, rank };
-        let winner = self.ruling.lost.iter().find(|(lost, _)| *lost == claim).map(|(_, winner)| winner.clone());
-        self.unit.claims.push(claim);
-        winner
-    }
-
-    /// A file loads once, however many links lead to it. The verdict is for the caller to return when it has
-    /// made all its claims, since those must not depend on the ruling.
-    pub(crate) fn claim_file(&mut self, space: Space, file: &File) -> Loaded {
-        self.claim(Stage::File, space, file.real.clone(), 0).map_or(Ok(()), |winner| {
-            let why = format!("the same file loads as {}", self.session.show(&winner));
-            Skip::err(SkipKind::ByDesign, file.first_line(), why)
-        })
-    }
-
-    /// The verdict on what only a session started in the entry's own folder gets.
-    pub(crate) fn only_at_start(&self, file: &File) -> Loaded {
-        if self.at_start() {
-            return Ok(());
-        }
-        let why = format!("only a session started in {} loads it", self.session.show(&self.entry.scope));
-        Skip::err(SkipKind::ByDesign, file.first_line(), why)
-    }
 }

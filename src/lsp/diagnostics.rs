@@ -8,9 +8,9 @@ use tower_lsp_server::ls_types::{Diagnostic, DiagnosticRelatedInformation, Diagn
 
 use super::outbox::Outbox;
 use super::view::EditorView;
+use crate::config::lint::Severity;
 use crate::config::terms;
 use crate::files::Place;
-use crate::load::Severity;
 use crate::project::{Reported, preview};
 use crate::rules::finding::Finding;
 use crate::text::{RelPath, counted};
@@ -154,7 +154,7 @@ pub(super) fn diagnostic(view: &EditorView<'_>, real: &RelPath, reported: &Repor
     let source = (place.file.real == *real).then(|| source_of(view, finding)).flatten();
     place.file.real = real.clone();
     let source = source.iter().map(|source| (source, "Generated from this file; edit it there"));
-    let related = finding.related.iter().map(|it| (&it.place, it.message.as_str())).chain(source);
+    let related = finding.shown_related().iter().map(|it| (&it.place, it.message.as_str())).chain(source);
     let related = related.filter_map(|(place, message)| {
         Some(DiagnosticRelatedInformation { location: view.location(place)?, message: message.into() })
     });

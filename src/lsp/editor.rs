@@ -1,12 +1,15 @@
 //! What the editor can do and has asked for, and what we offer it.
 
 use serde_json::{Value, json};
+use strum::VariantNames;
 use tower_lsp_server::ls_types::{ClientCapabilities, InitializeResult};
 
 use super::buffer::Encoding;
 use super::features::actions::REVEAL;
+use crate::clients;
 use crate::config::Overrides;
-use crate::load::Named;
+use crate::load::Model;
+use crate::text::series;
 
 #[derive(Default)]
 pub(super) struct Editor {
@@ -70,14 +73,25 @@ impl Editor {
 
 /// Applies the settings that are given, flat or under `exposure`, and says which it could not use.
 pub(super) fn apply_settings(settings: &Value, defaults: &Overrides, overrides: &mut Overrides) -> Vec<String> {
-    fn apply<T: Named>(settings: &Value, key: &str, default: Option<T>, setting: &mut Option<T>) -> Option<String> {
-        let value = settings.get(key)?;
-        let chosen = value.as_str().and_then(T::parse);
-        *setting = chosen.or(default);
-        let is_fine = chosen.is_some() || value.is_null() || value == "" || value == "auto";
-        (!is_fine).then(|| format!("the setting {key} must be auto, {}; {value} is ignored", T::NAMES.join(" or ")))
-    }
     let settings = settings.get("exposure").unwrap_or(settings);
-    let model = apply(settings, "model", defaults.model, &mut overrides.model);
-    model.into_iter().chain(apply(settings, "harness", defaults.harness, &mut overrides.harness)).collect()
+    let mut problems = Vec::new();
+    // `auto` and a wrong value give a name that parses as nothing, and so the default.
+    let mut given = |key: &str, names: &[&str]| {
+        let value = settings.get(key)?;
+        let name = value.as_str().unwrap_or_default();
+        if !(names.contains(&name) || value.is_null() || value == "" || value == "auto") {
+            problems.push(format!(
+                "the setting {key} must be {}; {value} is ignored",
+                series([&["auto"], names].concat(), "or")
+            ));
+        }
+        Some(name)
+    };
+    if let Some(name) = given("model", Model::VARIANTS) {
+        overrides.model = name.parse().ok().or(defaults.model);
+    }
+    if let Some(name) = given("harness", &clients::IDS) {
+        overrides.client = clients::named(name).or(defaults.client);
+    }
+    problems
 }

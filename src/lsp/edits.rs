@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tower_lsp_server::ls_types::{Range, TextEdit, Uri, WorkspaceEdit};
 
 use super::view::EditorView;
-use crate::edit::Edit;
+use crate::fix::Edit;
 
 const OPERATIONS: &str = "/workspace/workspaceEdit/resourceOperations";
 

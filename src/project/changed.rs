@@ -1,66 +1,87 @@
-//! Which findings a changed-only run keeps.
+//! Which findings a changed-only run keeps, and which ones a project has that an earlier state lacks.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::analysis::Analysis;
-use crate::clients::claude::settings::{LOCAL, MARKETPLACE, SHARED};
-use crate::load::{Artifact, Harness};
-use crate::rules::finding::Finding;
+use super::{Changes, Project, Reported};
+use crate::analysis::inventory::Inventory;
+use crate::files::File;
+use crate::load::Artifact;
+use crate::rules::finding::{Finding, Reach};
 use crate::text::RelPath;
 
-pub(crate) struct ChangedFiles<'a> {
-    analysis: &'a Analysis,
+/// The findings that some changed paths have to do with.
+pub(crate) struct Changed<'a> {
+    project: &'a Project,
     paths: &'a BTreeSet<RelPath>,
-    /// The configuration, the areas file, the settings or the marketplace changed.
+    /// The configuration, or what a loader reads for the whole session.
     shapes_session: bool,
     touches_start: bool,
 }
 
-impl<'a> ChangedFiles<'a> {
-    pub(crate) fn new(analysis: &'a Analysis, paths: &'a BTreeSet<RelPath>) -> ChangedFiles<'a> {
-        let settings = [SHARED, LOCAL, MARKETPLACE, ".codex/config.toml"].map(|name| analysis.layout.start.join(name));
-        let configuration = analysis.config.files().flat_map(|file| [&file.path, &file.real]);
-        let shapes_session = configuration.chain(&settings).any(|path| paths.contains(path));
-        let inventories = [analysis.session(), analysis.claude(), analysis.observed(Harness::Claude)];
-        let touches_start = inventories.iter().flat_map(|inventory| inventory.slots()).any(|slot| {
-            let artifacts = slot.unit.artifacts().iter().filter(|artifact| artifact.phase.is_start());
-            let mut files = artifacts.flat_map(Artifact::files);
-            files.any(|file| paths.contains(&file.path) || paths.contains(&file.real))
-        });
-        ChangedFiles { analysis, paths, shapes_session, touches_start }
+impl<'a> Changed<'a> {
+    pub(crate) fn new(project: &'a Project, paths: &'a BTreeSet<RelPath>) -> Changed<'a> {
+        let analysis = &project.analysis;
+        let inventories = || analysis.observed().chain([analysis.session(), analysis.of_default()]);
+        let is_changed = |file: &File| paths.contains(&file.path) || paths.contains(&file.real);
+        let changes = Changes { paths: paths.clone(), ..Changes::default() };
+        Changed {
+            project,
+            paths,
+            shapes_session: analysis.config.files().any(is_changed)
+                || inventories().any(|inventory| inventory.is_reshaped_by(&changes)),
+            touches_start: inventories().flat_map(Inventory::at_start).flat_map(Artifact::files).any(is_changed),
+        }
     }
 
-    pub(crate) fn keeps(&self, finding: &Finding) -> bool {
-        let file = &finding.place.file;
-        let mut involved = [&file.path, &file.real].into_iter().chain(&finding.depends_on);
+    /// What ai-rulez keeps, and whatever else `base` lacks. That is opened only if it could matter.
+    pub(crate) fn kept(&self, base: impl FnOnce() -> anyhow::Result<Project>) -> anyhow::Result<Vec<&'a Reported>> {
+        let (mut kept, others): (Vec<_>, Vec<_>) =
+            self.project.findings().into_iter().partition(|it| self.involves(&it.finding));
+        if others.iter().any(|reported| reported.is_open()) {
+            let news = self.project.findings_beyond(&base()?);
+            kept.extend(news.into_iter().filter(|reported| !self.involves(&reported.finding)));
+        }
+        Ok(kept)
+    }
+
+    fn involves(&self, finding: &Finding) -> bool {
+        let places = finding.related.iter().map(|related| &related.place).chain([&finding.place]);
+        let mut paths = places.flat_map(|place| [&place.file.path, &place.file.real]);
         // A changed link to a folder changes all that is found through it.
-        if involved.any(|path| path.lineage().any(|step| self.paths.contains(step))) {
-            return true;
-        }
-        match finding.rule.code {
-            "AR9W3" | "AR964" | "EX402" => self.shapes_session || self.touches_start,
-            "AR9I0" => self.shapes_session,
-            "AR306" => false,
-            // These break when another file is moved or deleted.
-            "EX103" | "EX202" | "EX301" | "EX303" | "EX304" | "EX305" => self.shapes_session || self.has_deletion(),
-            _ => self.shapes_session || self.changes_an_importer(finding),
-        }
-    }
-
-    fn has_deletion(&self) -> bool {
-        let mut reader = self.analysis.files.reader();
-        self.paths.iter().any(|path| !reader.exists(path))
+        paths.any(|path| path.lineage().any(|step| self.paths.contains(step)))
+// That analyzer reads each file by itself.
+|| (self.shapes_session && finding.rule.analyzer != "references")
+|| (self.touches_start && matches!(finding.reach, Reach::Start | Reach::Project))
+|| (finding.leak.is_some() && self.changes_an_importer(finding.path()))
     }
 
     /// A leak is reported under its first importer, but any importer's chain makes it news.
-    fn changes_an_importer(&self, finding: &Finding) -> bool {
-        let slots = self.analysis.session().readers_of(finding.path());
-        let artifacts =
-            slots.iter().flat_map(|slot| slot.unit.artifacts()).filter(|artifact| artifact.phase.is_start());
-        let imports = artifacts
-            .flat_map(|artifact| &artifact.imports)
-            .filter(|import| import.excerpt.file.path == *finding.path());
-        finding.leak.is_some()
-            && imports.flat_map(|import| &import.chain).any(|directive| self.paths.contains(directive.path()))
+    fn changes_an_importer(&self, path: &RelPath) -> bool {
+        let slots = self.project.analysis.session().readers_of(path);
+        let artifacts = slots.iter().flat_map(|slot| slot.unit.artifacts()).filter(|artifact| artifact.is_at_start());
+        let imports =
+            artifacts.flat_map(|artifact| &artifact.imports).filter(|import| import.excerpt.file.path == *path);
+        imports.flat_map(|import| &import.chain).any(|directive| self.paths.contains(directive.path()))
+    }
+}
+
+impl Project {
+    /// The open findings that `earlier` lacks. One is the same while its rule, file and subject are, on any line.
+    pub(crate) fn findings_beyond(&self, earlier: &Project) -> Vec<&Reported> {
+        fn key(Reported { finding, .. }: &Reported) -> (&str, &RelPath, &str) {
+            (finding.rule.code, finding.path(), &finding.subject)
+        }
+        let mut known: BTreeMap<_, usize> = BTreeMap::new();
+        for reported in earlier.findings().into_iter().filter(|reported| reported.is_open()) {
+            *known.entry(key(reported)).or_default() += 1;
+        }
+        let mut news = Vec::new();
+        for reported in self.findings().into_iter().filter(|reported| reported.is_open()) {
+            match known.get_mut(&key(reported)) {
+                Some(count @ 1..) => *count -= 1,
+                _ => news.push(reported),
+            }
+        }
+        news
     }
 }

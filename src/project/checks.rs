@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::analysis::inventory::{Delta, map_all};
+use crate::analysis::inventory::{Inventory, map_all};
 use crate::analysis::{Analysis, Update, View};
 use crate::files::{Changes, Dependents, Reads};
-use crate::load::Model;
+use crate::load::{Client, Model};
 use crate::rules::finding::Finding;
-use crate::rules::{Check, Context, Over, RULES, Rule, Trigger, accept_unused};
+use crate::rules::{Check, Context, Interest, Over, RULES, Rule, accept_unused};
 use crate::text::RelPath;
 
 #[derive(Default)]
@@ -36,12 +36,14 @@ enum Owner {
 struct Run {
     findings: Vec<Arc<Finding>>,
     reads: Reads,
+    interest: Interest,
 }
 
 /// All of the configuration that unit checks read, but for the area map. While it stays, so do their results.
 #[derive(PartialEq)]
 struct Plan {
     view: View,
+    clients: Vec<&'static Client>,
     /// Which rules are on, by their place in the table.
     enabled: Vec<bool>,
     has_claude_preset: bool,
@@ -61,27 +63,22 @@ impl Checks {
         if is_new_plan {
             owners.extend(self.runs.keys().filter(|owner| **owner != Owner::Last).cloned());
         }
-        let is_checked = |view: &View| [Over::Model, Over::Clients].iter().any(|over| over.covers(*view, analysis));
-        for view in View::ALL.into_iter().filter(is_checked) {
-            let changed = &update.deltas[view.index()].entries;
-            let all = || analysis.inventory(view).slots().iter().map(|slot| &slot.entry.path);
-            owners.extend(
-                changed.iter().chain(all().take_while(|_| is_new_plan)).map(|path| Owner::Slot(view, path.clone())),
-            );
-            if view == analysis.view() {
-                let leaks = changed.iter().chain(all().take_while(|_| update.config || is_new_plan));
-                owners.extend(leaks.map(|path| Owner::Leaks(view, path.clone())));
+        for view in View::all(&analysis.config.clients) {
+            let changed = update.deltas.get(&view).into_iter().flat_map(|delta| &delta.entries);
+            let due = |is_all: bool| {
+                let all = if is_all { analysis.inventory(view).slots() } else { &[] };
+                changed.clone().chain(all.iter().map(|slot| &slot.entry.path)).cloned()
+            };
+            if Over::Model.covers(view, analysis) || Over::Clients.covers(view, analysis) {
+                owners.extend(due(is_new_plan).map(|path| Owner::Slot(view, path)));
+            }
+            if Over::Session.covers(view, analysis) {
+                owners.extend(due(is_new_plan || update.config).map(|path| Owner::Leaks(view, path)));
             }
         }
-        let any = |flag: fn(&Delta) -> bool| update.deltas.iter().any(flag);
-        let is_due = |check: &Check| match check {
-            Check::Project(..) if update.config || is_new_plan => true,
-            Check::Unit(..) | Check::Project(Trigger::Never, _) => false,
-            Check::Project(Trigger::Totals, _) => any(|delta| !delta.entries.is_empty() || delta.reordered),
-            Check::Project(Trigger::Names, _) => any(|delta| delta.renamed),
-            Check::Project(Trigger::Verdicts, _) => any(|delta| delta.troubled || delta.reordered),
-        };
-        owners.extend((0..RULES.len()).filter(|index| RULES[*index].checks.iter().any(is_due)).map(Owner::Project));
+        let is_touched = |run: &Run| update.deltas.values().any(|delta| run.interest.is_touched_by(delta));
+        let is_due = |owner: &Owner| update.config || is_new_plan || self.runs.get(owner).is_some_and(is_touched);
+        owners.extend((0..RULES.len()).map(Owner::Project).filter(is_due));
 
         // Project checks may build an inventory, which must not happen inside the thread pool.
         let (of_project, of_slots): (Vec<Owner>, Vec<Owner>) =
@@ -125,33 +122,27 @@ impl Checks {
 
     fn execute(&self, analysis: &Analysis, owner: &Owner) -> Run {
         let mut cx = Context::new(analysis, RULES[0]);
-        let is_on = |index: &usize| self.plan.as_ref().is_some_and(|plan| plan.enabled[*index]);
-        let checks_of = |rule: &'static Rule| rule.checks.iter().map(move |check| (rule, check));
+        let enabled = self.plan.as_ref().map_or(&[][..], |plan| &plan.enabled);
+        let rules = RULES.into_iter().zip(enabled).filter(|(_, is_on)| **is_on).map(|(rule, _)| rule);
         match owner {
-            Owner::Project(index) => {
-                for (rule, check) in checks_of(RULES[*index]).filter(|_| is_on(index)) {
-                    if let Check::Project(_, run) = check {
-                        cx.rule = rule;
+            Owner::Project(index) if enabled[*index] => {
+                cx.rule = RULES[*index];
+                for check in cx.rule.checks {
+                    if let Check::Project(run) = check {
                         run(&mut cx);
                     }
                 }
             }
-            Owner::Slot(view, path) | Owner::Leaks(view, path) => {
-                let is_leaks = matches!(owner, Owner::Leaks(..));
-                let inventory = analysis.inventory(*view);
-                // What lies above the start folder leaks into the session, but is another project's to mend.
-                let slot = inventory.slot(path).filter(|_| is_leaks || path.is_within(&analysis.layout.start));
-                for (rule, check) in (0..RULES.len()).filter(is_on).flat_map(|index| checks_of(RULES[index])) {
-                    if let (Check::Unit(over, run), Some(slot)) = (check, slot)
-                        && (*over == Over::Session) == is_leaks
-                        && over.covers(*view, analysis)
-                    {
-                        cx.rule = rule;
-                        run(&mut cx, inventory, slot);
-                    }
-                }
+            // What lies above the start folder leaks into the session, but is another project's to mend.
+            Owner::Slot(view, path) if path.is_within(&analysis.layout.start) && analysis.is_in_use(*view) => {
+                check_slot(&mut cx, analysis.inventory(*view), path, rules, |over| {
+                    over != Over::Session && over.covers(*view, analysis)
+                });
             }
-            Owner::Last => {}
+            Owner::Leaks(view, path) if Over::Session.covers(*view, analysis) => {
+                check_slot(&mut cx, analysis.inventory(*view), path, rules, |over| over == Over::Session);
+            }
+            _ => {}
         }
         Run::of(cx)
     }
@@ -169,22 +160,42 @@ impl Checks {
             self.by_file.entry(real.clone()).or_default().insert(owner.clone());
         }
         // A project check runs on most keystrokes, and mostly finds the same again.
-        let is_same = |real: &&RelPath| {
-            let both = before.get(real).zip(after.get(real));
-            both.is_some_and(|(old, new)| {
-                old.len() == new.len() && old.iter().zip(new).all(|(old, new)| old.repeats(new))
-            })
-        };
+        let is_same = |real: &&RelPath| before.get(real) == after.get(real);
         touched.extend(before.keys().chain(after.keys()).filter(|real| !is_same(real)).map(|real| (*real).clone()));
-        if !new.findings.is_empty() || !new.reads.is_empty() {
+        if !new.findings.is_empty() || !new.reads.is_empty() || new.interest != Interest::default() {
             self.runs.insert(owner, new);
+        }
+    }
+}
+
+fn check_slot(
+    cx: &mut Context<'_>,
+    inventory: &Inventory,
+    path: &RelPath,
+    rules: impl Iterator<Item = &'static Rule>,
+    applies: impl Fn(Over) -> bool,
+) {
+    let Some(slot) = inventory.slot(path) else { return };
+    cx.client = Some(inventory.session.client);
+    let mut faults = Vec::new();
+    if applies(Over::Clients) {
+        faults = inventory.loader().faults(&slot.entry, &slot.unit, &inventory.session, &mut cx.reader);
+    }
+    for rule in rules {
+        cx.rule = rule;
+        for check in rule.checks {
+            match check {
+                Check::Unit(over, run) if applies(*over) => run(cx, inventory, slot),
+                Check::Faults(kind) => faults.iter().filter(|it| it.kind == *kind).for_each(|it| cx.report_fault(it)),
+                _ => {}
+            }
         }
     }
 }
 
 impl Run {
     fn of(cx: Context<'_>) -> Run {
-        Run { findings: cx.found.into_iter().map(Arc::new).collect(), reads: cx.reader.finish() }
+        Run { findings: cx.found.into_iter().map(Arc::new).collect(), reads: cx.reader.finish(), interest: cx.interest }
     }
 
     fn by_file(&self) -> BTreeMap<&RelPath, Vec<&Finding>> {
@@ -200,7 +211,8 @@ impl Plan {
     fn of(analysis: &Analysis) -> Plan {
         let config = &analysis.config;
         Plan {
-            view: analysis.view(),
+            view: View::new(config.model, analysis.client()),
+            clients: config.clients.clone(),
             enabled: RULES.iter().map(|rule| rule.severity(config).is_some()).collect(),
             has_claude_preset: config.claude_preset.is_some(),
             generated: config.generated.iter().cloned().collect(),

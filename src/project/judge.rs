@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::fingerprint::fingerprints;
-use super::twins::without_twins;
+use super::merge::merged;
 use crate::analysis::Analysis;
-use crate::config::lint::Accept;
-use crate::load::{Model, Severity};
+use crate::clients::ai_rulez::sources::joined_file;
+use crate::config::lint::{Accept, Severity};
+use crate::load::Model;
 use crate::rules::finding::{Finding, Reach};
 use crate::syntax::glob::PathGlob;
 use crate::text::RelPath;
@@ -42,13 +43,11 @@ impl Reported {
 pub(super) fn judge(analysis: &Analysis, raw: &[Arc<Finding>]) -> Vec<Reported> {
     let config = &analysis.config;
     let mut reported: Vec<Reported> =
-        without_twins(analysis, raw).into_iter().filter_map(|finding| judge_one(analysis, finding)).collect();
+        merged(analysis, raw).into_iter().filter_map(|finding| judge_one(analysis, finding)).collect();
     reported.sort_by_key(|reported| (reported.finding.line, reported.finding.rule.code));
-    if !config.baseline.is_empty() {
+    if !config.baseline.is_empty() && config.errors.is_empty() {
         let prints = fingerprints(reported.iter());
-        for (reported, print) in
-            reported.iter_mut().zip(prints).filter(|(reported, _)| reported.is_open() && config.errors.is_empty())
-        {
+        for (reported, print) in reported.iter_mut().zip(prints).filter(|(reported, _)| reported.is_open()) {
             reported.accepted =
                 config.baseline.reason(&print).map(|reason| Acceptance::Baseline { reason: reason.to_owned() });
         }
@@ -114,7 +113,7 @@ fn accepts(analysis: &Analysis, accept: &Accept, finding: &Finding) -> bool {
     };
     accept.code == finding.rule.code
         && accept.line.is_none_or(|line| line == finding.line)
-        && wanted.is_none_or(|text| finding.message.contains(text))
+        && wanted.is_none_or(|text| finding.merged.iter().chain([&finding.message]).any(|it| it.contains(text)))
         && is_meant()
 }
 
@@ -138,7 +137,7 @@ fn is_ignored_inline(analysis: &Analysis, finding: &Finding) -> bool {
     });
     let is_source = || {
         let is_plain_import =
-            finding.leak.as_ref().is_some_and(|leak| leak.is_imported) && file.path.name() != "AGENTS.md";
+            finding.leak.as_ref().is_some_and(|leak| leak.is_imported) && file.path != joined_file(&file.path.parent());
         file.path.extension() == Some("md") && !is_plain_import && !analysis.config.is_generated(file)
     };
     is_named && (!rule.is_ai_rulez() || analysis.config.model == Model::Observed || is_source())

@@ -4,22 +4,24 @@ pub(crate) mod changed;
 mod checks;
 mod fingerprint;
 mod judge;
+mod merge;
 pub(crate) mod preview;
-mod twins;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::checks::Checks;
-pub(crate) use self::fingerprint::fingerprints;
-pub(crate) use self::judge::{Acceptance, Reported};
 use crate::analysis::collisions::Collisions;
+use crate::analysis::inventory::Delta;
 use crate::analysis::{Analysis, Update, View};
+use crate::clients;
 use crate::config::Overrides;
 use crate::config::layout::Layout;
 use crate::files::{Changes, Dirty, Store};
-use crate::load::Harness;
 use crate::rules::{Rule, SHOWN_COLLISIONS};
 use crate::text::RelPath;
+
+pub(crate) use self::fingerprint::fingerprints;
+pub(crate) use self::judge::{Acceptance, Reported};
 
 /// How many of the best collisions are kept, so that an edit seldom needs a new ranking.
 const KEPT_COLLISIONS: usize = 256;
@@ -92,8 +94,9 @@ impl Project {
         let update = self.analysis.update(changes);
         let mut touched = self.check(changes, &update);
         // A finding on a generated file points to its source.
-        let sources = &update.deltas[View::Sources.index()].entries;
-        if !sources.is_empty() {
+        if let Some(Delta { entries: sources, .. }) =
+            update.deltas.get(&View::Sources).filter(|it| !it.entries.is_empty())
+        {
             let generated = self.reported.iter().filter(|(_, reported)| {
                 let mut files = reported.iter().map(|it| &it.finding.place.file);
                 files.any(|file| preview::is_among(&file.path, sources) && self.analysis.config.is_generated(file))
@@ -101,7 +104,7 @@ impl Project {
             touched.extend(generated.map(|(real, _)| real.clone()));
         }
         let is_news =
-            update.config || !touched.is_empty() || update.deltas.iter().any(|delta| !delta.entries.is_empty());
+            update.config || !touched.is_empty() || update.deltas.values().any(|delta| !delta.entries.is_empty());
         is_news.then_some(touched)
     }
 
@@ -148,7 +151,8 @@ impl Project {
             return;
         }
         let min_score = analysis.min_score();
-        let (inventory, delta) = (analysis.claude(), &update.deltas[View::Load(config.model, Harness::Claude).index()]);
+        let (inventory, unchanged) = (analysis.of_default(), Delta::default());
+        let delta = update.deltas.get(&View::new(config.model, clients::DEFAULT)).unwrap_or(&unchanged);
         let is_same = |old: &Collisions| {
             old.min_score.total_cmp(&min_score).is_eq() && !delta.reordered && self.checks.model() == Some(config.model)
         };

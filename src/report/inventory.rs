@@ -10,8 +10,8 @@ use super::{FileProblem, Head, Page, Plugins, Report};
 use crate::analysis::Analysis;
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::areas::AreaSource;
-use crate::load::{Artifact, Cut, Harness, Kind, Origin, Phase, Visibility};
-use crate::text::{counted, hex};
+use crate::load::{Artifact, Client, Cut, Kind, Origin, Phase, Visibility};
+use crate::text::counted;
 
 /// What one client can load from the repository, and when.
 #[derive(Serialize, JsonSchema)]
@@ -19,7 +19,7 @@ use crate::text::{counted, hex};
 pub(crate) struct InventoryReport<'a> {
     #[serde(flatten)]
     head: Head,
-    harness: Harness,
+    harness: &'static Client,
     settings: Settings<'a>,
     plugins: Plugins<'a>,
     artifacts: Vec<Item<'a>>,
@@ -120,7 +120,7 @@ impl<'a> InventoryReport<'a> {
             .flat_map(|slot| slot.unit.artifacts().iter().map(|it| Item::new(analysis, slot, it)));
         InventoryReport {
             head: Head::compatible(analysis),
-            harness: inventory.session.harness,
+            harness: inventory.session.client,
             settings: Settings {
                 skill_overrides: &overview.skill_overrides,
                 claude_md_excludes: &overview.excludes,
@@ -149,7 +149,7 @@ impl<'a> Identity<'a> {
             plugin: artifact.plugin.as_ref().map(|plugin| plugin.name.as_str()),
             path: analysis.show(artifact.path()),
             scope: analysis.show(&artifact.scope),
-            phase: artifact.phase,
+            phase: artifact.phase(),
         }
     }
 }
@@ -170,12 +170,12 @@ impl<'a> Item<'a> {
             identity: Identity::new(analysis, artifact),
             plugin_path: artifact.plugin.as_ref().map(|plugin| analysis.show(&plugin.path)),
             visibility: artifact.visibility(),
-            paths: &artifact.gate,
+            paths: artifact.gate.as_ref().map_or(&[], |gate| &gate.patterns),
             listing_text: Some(artifact.text()).filter(|text| artifact.is_listed() && !text.is_empty()),
             listing_chars: artifact.listing_chars(),
             truncated: matches!(artifact.cut, Some(Cut::Cap(_))),
             text_bytes: artifact.bytes,
-            text_sha256: hex(&Sha256::digest(artifact.text())),
+            text_sha256: hex::encode(Sha256::digest(artifact.text())),
             tokens: artifact.tokens(),
             imports,
             import_tokens: Some(artifact.import_tokens()).filter(|tokens| *tokens > 0),
@@ -201,7 +201,7 @@ impl Report for InventoryReport<'_> {
         let loaded = if loaded.is_empty() { "none".into() } else { loaded.join(", ") };
         page.line(format!(
             "Session inventory of {} ({}; plugins {mode}, loaded: {loaded})",
-            self.head.root, self.harness
+            self.head.root, self.harness.id
         ));
         let mut items: Vec<&Item<'_>> = self.artifacts.iter().collect();
         items.sort_by_key(|item| item.identity.phase.rank());

@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use strum::Display;
 
 use super::{Head, Page, Report};
 use crate::analysis::Analysis;
-use crate::load::{Kind, Loss, PluginMode, Severity, SkipKind, named};
+use crate::clients;
+use crate::config::lint::Severity;
+use crate::load::{Kind, Loss, PluginMode, SkipKind};
 use crate::project::{Acceptance, Project, Reported};
 use crate::rules::finding::{Finding, Leak};
 use crate::text::counted;
@@ -28,9 +31,14 @@ pub(crate) struct Leakage<'a> {
     stale_acceptances: Vec<&'a str>,
 }
 
-named! {
-    /// A violation is an open finding of severity `error`.
-    Standing { Violation = "violation", Warning = "warning", Accepted = "accepted" }
+/// A violation is an open finding of severity `error`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Standing {
+    Violation,
+    Warning,
+    Accepted,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -103,8 +111,7 @@ impl<'a> Item<'a> {
         };
         let readers = if leak.is_imported { analysis.session().readers_of(finding.path()) } else { Vec::new() };
         let importers = readers.iter().flat_map(|slot| slot.unit.artifacts()).filter(|artifact| {
-            artifact.phase.is_start()
-                && artifact.imports.iter().any(|import| import.excerpt.file.path == *finding.path())
+            artifact.is_at_start() && artifact.imports.iter().any(|import| import.excerpt.file.path == *finding.path())
         });
         Item {
             severity,
@@ -137,11 +144,12 @@ fn unchecked(analysis: &Analysis) -> Vec<Unchecked<'_>> {
             |path, kind, name, reason| unchecked.push(Unchecked { path: analysis.show(path), kind, name, reason });
         // The client may read what we must not, such as a link to outside the repository.
         if let Some(skip) = slot.unit.skip.as_ref().filter(|skip| skip.kind == SkipKind::Unreadable)
-            && let Some(kind) = slot.entry.kind().filter(|_| inventory.session.starts_within(&slot.entry.scope))
+            && inventory.session.starts_within(&slot.entry.scope)
+            && let Some(kind) = clients::kind_of(&slot.entry)
         {
             add(&slot.entry.path, kind, &*slot.entry.name, skip.why.clone());
         }
-        let Some(artifact) = slot.unit.artifacts().first().filter(|artifact| artifact.phase.is_start()) else {
+        let Some(artifact) = slot.unit.artifacts().first().filter(|artifact| artifact.is_at_start()) else {
             continue;
         };
         if let Some(fault) = &artifact.unread {

@@ -24,15 +24,20 @@ impl Page {
     }
 
     /// Aligned columns after a blank line.
-    pub(crate) fn table<const N: usize>(&mut self, header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
-        let rows = rows.into_iter().map(|row| row.map(|cell| escape::line(&cell).into_owned()));
-        let rows: Vec<[String; N]> = std::iter::once(header.map(str::to_owned)).chain(rows).collect();
-        let widths: [usize; N] =
-            std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
+    pub(crate) fn table<R: IntoIterator<Item = String>>(
+        &mut self,
+        header: impl IntoIterator<Item = impl Into<String>>,
+        rows: impl IntoIterator<Item = R>,
+    ) {
+        let rows = rows.into_iter().map(|row| row.into_iter().map(|cell| escape::line(&cell).into_owned()).collect());
+        let rows: Vec<Vec<String>> =
+            std::iter::once(header.into_iter().map(Into::into).collect()).chain(rows).collect();
+        let widths: Vec<usize> =
+            (0..rows[0].len()).map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0)).collect();
         self.line("");
         for row in rows {
             let cells =
-                row.iter().zip(widths).flat_map(|(cell, width)| [cell.clone(), " ".repeat(width + 2 - cell.width())]);
+                row.iter().zip(&widths).flat_map(|(cell, width)| [cell.clone(), " ".repeat(width + 2 - cell.width())]);
             self.line(cells.collect::<String>().trim_end());
         }
     }

@@ -12,7 +12,7 @@ pub(crate) fn start_text(analysis: &Analysis) -> String {
     let mut units: Vec<&Unit> = analysis.session().slots().iter().map(|slot| &slot.unit).collect();
     // A client that shortens its listing by name also sends it in that order.
     units.sort_by_key(|unit| unit.listing.as_ref().and_then(|cost| cost.words.as_deref()).map(|(name, _)| name));
-    let at_start = units.into_iter().flat_map(Unit::artifacts).filter(|artifact| artifact.phase.is_start());
+    let at_start = units.into_iter().flat_map(Unit::artifacts).filter(|artifact| artifact.is_at_start());
     for artifact in at_start.filter(|artifact| artifact.kind != Kind::Settings) {
         if is_line(artifact) {
             _ = writeln!(lines, "- {}", escape::lines(artifact.text()));

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Head, Page, Plugins, Report, words};
 use crate::analysis::Analysis;
-use crate::load::{Harness, Kind, Model, Named, Phase};
+use crate::load::{Client, Kind, Model, Phase};
 use crate::text::counted;
 
 const HEAVIEST: usize = 10;
@@ -18,7 +18,7 @@ const HEAVIEST: usize = 10;
 pub(crate) struct Start<'a> {
     #[serde(flatten)]
     head: Head,
-    harness: Harness,
+    harness: &'static Client,
     plugins: Plugins<'a>,
     /// The client's budget; 0 if there is none.
     start_budget: usize,
@@ -91,7 +91,7 @@ impl Start<'_> {
             name: &artifact.name,
             path: analysis.show(artifact.path()),
             scope: analysis.show(&artifact.scope),
-            phase: artifact.phase,
+            phase: artifact.phase(),
             tokens: artifact.tokens(),
             area: analysis.place(artifact).map(|placement| placement.name()),
         });
@@ -103,7 +103,7 @@ impl Start<'_> {
         });
         let mut report = Start {
             head: Head::compatible(analysis),
-            harness: exposure.harness,
+            harness: exposure.client,
             plugins: Plugins::of(inventory),
             start_budget: exposure.budget.as_ref().map_or(0, |budget| budget.value),
             listing: Listing {
@@ -169,7 +169,7 @@ impl Start<'_> {
         page.list("imports at start that are not counted:", unmodeled);
         page.line(words::ESTIMATES);
         if self.head.model.is_some() {
-            page.line(format!("model: {}", words::model(Model::Observed, self.harness)));
+            page.line(format!("model: {}", words::model(Model::Observed, &[self.harness])));
         }
     }
 
@@ -197,9 +197,9 @@ impl Start<'_> {
     fn add_up(&mut self) {
         for item in &self.items {
             *self.tokens_by_phase.entry(item.phase).or_default() += item.tokens;
-            *self.counts_by_phase_and_kind.entry(item.phase).or_default().entry(item.kind.name()).or_default() += 1;
+            *self.counts_by_phase_and_kind.entry(item.phase).or_default().entry(item.kind.into()).or_default() += 1;
             if item.phase.is_start() {
-                *self.start_tokens_by_kind.entry(item.kind.name()).or_default() += item.tokens;
+                *self.start_tokens_by_kind.entry(item.kind.into()).or_default() += item.tokens;
             }
         }
         if let Some(schemas) = &self.mcp_schemas {

@@ -10,7 +10,7 @@ use crate::analysis::inventory::Inventory;
 use crate::analysis::{Analysis, View};
 use crate::config::areas::Area;
 use crate::files::{EntryKind, Target};
-use crate::load::{Cut, Harness, Kind, Loss, Model, Named};
+use crate::load::{Client, Cut, Loss, Model};
 use crate::text::{RelPath, counted, grouped};
 
 /// A row for the root, then one for each area. Without a map, one for each folder that has an instruction file.
@@ -19,6 +19,8 @@ pub(crate) struct Starts<'a> {
     #[serde(flatten)]
     head: Head,
     starts: Vec<Row<'a>>,
+    #[serde(skip)]
+    analysis: &'a Analysis,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -33,12 +35,13 @@ struct Row<'a> {
 
 /// Lost imports and cuts follow the real client, whatever the model.
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Client")]
 struct ClientStart {
-    harness: Harness,
+    harness: &'static Client,
     start_tokens: usize,
     /// Imports from outside the start folder, which load only if the user approves.
     lost_imports: Vec<LostImport>,
-    /// The files at which Codex's budget for the chain runs out.
+    /// The files at which the client's budget for the chain runs out.
     cuts: Vec<ChainCut>,
 }
 
@@ -63,10 +66,9 @@ impl Starts<'_> {
         if let Some(map) = &analysis.config.map {
             folders.extend(map.areas.iter().map(|area| (Some(area.name.value.as_str()), start_folder(analysis, area))));
         } else {
-            let artifacts = Harness::ALL.iter().flat_map(|harness| analysis.observed(*harness).artifacts());
-            let nested = artifacts.filter(|it| {
-                matches!(it.kind, Kind::ClaudeMd | Kind::AgentsMd) && !analysis.layout.start.is_within(&it.scope)
-            });
+            let artifacts = analysis.observed().flat_map(Inventory::artifacts);
+            let nested =
+                artifacts.filter(|it| it.kind.is_instruction_file() && !analysis.layout.start.is_within(&it.scope));
             let scopes: BTreeSet<&RelPath> = nested.map(|artifact| &artifact.scope).collect();
             folders.extend(scopes.into_iter().map(|scope| (None, Some(scope.clone()))));
         }
@@ -75,10 +77,12 @@ impl Starts<'_> {
             folder: folder.as_ref().map(|folder| analysis.show(folder)),
             clients: folder
                 .iter()
-                .flat_map(|folder| Harness::ALL.iter().map(|harness| ClientStart::new(analysis, *harness, folder)))
+                .flat_map(|folder| {
+                    analysis.config.clients.iter().map(|client| ClientStart::new(analysis, client, folder))
+                })
                 .collect(),
         });
-        Starts { head: Head::new(analysis), starts: rows.collect() }
+        Starts { head: Head::new(analysis), starts: rows.collect(), analysis }
     }
 }
 
@@ -106,15 +110,15 @@ fn start_folder(analysis: &Analysis, area: &Area) -> Option<RelPath> {
 }
 
 impl ClientStart {
-    fn new(analysis: &Analysis, harness: Harness, folder: &RelPath) -> ClientStart {
-        let real = analysis.started_in(View::Load(Model::Observed, harness), folder);
+    fn new(analysis: &Analysis, harness: &'static Client, folder: &RelPath) -> ClientStart {
+        let real = analysis.started_in(View::new(Model::Observed, harness), folder);
         let start_tokens = match analysis.config.model {
             Model::Observed => analysis.start_tokens(&real),
-            Model::AiRulez => analysis.start_tokens(&analysis.started_in(View::Load(Model::AiRulez, harness), folder)),
+            Model::AiRulez => analysis.start_tokens(&analysis.started_in(View::new(Model::AiRulez, harness), folder)),
         };
         let cut = real
             .at_start()
-            .filter(|artifact| artifact.kind == Kind::AgentsMd && matches!(artifact.cut, Some(Cut::Cap(_))));
+            .filter(|artifact| artifact.kind.is_instruction_file() && matches!(artifact.cut, Some(Cut::Cap(_))));
         let cuts = cut.map(|it| ChainCut {
             path: analysis.show(it.path()),
             sent_bytes: it.bytes,
@@ -151,11 +155,14 @@ fn lost_imports(analysis: &Analysis, inventory: &Inventory) -> Vec<LostImport> {
 impl Report for Starts<'_> {
     fn write(&self, page: &mut Page) {
         page.line(format!("Start tokens by start folder in {}", self.head.root));
+        let in_use = &self.analysis.config.clients;
         let rows = self.starts.iter().map(|row| {
-            let cell = |index: usize| row.clients.get(index).map_or("-".into(), ClientStart::cell);
-            [row.area.unwrap_or("-").into(), row.folder.clone().unwrap_or("(no such folder)".into()), cell(0), cell(1)]
+            let cells = (0..in_use.len()).map(|index| row.clients.get(index).map_or("-".into(), ClientStart::cell));
+            let folder = row.folder.as_deref().unwrap_or("(no such folder)");
+            [row.area.unwrap_or("-").into(), folder.into()].into_iter().chain(cells)
         });
-        page.table(["AREA", "FOLDER", "CLAUDE CODE", "CODEX"], rows);
+        let titles = ["area", "folder"].into_iter().chain(in_use.iter().map(|client| client.title));
+        page.table(titles.map(str::to_uppercase), rows);
         page.line("");
         let clients = || self.starts.iter().flat_map(|row| &row.clients);
         let lost = clients().flat_map(|client| &client.lost_imports);
@@ -165,10 +172,13 @@ impl Report for Starts<'_> {
             "imports from outside the start folder, lost unless the user approves them:",
             lost.collect::<BTreeSet<_>>(),
         );
-        let cuts = clients().flat_map(|client| &client.cuts);
-        let cuts = cuts
-            .map(|it| format!("{}: {} bytes sent, {} lost", it.path, grouped(it.sent_bytes), grouped(it.lost_bytes)));
-        page.list("files that Codex cuts:", cuts.collect::<BTreeSet<_>>());
-        page.line(words::footer(self.head.model.unwrap_or(Model::AiRulez)));
+        for client in in_use {
+            let cuts = clients().filter(|start| start.harness == *client).flat_map(|start| &start.cuts);
+            let cuts = cuts.map(|it| {
+                format!("{}: {} bytes sent, {} lost", it.path, grouped(it.sent_bytes), grouped(it.lost_bytes))
+            });
+            page.list(&format!("files that {} cuts:", client.title), cuts.collect::<BTreeSet<_>>());
+        }
+        page.line(words::footer(self.analysis, in_use));
     }
 }

@@ -28,7 +28,7 @@ impl AreaUsage<'_> {
             if let Some((index, _)) = analysis.place(artifact).and_then(|placement| placement.area) {
                 let usage = &mut all[index];
                 usage.artifacts.push(artifact);
-                *if artifact.phase.is_start() { &mut usage.start_tokens } else { &mut usage.later_tokens } +=
+                *if artifact.is_at_start() { &mut usage.start_tokens } else { &mut usage.later_tokens } +=
                     artifact.tokens();
             }
         }
@@ -43,7 +43,7 @@ impl AreaUsage<'_> {
             }
         }
         for usage in &mut all {
-            usage.artifacts.sort_by_key(|artifact| (artifact.phase.rank(), Reverse(artifact.tokens())));
+            usage.artifacts.sort_by_key(|artifact| (artifact.phase().rank(), Reverse(artifact.tokens())));
         }
         all
     }

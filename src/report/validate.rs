@@ -1,14 +1,20 @@
 //! The findings of one or more project roots, and whether they fail a run.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Page, Report};
-use crate::load::{Model, Severity};
-use crate::project::changed::ChangedFiles;
-use crate::project::{Acceptance, Project, Reported, fingerprints};
+use super::{Analysis, Page, Report};
+use crate::config::lint::Severity;
+use crate::files::Store;
+use crate::git;
+use crate::load::Model;
+use crate::project::changed::Changed;
+use crate::project::{Acceptance, Project, Reported, analyse, fingerprints};
+use crate::rules::finding::Finding;
 use crate::text::RelPath;
 
 /// The findings, by file, line and code.
@@ -102,13 +108,37 @@ pub(crate) struct Policy<'a> {
     /// `Some(None)`: no severity fails the run.
     #[allow(clippy::option_option)]
     pub(crate) fail_on: Option<Option<Severity>>,
-    /// The revision as it was given, and the files that differ from it.
-    pub(crate) changed: Option<(&'a str, BTreeSet<RelPath>)>,
+    pub(crate) since: Option<Since<'a>>,
+}
+
+/// What a changed-only run compares with.
+pub(crate) struct Since<'a> {
+    /// As it was given.
+    pub(crate) revision: &'a str,
+    pub(crate) commit: git::Commit,
+    pub(crate) paths: BTreeSet<RelPath>,
+}
+
+type Kept = FxHashSet<*const Finding>;
+
+impl Since<'_> {
+    fn kept(&self, project: &Project) -> anyhow::Result<Kept> {
+        let Analysis { layout, overrides, .. } = &project.analysis;
+        let base = || {
+            let store = Store::of_base(&layout.top, &self.commit, &self.paths)?;
+            Ok(Project::new(analyse(layout.clone(), overrides.clone(), store)))
+        };
+        Ok(Changed::new(project, &self.paths).kept(base)?.iter().map(|it| Arc::as_ptr(&it.finding)).collect())
+    }
 }
 
 impl<'a> Validation<'a> {
     /// `outer` is the project in which the run starts, and `nested` are further roots inside it.
-    pub(crate) fn new(outer: &'a Project, nested: &'a [Project], policy: &Policy<'a>) -> Validation<'a> {
+    pub(crate) fn new(
+        outer: &'a Project,
+        nested: &'a [Project],
+        policy: &Policy<'a>,
+    ) -> anyhow::Result<Validation<'a>> {
         let config = &outer.analysis.config;
         let mut report = Validation {
             schema_version: 1,
@@ -118,9 +148,9 @@ impl<'a> Validation<'a> {
             summary: Summary::default(),
             baseline: (!config.baseline.is_empty()).then_some(BaselineUse { accepted: 0 }),
             ratchet_exceeded: Vec::new(),
-            changed_only: policy.changed.as_ref().map(|(since, paths)| ChangedOnly {
-                since,
-                changed_files: paths.len(),
+            changed_only: policy.since.as_ref().map(|since| ChangedOnly {
+                since: since.revision,
+                changed_files: since.paths.len(),
                 dropped: 0,
             }),
             profile: config.lint.profile.as_deref(),
@@ -128,11 +158,12 @@ impl<'a> Validation<'a> {
             fails: false,
         };
         for project in std::iter::once(outer).chain(nested) {
-            report.add_root(outer, project, policy);
+            let kept = policy.since.as_ref().map(|since| since.kept(project)).transpose()?;
+            report.add_root(outer, project, policy, kept.as_ref());
         }
         report.findings.sort_by(|a, b| (&a.path, a.line, a.code).cmp(&(&b.path, b.line, b.code)));
         report.add_up();
-        report
+        Ok(report)
     }
 
     pub(crate) fn open(&self) -> impl Iterator<Item = &Item<'a>> {
@@ -164,10 +195,10 @@ impl<'a> Validation<'a> {
         }
     }
 
-    fn add_root(&mut self, outer: &Project, project: &'a Project, policy: &Policy<'a>) {
+    fn add_root(&mut self, outer: &Project, project: &'a Project, policy: &Policy<'a>, kept: Option<&Kept>) {
         let (analysis, all) = (&project.analysis, project.findings());
         let root = outer.analysis.show(&analysis.layout.start);
-        let changed = policy.changed.as_ref().map(|(_, paths)| ChangedFiles::new(analysis, paths));
+
         // An outer root sees a nested one's files too, and may have reported the same fault.
         let identity =
             |reported: &'a Reported| (reported.finding.rule.code, reported.finding.path(), reported.finding.place.span);
@@ -177,8 +208,8 @@ impl<'a> Validation<'a> {
             all.iter().zip(fingerprints(all.iter().copied())).filter(|(it, _)| !known.contains(&identity(it)))
         {
             let finding = &*reported.finding;
-            if let Some(only) =
-                self.changed_only.as_mut().filter(|_| changed.as_ref().is_some_and(|it| !it.keeps(finding)))
+            if let Some(only) = &mut self.changed_only
+                && kept.is_some_and(|kept| !kept.contains(&std::ptr::from_ref(finding)))
             {
                 only.dropped += 1;
                 continue;

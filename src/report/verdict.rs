@@ -1,29 +1,31 @@
 //! When one client loads one path, and what decides that. `why` and the hovers both read this.
 
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use super::words;
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::analysis::{Analysis, View};
-use crate::clients::claude::settings;
+use crate::clients;
+use crate::clients::ai_rulez::sources::joined_file;
 use crate::files::{EntryKind, File, Place, Target, mention};
-use crate::load::{Artifact, Cause, Harness, Kind, Loss, Model, Phase, Plugin, Role, Skip, SkipKind, named};
+use crate::load::{Artifact, Client, Kind, Loss, Model, Phase, Role, Skip, SkipKind};
 use crate::project::preview;
-use crate::syntax::frontmatter::Dialect;
-use crate::syntax::gate::Gate;
 use crate::text::{RelPath, counted, grouped};
 
 const FILES_COUNTED: usize = 1000;
 const FILES_NAMED: usize = 3;
 
-named! {
-    /// When a file reaches the model. `by_reference`: only if a text that does load sends the model to it.
-    Outcome {
-        Start = "start",
-        Unknown = "unknown",
-        OnDemand = "on_demand",
-        Manual = "manual",
-        ByReference = "by_reference",
-        Never = "never",
-    }
+/// When a file reaches the model. `by_reference`: only if a text that does load sends the model to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Outcome {
+    Start,
+    Unknown,
+    OnDemand,
+    Manual,
+    ByReference,
+    Never,
 }
 
 pub(crate) struct Verdict {
@@ -67,9 +69,9 @@ impl From<Phase> for Outcome {
 
 impl Verdict {
     /// Under the model in use, with all that is worth knowing beside it.
-    pub(crate) fn explained(analysis: &Analysis, harness: Harness, path: &RelPath) -> Verdict {
+    pub(crate) fn explained(analysis: &Analysis, client: &Client, path: &RelPath) -> Verdict {
         let model = analysis.config.model;
-        let [mut verdict, other] = [model, model.other()].map(|model| Verdict::under(analysis, model, harness, path));
+        let [mut verdict, other] = [model, model.other()].map(|model| Verdict::under(analysis, model, client, path));
         if other.outcome != verdict.outcome {
             let whose = if model == Model::AiRulez {
                 "in the real client (the observed model)"
@@ -84,13 +86,13 @@ impl Verdict {
             let news: Vec<&String> = other.notes.iter().filter(|note| !verdict.notes.contains(note)).collect();
             verdict.notes.extend(news.into_iter().map(|note| format!("in the real client, {note}")));
         }
-        let gated = verdict.artifacts.first().filter(|artifact| artifact.cause == Cause::Gated);
-        verdict.notes.splice(0..0, gated.and_then(|artifact| gate_note(analysis, artifact)));
+        let note = verdict.artifacts.first().and_then(|artifact| gate_note(analysis, artifact));
+        verdict.notes.splice(0..0, note);
         verdict
     }
 
-    pub(crate) fn under(analysis: &Analysis, model: Model, harness: Harness, path: &RelPath) -> Verdict {
-        let inventory = analysis.inventory(View::Load(model, harness));
+    pub(crate) fn under(analysis: &Analysis, model: Model, client: &Client, path: &RelPath) -> Verdict {
+        let inventory = analysis.inventory(View::new(model, client));
         let subject = Subject::new(analysis, inventory, path);
         let verdict = subject.as_source().or_else(|| subject.loaded()).or_else(|| subject.passed_over());
         let mut verdict = verdict.unwrap_or_else(|| subject.unlisted());
@@ -106,9 +108,9 @@ impl Verdict {
     fn of_artifacts(artifacts: Vec<Artifact>, inventory: &Inventory) -> Option<Verdict> {
         let first = artifacts.first()?;
         let decided_at = first.decided_at.as_deref().cloned().unwrap_or_else(|| first.file().first_line());
-        let mut verdict = Verdict::new(first.phase.into(), words::cause(first, &inventory.session), Some(decided_at));
+        let mut verdict = Verdict::new(first.phase().into(), words::cause(first, &inventory.session), Some(decided_at));
         verdict.tokens = artifacts.iter().map(Artifact::tokens).sum();
-        verdict.notes.extend(words::cut(first, inventory.session.harness));
+        verdict.notes.extend(words::cut(first, inventory.session.client));
         Some(Verdict { artifacts, ..verdict })
     }
 
@@ -145,7 +147,7 @@ impl<'a> Subject<'a> {
     fn as_source(&self) -> Option<Verdict> {
         preview::is_source(self.path).then_some(())?;
         let (file, session) = (self.analysis.files.reader().open(self.path)?, &self.inventory.session);
-        let preview = match preview::generated(self.analysis, &file, session.model, session.harness)? {
+        let preview = match preview::generated(self.analysis, &file, session.model, session.client)? {
             Ok(preview) => preview,
             Err(why) => return Some(Verdict::new(Outcome::Never, why, None)),
         };
@@ -157,7 +159,7 @@ impl<'a> Subject<'a> {
         verdict.decided_at = verdict.decided_at.map(own);
         verdict.notes.push(match preview.entry.role {
             Role::Instructions => {
-                format!("it is a source, generated into {}", session.show(&preview.entry.scope.join("AGENTS.md")))
+                format!("it is a source, generated into {}", session.show(&joined_file(&preview.entry.scope)))
             }
             _ => format!("it is a source, generated as {}", session.show(&preview.entry.path)),
         });
@@ -168,7 +170,7 @@ impl<'a> Subject<'a> {
     fn loaded(&self) -> Option<Verdict> {
         let all = || self.slots.iter().flat_map(|slot| slot.unit.artifacts());
         let mut own: Vec<&Artifact> = all().filter(|artifact| artifact.file().real == self.real).collect();
-        own.sort_by_key(|artifact| (artifact.phase.rank(), artifact.path() != self.path));
+        own.sort_by_key(|artifact| (artifact.phase().rank(), artifact.path() != self.path));
         let name = own.first().map(|first| first.path());
         let own = own.iter().filter(|artifact| Some(artifact.path()) == name).map(|artifact| (*artifact).clone());
         let mut as_artifact = Verdict::of_artifacts(own.collect(), self.inventory);
@@ -181,11 +183,11 @@ impl<'a> Subject<'a> {
                 let through = import.chain.last().map(Place::path).filter(|last| *last != importer.path());
                 let through = through.map(|last| format!(" through {}", self.analysis.show(last))).unwrap_or_default();
                 let mut reason = format!("{} imports it{through}", self.analysis.show(importer.path()));
-                if !importer.phase.is_start() {
+                if !importer.is_at_start() {
                     reason = format!("{reason}, and {}", words::cause(importer, &self.inventory.session));
                 }
-                let mut verdict = Verdict::new(importer.phase.into(), reason, import.chain.last().cloned());
-                if self.inventory.session.model == Model::Observed && importer.phase.is_start() {
+                let mut verdict = Verdict::new(importer.phase().into(), reason, import.chain.last().cloned());
+                if self.inventory.session.model == Model::Observed && importer.is_at_start() {
                     verdict.notes.push(
                         "a session started in a subfolder that does not hold it gets it only if its user approves"
                             .into(),
@@ -228,7 +230,7 @@ impl<'a> Subject<'a> {
 
     /// The client has no entry for it.
     fn unlisted(&self) -> Verdict {
-        let (session, client) = (&self.inventory.session, self.inventory.session.harness.title());
+        let (session, client) = (&self.inventory.session, self.inventory.session.client.title);
         let never = |reason: &str| Verdict::new(Outcome::Never, reason, None);
         match self.target {
             Target::Missing => return never("there is no such file"),
@@ -240,8 +242,9 @@ impl<'a> Subject<'a> {
             }
             _ => {}
         }
-        if let Some(verdict) = self.in_dormant_plugin() {
-            return verdict;
+        let explained = self.inventory.loader().explain(self.path, session, &mut self.analysis.files.reader());
+        if let Some(skip) = explained.as_ref().filter(|skip| skip.kind != SkipKind::ByReference) {
+            return Verdict::of_skip(skip, self.analysis);
         }
         let mut skills =
             self.path.lineage().rev().filter_map(|folder| self.inventory.slot(&RelPath::new(folder).join("SKILL.md")));
@@ -249,49 +252,18 @@ impl<'a> Subject<'a> {
             let reason = format!("it belongs to the skill {}, and is read if that sends the model to it", skill.name);
             return Verdict::new(Outcome::ByReference, reason, Some(skill.place()));
         }
-        let folder = self.path.segments().find(|name| matches!(*name, ".claude" | ".agents" | ".codex" | ".cursor"));
-        self.referenced(&[self.path, &self.real]).unwrap_or_else(|| match (session.harness, folder, self.path.name()) {
-            (Harness::Claude, Some(".claude"), _) if self.path.extension() != Some("md") => {
-                never("its name does not end in .md")
-            }
-            (Harness::Claude, Some(folder @ (".agents" | ".codex" | ".cursor")), _)
-            | (Harness::Codex, Some(folder @ (".claude" | ".cursor")), _) => {
-                never(&format!("{client} does not read {folder}"))
-            }
-            (Harness::Codex, _, name @ ("CLAUDE.md" | "CLAUDE.local.md" | ".mcp.json")) => {
-                never(&format!("Codex does not read {name}"))
-            }
-            (_, _, "CLAUDE.md" | "AGENTS.md")
-                if self.analysis.files.is_ignored(&self.path.parent(), EntryKind::Folder) =>
-            {
+        if let Some(verdict) = self.referenced(&[self.path, &self.real]) {
+            return verdict;
+        }
+        let is_instructions = clients::role_by_name(self.path) == Some(Role::Instructions);
+        match (explained, clients::foreign_part(session.client, self.path)) {
+            (Some(skip), _) => never(&skip.why),
+            (_, Some(part)) => never(&format!("{client} does not read {part}")),
+            _ if is_instructions && self.analysis.files.is_ignored(&self.path.parent(), EntryKind::Folder) => {
                 never("its folder is gitignored, and is left out of the analysis")
             }
             _ => never(&format!("{client} loads nothing from this path by itself, and no text that loads names it")),
-        })
-    }
-
-    fn in_dormant_plugin(&self) -> Option<Verdict> {
-        let overview = self.inventory.overview();
-        let mut holding = overview.available.iter().filter(|plugin| self.path.is_within(&plugin.path));
-        let is_part = |plugin: &Plugin| {
-            ["skills", "commands", "agents"].iter().any(|part| self.path.is_within(&plugin.path.join(part)))
-        };
-        let is_loaded = holding.clone().any(|plugin| overview.loaded.contains(&plugin.name));
-        let plugin = holding.find(|plugin| !is_loaded && is_part(plugin))?;
-        let key = format!("{}@{}", plugin.name, overview.marketplace);
-        let cause = if overview.enabled.contains(&plugin.name) {
-            "is enabled, but left out or unusable".to_owned()
-        } else if overview.enabled_keys.contains(&key) {
-            "is enabled, but its marketplace is not in extraKnownMarketplaces or has no owner".to_owned()
-        } else {
-            format!("is not enabled: enabledPlugins has no {key}")
-        };
-        let settings = self.analysis.files.reader().open(&self.inventory.session.start.join(settings::SHARED));
-        Some(Verdict::new(
-            Outcome::Never,
-            format!("its plugin {} {cause}", plugin.name),
-            settings.map(|it| it.first_line()),
-        ))
+        }
     }
 
     /// Where a text that loads sends the model to it. Naming the folder is enough only for a document.
@@ -299,15 +271,16 @@ impl<'a> Subject<'a> {
         let texts = self
             .inventory
             .artifacts()
-            .filter(|it| matches!(it.kind, Kind::ClaudeMd | Kind::AgentsMd | Kind::Rule | Kind::Import));
+            .filter(|it| it.kind.is_instruction_file() || matches!(it.kind, Kind::Rule | Kind::Import));
         let texts: Vec<File> = texts.flat_map(Artifact::files).cloned().collect();
         let place = mention(&texts, names)
             .filter(|place| self.path.extension() == Some("md") || place.text().ends_with(self.path.name()))?;
         let is_import = place.file.text()[..place.span.start].trim_end_matches(['.', '/']).ends_with('@');
-        let failure = match self.inventory.session.harness {
-            _ if !is_import => "",
-            Harness::Claude => "; the import there does not load it",
-            Harness::Codex => "; Codex follows no imports",
+        let client = self.inventory.session.client;
+        let failure = match client.imports {
+            _ if !is_import => String::new(),
+            Some(_) => "; the import there does not load it".into(),
+            None => format!("; {} follows no imports", client.title),
         };
         let reason =
             format!("{} names {}, so the model may read it{failure}", self.analysis.show(place.path()), place.text());
@@ -331,27 +304,21 @@ impl<'a> Subject<'a> {
             );
         }
         let is_source = preview::is_source(self.path);
-        let file = reader
-            .open_head(self.path)
-            .filter(|file| matches!(file.path.extension(), Some("md" | "mdc")) && !is_source);
-        let keys = file.as_ref().map(|file| file.doc.keys(Dialect::Claude));
+        let file = reader.open_head(self.path).filter(|file| clients::is_markdown(&file.path) && !is_source);
+        let keys = file.as_ref().map(|file| file.doc.keys(session.client.dialect));
         let idle: Vec<&str> = ["globs", "alwaysApply", "applyTo"]
             .into_iter()
             .filter(|key| keys.is_some_and(|keys| keys.get(key).is_some()))
             .collect();
         if !idle.is_empty() && verdict.outcome != Outcome::Never {
-            verdict.notes.push(format!(
-                "{} ignores {} in its frontmatter",
-                session.harness.title(),
-                idle.join(" and ")
-            ));
+            verdict.notes.push(format!("{} ignores {} in its frontmatter", session.client.title, idle.join(" and ")));
         }
     }
 }
 
 /// The files that open a gate today.
 fn gate_note(analysis: &Analysis, artifact: &Artifact) -> Option<String> {
-    let gate = Gate::new(&artifact.gate)?;
+    let gate = artifact.closed_gate()?.compile()?;
     let found: Vec<RelPath> = analysis.files.matching(&gate, &artifact.scope).take(FILES_COUNTED + 1).collect();
     let named: Vec<String> = found.iter().take(FILES_NAMED).map(|path| analysis.show(path)).collect();
     Some(match found.len() {

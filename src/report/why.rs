@@ -1,16 +1,16 @@
-//! Why a path loads or does not, for both clients side by side.
+//! Why a path loads or does not, for the clients side by side.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::verdict::{Outcome, Verdict};
 use super::{Head, Page, Report, words};
-use crate::analysis::{Analysis, View};
+use crate::analysis::Analysis;
 use crate::config::areas::{AreaSource, Placement};
+use crate::config::lint::Severity;
 use crate::files::{Place, Target};
-use crate::load::{Artifact, Harness, Kind, Model, Named, Phase, Severity};
+use crate::load::{Client, Kind, When};
 use crate::project::Project;
-use crate::syntax::gate::Gate;
 use crate::text::{RelPath, grouped};
 
 const MOST_LISTED: usize = 20;
@@ -31,6 +31,8 @@ pub(crate) struct Why<'a> {
     clients: Vec<ClientVerdict<'a>>,
     /// The open findings on the file.
     findings: Vec<Finding<'a>>,
+    #[serde(skip)]
+    footer: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -45,8 +47,9 @@ struct Area<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Client")]
 struct ClientVerdict<'a> {
-    harness: Harness,
+    harness: &'static Client,
     loads: Outcome,
     reason: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -91,10 +94,11 @@ impl<'a> Why<'a> {
         let path = &Some(path.join("SKILL.md")).filter(|skill| reader.is_file(skill)).unwrap_or_else(|| path.clone());
         let target = reader.resolve(path);
         let folder = if matches!(target, Target::Folder(_)) { path.clone() } else { path.parent() };
-        let verdicts: Vec<Verdict> =
-            Harness::ALL.iter().map(|harness| Verdict::explained(analysis, *harness, path)).collect();
-        let in_use = &verdicts[analysis.config.exposure.harness as usize];
-        let artifact = in_use.artifacts.iter().chain(verdicts.iter().flat_map(|verdict| &verdict.artifacts)).next();
+        let in_use = &analysis.config.clients;
+        let verdicts: Vec<_> =
+            in_use.iter().map(|&client| (client, Verdict::explained(analysis, client, path))).collect();
+        let found = verdicts.iter().filter_map(|(client, verdict)| Some((*client, verdict.artifacts.first()?)));
+        let artifact = found.min_by_key(|(client, _)| *client != analysis.client()).map(|(_, artifact)| artifact);
         let placement = artifact.map_or_else(|| analysis.place_folder(&folder), |artifact| analysis.place(artifact));
         let is_artifact = artifact.is_some();
         let locate = |place: &Place| Location { path: analysis.show(place.path()), line: place.line() };
@@ -105,21 +109,21 @@ impl<'a> Why<'a> {
             reason: words::placement(&placement),
             decided_at: placement.by.map(locate),
         });
-        let clients = Harness::ALL.iter().zip(verdicts).map(|(&harness, verdict)| ClientVerdict {
+        let clients = verdicts.into_iter().map(|(harness, verdict)| ClientVerdict {
             harness,
             loads: verdict.outcome,
             decided_at: verdict.decided_at.as_ref().map(locate),
             tokens: verdict.tokens,
-            invoked_tokens: verdict.artifacts.first().and_then(Artifact::invoked_tokens),
+            invoked_tokens: verdict.artifacts.first().and_then(|it| analysis.invoked_tokens(it, harness)),
             brings_in: if is_artifact { Vec::new() } else { brought_in(analysis, harness, path) },
             reason: verdict.reason,
             notes: verdict.notes,
         });
         let real = target.clone().real().unwrap_or_else(|| path.clone());
         // A finding on a link itself is not one on its target.
-        let on_link = project.findings_on(path).iter().filter(|_| real != *path);
+        let on_link = if real == *path { &[] } else { project.findings_on(path) };
         let findings =
-            on_link.chain(project.findings_on(&real)).filter(|reported| reported.is_open()).map(|reported| {
+            on_link.iter().chain(project.findings_on(&real)).filter(|reported| reported.is_open()).map(|reported| {
                 let finding = &*reported.finding;
                 Finding {
                     code: finding.rule.code,
@@ -136,18 +140,13 @@ impl<'a> Why<'a> {
             area,
             clients: clients.collect(),
             findings: findings.collect(),
+            footer: words::footer(analysis, in_use),
         }
     }
 }
 
-fn brought_in<'a>(analysis: &'a Analysis, harness: Harness, path: &RelPath) -> Vec<Brought<'a>> {
-    let inventory = analysis.inventory(View::Load(analysis.config.model, harness));
-    let is_opened = |artifact: &&Artifact| {
-        let opens =
-            |inside| artifact.gate.is_empty() || Gate::new(&artifact.gate).is_some_and(|gate| gate.matches(inside));
-        artifact.phase == Phase::OnDemand && artifact.tokens() > 0 && path.below(&artifact.scope).is_some_and(opens)
-    };
-    let opened = inventory.artifacts().filter(is_opened);
+fn brought_in<'a>(analysis: &'a Analysis, client: &Client, path: &RelPath) -> Vec<Brought<'a>> {
+    let opened = analysis.of(client).after_reading(path).into_iter().filter(|artifact| artifact.tokens() > 0);
     opened
         .map(|it| Brought { kind: it.kind, name: &it.name, path: analysis.show(it.path()), tokens: it.tokens() })
         .collect()
@@ -168,7 +167,7 @@ impl Report for Why<'_> {
         }
         for client in &self.clients {
             page.line("");
-            page.line(format!("{}: {}", client.harness.title(), client.loads.in_words()));
+            page.line(format!("{}: {}", client.harness.title, client.loads.in_words()));
             page.line(format!("  why: {}{}", client.reason, at(&client.decided_at)));
             match client.invoked_tokens {
                 Some(body) => page.line(format!(
@@ -182,7 +181,7 @@ impl Report for Why<'_> {
                 None => {}
             }
             client.notes.iter().for_each(|note| page.line(format!("  note: {note}")));
-            let opening = if client.harness == Harness::Codex {
+            let opening = if client.harness.nested == When::StartingIn {
                 "a session started in its folder adds"
             } else {
                 "reading it brings in"
@@ -201,6 +200,6 @@ impl Report for Why<'_> {
             .map(|it| format!("line {}: {} {}: {}", it.line, it.severity, it.code, it.message));
         let more = self.findings.len().checked_sub(MOST_LISTED + 1).map(|more| format!("and {} more", more + 1));
         page.list("findings:", findings.chain(more));
-        page.line(words::footer(self.head.model.unwrap_or(Model::AiRulez)));
+        page.line(&self.footer);
     }
 }

@@ -1,18 +1,18 @@
 //! How reports and hovers put the model's facts into words.
 
 use crate::analysis::Analysis;
-use crate::clients::{claude, measured_version};
 use crate::config::areas::{AreaSource, Placement};
-use crate::load::{Artifact, Cause, Cut, Harness, Kind, Loss, Model, Named, Origin, Session};
+use crate::load::{Artifact, Client, Cut, Kind, Loss, Model, Origin, Session, When};
 pub(crate) use crate::text::about;
-use crate::text::{counted, estimate, grouped};
+use crate::text::{counted, estimate, grouped, series};
 
 pub(crate) const ESTIMATES: &str = "token figures are estimates (bytes / 3.9)";
 
-pub(crate) fn model(model: Model, harness: Harness) -> String {
+pub(crate) fn model(model: Model, clients: &[&Client]) -> String {
+    let measured = clients.iter().map(|client| format!("{} {}", client.title, client.version));
     match model {
         Model::AiRulez => model.to_string(),
-        Model::Observed => format!("{model}, measured on {} {}", harness.title(), measured_version(harness)),
+        Model::Observed => format!("{model}, measured on {}", series(measured, "and")),
     }
 }
 
@@ -31,10 +31,10 @@ pub(crate) fn standing(analysis: &Analysis) -> String {
 pub(crate) fn kind(artifact: &Artifact) -> &'static str {
     match artifact.kind {
         Kind::Skill if artifact.origin == Origin::Command => "command",
-        Kind::ClaudeMd | Kind::AgentsMd => "instructions",
+        kind if kind.is_instruction_file() => "instructions",
         Kind::McpServer => "MCP server",
         Kind::OutputStyle => "output style",
-        other => other.name(),
+        other => other.into(),
     }
 }
 
@@ -51,52 +51,43 @@ pub(crate) fn share_of_start(analysis: &Analysis, tokens: usize, artifact: Optio
     let total = analysis.start_tokens(analysis.session());
     let held = artifact.filter(|it| it.kind != Kind::Import).map_or(tokens, |artifact| {
         let held = analysis.session().slot(artifact.path()).into_iter().flat_map(|slot| slot.unit.artifacts());
-        held.filter(|it| it.phase.is_start()).map(Artifact::tokens).sum()
+        held.filter(|it| it.is_at_start()).map(Artifact::tokens).sum()
     });
     share(tokens, total + tokens.saturating_sub(held))
 }
 
 /// Why an artifact has its phase.
 pub(crate) fn cause(artifact: &Artifact, session: &Session) -> String {
+    if let Some(reason) = artifact.reason {
+        return reason.into();
+    }
     let folder = session.show(&artifact.scope);
-    match artifact.cause {
-        Cause::InStartFolder if artifact.kind == Kind::Settings => "it shapes the session, and sends no text".into(),
-        Cause::InStartFolder if artifact.is_listed() => "it is listed in every session".into(),
-        Cause::InStartFolder if artifact.kind == Kind::Rule => "it has no paths gate, so every session gets it".into(),
-        Cause::InStartFolder if artifact.scope != session.start => "it lies in a folder above the start folder".into(),
-        Cause::InStartFolder => "it belongs to the folder in which the session starts".into(),
-        Cause::Nested if session.harness == Harness::Codex => {
-            format!("only a session started in or below {folder} gets it")
+    match (artifact.when, &artifact.gate, &artifact.plugin) {
+        (When::Reading, Some(gate), _) => {
+            format!("it loads when a file that matches {} is read", gate.patterns.join(" or "))
         }
-        Cause::Nested => format!("it loads when a file in {folder} is read"),
-        Cause::Gated => format!("it loads when a file that matches {} is read", artifact.gate.join(" or ")),
-        Cause::GateUnreadable => "its gate cannot be read, so it counts as start".into(),
-        Cause::GateLost => "its frontmatter does not parse, so the gate is lost".into(),
-        Cause::Unread => "it was not read, so it counts as start".into(),
-        Cause::ManualByKey => "disable-model-invocation leaves it to the user".into(),
-        Cause::ManualBySetting => "skillOverrides leaves it to the user".into(),
-        Cause::ManualByPolicy => "its policy forbids implicit invocation".into(),
-        Cause::PluginLoaded => {
-            format!("the plugin {} is loaded", artifact.plugin.as_ref().map_or("", |plugin| &plugin.name))
-        }
-        Cause::NoClaudeMd => "there is no CLAUDE.md, so AGENTS.md takes its place".into(),
-        Cause::ImportOfGatedRule => "a gated rule imports it, and the gate does not hold imports back".into(),
-        Cause::Selected => "the configuration selects it".into(),
+        (When::Reading, ..) => format!("it loads when a file in {folder} is read"),
+        (When::StartingIn, ..) => format!("only a session started in or below {folder} gets it"),
+        (.., Some(plugin)) => format!("the plugin {} is loaded", plugin.name),
+        _ if artifact.kind == Kind::Settings => "it shapes the session, and sends no text".into(),
+        _ if artifact.is_listed() => "it is listed in every session".into(),
+        _ if artifact.kind == Kind::Rule => "it has no paths gate, so every session gets it".into(),
+        _ if artifact.scope != session.start => "it lies in a folder above the start folder".into(),
+        _ => "it belongs to the folder in which the session starts".into(),
     }
 }
 
 /// What is lost of an artifact that is cut.
-pub(crate) fn cut(artifact: &Artifact, harness: Harness) -> Option<String> {
+pub(crate) fn cut(artifact: &Artifact, client: &Client) -> Option<String> {
     Some(match artifact.cut? {
         Cut::Cap(limit) if artifact.is_listed() => format!("its description is cut at {} characters", grouped(limit)),
         Cut::Cap(limit) => {
+            let name = client.instructions;
             let [sent, size, limit] = [artifact.bytes.min(limit), artifact.file().doc.size, limit].map(grouped);
-            format!("only {sent} of its {size} bytes are sent, as the AGENTS.md files from the top down share {limit}")
+            format!("only {sent} of its {size} bytes are sent, as the {name} files from the top down share {limit}")
         }
-        Cut::Budget if harness == Harness::Codex => {
-            "the skill listing is over its budget, so its description is shortened".into()
-        }
-        Cut::Budget => {
+        Cut::Shortened => "the skill listing is over its budget, so its description is shortened".into(),
+        Cut::NameOnly => {
             "the skill listing is over its budget, so its description is dropped and only its name is listed".into()
         }
     })
@@ -108,8 +99,8 @@ pub(crate) fn loss(loss: &Loss, session: &Session) -> String {
         Loss::Missing(path) => format!("{} does not exist", session.show(path)),
         Loss::Folder(_) => "it names a folder".into(),
         Loss::Extension(_) => "files with this extension are skipped".into(),
-        Loss::TooDeep(_) => format!("imports stop after {}", counted(claude::facts::MAX_HOPS, "hop")),
-        Loss::Excluded(_) => "claudeMdExcludes covers the file".into(),
+        Loss::TooDeep(_, hops) => format!("imports stop after {}", counted(*hops, "hop")),
+        Loss::Excluded(_, setting) => format!("{setting} covers the file"),
         Loss::NeedsApproval { tokens: count, .. } => {
             format!("the file ({}) lies outside the start folder, so it needs the user's approval", tokens(*count))
         }
@@ -129,10 +120,7 @@ pub(crate) fn placement(placement: &Placement<'_>) -> String {
     }
 }
 
-/// The last line of a report on both clients.
-pub(crate) fn footer(model: Model) -> String {
-    let [claude, codex] =
-        [Harness::Claude, Harness::Codex].map(|it| format!("{} {}", it.title(), measured_version(it)));
-    let measured = if model == Model::Observed { format!(", measured on {claude} and {codex}") } else { String::new() };
-    format!("model: {model}{measured}; {ESTIMATES}")
+/// The last line of a report.
+pub(crate) fn footer(analysis: &Analysis, clients: &[&Client]) -> String {
+    format!("model: {}; {ESTIMATES}", model(analysis.config.model, clients))
 }

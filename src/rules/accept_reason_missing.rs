@@ -1,6 +1,6 @@
-use super::{Check, Context, Level, Rule, Trigger};
+use super::{Check, Context, Level, Rule};
+use crate::config::lint::Severity;
 use crate::config::write::NO_REASON;
-use crate::load::Severity;
 
 pub(super) static RULE: Rule = Rule {
     code: "EX501",
@@ -12,7 +12,7 @@ pub(super) static RULE: Rule = Rule {
         whether the entry should stay.",
     example: "reason = \"TODO\"",
     remedy: "Say why the finding may stay.",
-    checks: &[Check::Project(Trigger::Never, check)],
+    checks: &[Check::Project(check)],
 };
 
 fn check(cx: &mut Context<'_>) {

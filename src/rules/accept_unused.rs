@@ -1,9 +1,6 @@
 use super::{Context, Level, Rule, area_term, area_term_ambiguous};
-use crate::config::lint::Accept;
-use crate::config::write::remove_accept;
-use crate::edit::Fix;
-use crate::files::Place;
-use crate::load::Severity;
+use crate::config::lint::{Accept, Severity};
+use crate::load::Repair;
 use crate::text::escape::quoted;
 
 pub(crate) static RULE: Rule = Rule {
@@ -30,7 +27,7 @@ const NEVER_STALE: [&str; 5] = ["AR964", "AR992", "AR993", "AR994", "AR9I0"];
 /// the areas file's after them.
 pub(crate) fn check(cx: &mut Context<'_>, unused: &[usize]) {
     let config = cx.config;
-    let (layout, accepts) = (&cx.analysis.layout, &config.lint.accepts);
+    let (layout, accepts) = (cx.layout, &config.lint.accepts);
     let leaks_are_on =
         [&area_term::RULE, &area_term_ambiguous::RULE].iter().any(|rule| rule.severity(config).is_some());
     for &index in unused {
@@ -39,7 +36,7 @@ pub(crate) fn check(cx: &mut Context<'_>, unused: &[usize]) {
                 let subject =
                     format!("lint.accept[{}] ({} in {})", accept.index, accept.written_rule, accept.path.as_str());
                 let rest = " accepted no finding; remove it or fix its path or match";
-                cx.report(accept.header.clone(), subject, rest).on_line(1);
+                cx.report(accept.header.clone(), subject, rest).on_line(1).offer(Some(Repair::RemoveAcceptance));
             }
         } else if let Some(map) = config.map.as_ref().filter(|_| leaks_are_on && layout.start == layout.root) {
             let index = index - accepts.len();
@@ -49,19 +46,14 @@ pub(crate) fn check(cx: &mut Context<'_>, unused: &[usize]) {
                 accept.header.clone(),
                 subject,
                 " of the areas file accepted no leak; remove it or fix its term or path",
-            );
+            )
+            .offer(Some(Repair::RemoveAcceptance));
         }
     }
 }
 
-/// Made on request, since each one parses the file again.
-pub(crate) fn removal(header: &Place) -> Option<Fix> {
-    let span = remove_accept(header.file.text(), header.span)?;
-    Some(Fix::replace("Remove the stale acceptance", header.file.at(span), ""))
-}
-
 fn could_have_matched(cx: &Context<'_>, accept: &Accept) -> bool {
-    let layout = &cx.analysis.layout;
+    let layout = cx.layout;
     let runs = Rule::named(&accept.code).is_some_and(|rule| rule.severity(cx.config).is_some());
     let is_in_view = layout.start == layout.root
         || layout.root.resolve(accept.path.as_str()).is_some_and(|path| path.is_within(&layout.start));

@@ -1,7 +1,7 @@
 use super::shared::{description_line, named};
-use super::{Check, Context, Level, Rule, Trigger};
+use super::{Check, Context, Level, Rule};
 use crate::analysis::listing_at;
-use crate::load::Severity;
+use crate::config::lint::Severity;
 use crate::text::escape::quoted;
 
 pub(super) static RULE: Rule = Rule {
@@ -17,18 +17,18 @@ pub(super) static RULE: Rule = Rule {
     why: "The model picks a skill or agent by its listing. Two that read alike compete for the same requests.",
     example: "description: Look up a customer by email.   # billing\ndescription: Look up a document by email.   # search",
     remedy: "Open each description with the nouns of its own area. `exposure collisions` ranks all pairs.",
-    checks: &[Check::Project(Trigger::Totals, check)],
+    checks: &[Check::Project(check)],
 };
 
 /// How many pairs get a finding of their own.
 pub(crate) const SHOWN: usize = 20;
 
 fn check(cx: &mut Context<'_>) {
-    let analysis = cx.analysis;
+    let analysis = cx.whole();
     let Some((collisions, map)) = analysis.collisions.as_ref().zip(cx.config.map.as_ref()) else { return };
     let least = format!("{:.2}", collisions.min_score);
     for pair in collisions.ranking() {
-        let [first, second] = [pair.first, pair.second].map(|key| listing_at(analysis.claude(), key));
+        let [first, second] = [pair.first, pair.second].map(|key| listing_at(analysis.of_default(), key));
         let [first_area, second_area] = pair.areas.map(|index| quoted(map.name_of(index)));
         let subject = format!("{} of area {first_area} and {} of area {second_area}", named(first), named(second));
         let rest = format!(
@@ -37,7 +37,7 @@ fn check(cx: &mut Context<'_>) {
             pair.shared.join(", ")
         );
         let finding = cx.report(description_line(first.file()), subject, rest);
-        finding.relate(description_line(second.file()), "The other listing").depends_on.push(second.path().clone());
+        finding.relate(description_line(second.file()), "The other listing");
     }
     let more = collisions.total.saturating_sub(SHOWN);
     let key = cx.config.exposure.collision_min_score.as_ref().map(|score| &score.place);

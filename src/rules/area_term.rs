@@ -1,12 +1,13 @@
 use super::finding::{Finding, Leak};
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
+use crate::clients;
 use crate::config::areas::AreaMap;
+use crate::config::lint::Severity;
 use crate::config::terms;
 use crate::config::terms::{Hit, WordKind};
 use crate::files::Place;
-use crate::load::{Artifact, Excerpt, Kind, Model, Severity, Unit};
-use crate::syntax::frontmatter::Dialect;
+use crate::load::{Artifact, Excerpt, Kind, Model, Repair, Unit};
 use crate::text::escape::quoted;
 use crate::text::{RelPath, Span, squash, take_chars, wide_lines};
 
@@ -40,11 +41,11 @@ pub(crate) fn leaks(cx: &mut Context<'_>, inventory: &Inventory, entry: &RelPath
 
 fn check_unit(cx: &mut Context<'_>, inventory: &Inventory, entry: &RelPath, unit: &Unit) {
     let Some(map) = &cx.config.map else { return };
-    for artifact in unit.artifacts().iter().filter(|artifact| artifact.phase.is_start()) {
+    for artifact in unit.artifacts().iter().filter(|artifact| artifact.is_at_start()) {
         scan(cx, &Text { map, entry, artifact, excerpt: &artifact.excerpt, chain: &[] });
         for import in &artifact.imports {
             let own = inventory.slot(&import.excerpt.file.path).map_or(&[][..], |slot| slot.unit.artifacts());
-            if !own.iter().any(|own| own.phase.is_start() && matches!(own.kind, Kind::ClaudeMd | Kind::Rule)) {
+            if !own.iter().any(|own| own.is_at_start() && matches!(own.kind, Kind::ClaudeMd | Kind::Rule)) {
                 scan(cx, &Text { map, entry, artifact, excerpt: &import.excerpt, chain: &import.chain });
             }
         }
@@ -93,18 +94,18 @@ impl Text<'_> {
         let term = &owner.words(hit.word.kind)[hit.word.index];
         // A file above the start folder keeps the name that it has from the root, so that one acceptance serves both.
         let Artifact { kind, name, .. } = self.artifact;
-        let from_root = self.artifact.path().below(&cx.analysis.layout.root).filter(|_| name.starts_with("../"));
+        let from_root = if name.starts_with("../") { self.artifact.path().below(&cx.layout.root) } else { None };
         let subject =
             format!("{kind} {} at session start names term {}", quoted(from_root.unwrap_or(name)), quoted(&term.value));
         let finding = cx.report(self.locate(hit, &term.value), subject, format!(" of area {}", quoted(area)));
         let owned = if owner.owner.is_empty() { String::new() } else { format!(", owned by {}", owner.owner) };
         finding.relate(term.place.clone(), format!("A word of the area {}{owned}", owner.name.value));
-        for directive in
-            self.chain.iter().chain(self.artifact.decided_at.as_deref().filter(|_| self.artifact.kind == Kind::Import))
-        {
+        let importer = if *kind == Kind::Import { self.artifact.decided_at.as_deref() } else { None };
+        for directive in self.chain.iter().chain(importer) {
             finding.relate(directive.clone(), "Imported here");
-            finding.depends_on.push(directive.path().clone());
         }
+        // An ambiguous word has no one area to go to.
+        finding.repair = (hit.word.kind == WordKind::Term).then_some(Repair::Confine);
         let line = line.of(self.excerpt.text());
         finding.leak = Some(Box::new(Leak {
             term: term.value.clone(),
@@ -127,9 +128,9 @@ impl Text<'_> {
             Ok(span) => return file.at(span),
             Err(source) => source,
         };
-        let keys = [Dialect::Claude, Dialect::Codex].map(|dialect| file.doc.keys(dialect));
+        let keys = clients::ALL.iter().map(|client| file.doc.keys(client.dialect));
         let values = ["description", "when_to_use", "name"]
-            .map(|key| keys.iter().find_map(|keys| keys.get(key)).map(|it| it.span));
+            .map(|key| keys.clone().find_map(|keys| keys.get(key)).map(|it| it.span));
         let mut regions = values.into_iter().flatten().chain([source, self.artifact.at]);
         let exact = regions.clone().find_map(|region| {
             let again = self.map.matcher.find(region.of(file.text())).into_iter().find(|again| again.word == hit.word);

@@ -1,8 +1,9 @@
 use super::area_term::Text;
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
+use crate::config::lint::Severity;
 use crate::config::terms::{Hit, WordKind};
-use crate::load::{Severity, Unit};
+use crate::load::Unit;
 use crate::text::{RelPath, Span};
 
 pub(super) static RULE: Rule = Rule {
@@ -24,7 +25,7 @@ fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
 
 pub(super) fn check_unit(cx: &mut Context<'_>, entry: &RelPath, unit: &Unit) {
     let Some(map) = &cx.config.map else { return };
-    for artifact in unit.artifacts().iter().filter(|artifact| artifact.phase.is_start() && artifact.is_listed()) {
+    for artifact in unit.artifacts().iter().filter(|artifact| artifact.is_at_start() && artifact.is_listed()) {
         let mut hits = map.matcher.find(artifact.text());
         if hits.iter().any(|hit| hit.word.kind == WordKind::Term) {
             continue;

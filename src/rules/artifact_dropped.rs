@@ -1,9 +1,9 @@
 use super::passed::{Group, Passed};
-use super::shared::{FLOOD, dialect};
-use super::{Check, Context, Level, Rule, Trigger};
-use crate::edit::yaml::quote_values;
-use crate::load::{Role, Severity, SkipKind};
-use crate::syntax::frontmatter::Dialect;
+use super::shared::FLOOD;
+use super::{Check, Context, Level, Rule, Slot};
+use crate::config::lint::Severity;
+use crate::load::{Repair, Role, SkipKind, Unit};
+use crate::syntax::frontmatter::STRICT;
 use crate::text::RelPath;
 
 pub(super) static RULE: Rule = Rule {
@@ -16,36 +16,34 @@ pub(super) static RULE: Rule = Rule {
         for the same, for a byte order mark, and when `SKILL.md` itself is a link.",
     example: "# .claude/agents/reviewer.md\n---\ndescription: Reviews a change.\n---",
     remedy: "Mend what the message names. For Codex, link the skill's folder and not its file.",
-    checks: &[Check::Project(Trigger::Verdicts, check)],
+    checks: &[Check::Project(check)],
 };
 
 fn check(cx: &mut Context<'_>) {
-    let dropped = Passed::all(cx).filter(|passed| {
-        let unit = &passed.slot.unit;
-        // Other rules name the true cause of these two.
-        let error = unit.file.as_ref().and_then(|file| file.doc.frontmatter(Dialect::Strict)?.keys.as_ref().err());
-        let is_explained = unit.link_as_text.is_some() || error.is_some_and(|error| error.over_limit);
-        // A sample inside a skill is that skill's own business.
-        let inventory = cx.analysis.observed(passed.harness);
-        let mut above = passed.path().lineage().rev().skip(2).map(|folder| RelPath::new(folder).join("SKILL.md"));
-        let is_sample = passed.slot.entry.role == Role::Skill
-            && above.any(|path| inventory.slot(&path).is_some_and(|outer| outer.entry.role == Role::Skill));
-        !is_explained && !is_sample && passed.skip().is_some_and(|skip| skip.kind == SkipKind::Dropped)
-    });
-    for group in Group::form(dropped, FLOOD, |passed| passed.skip().map(|skip| skip.why.clone()).unwrap_or_default()) {
+    let mut dropped = Passed::skipped(cx, |kind| *kind == SkipKind::Dropped);
+    dropped.retain(|passed| !has_deeper_cause(&passed.slot.unit) && !is_sample(passed));
+    for group in Group::form(dropped, FLOOD, Passed::why) {
         let first = &group.members[0];
         let Some(skip) = first.skip() else { continue };
-        let noun = if first.slot.entry.role == Role::Agent { "agent" } else { "skill" };
-        let subject = format!("{} discards this {noun}", first.harness.title());
-        let is_unparsed = group.members.len() == 1
-            && skip
-                .place
-                .file
-                .doc
-                .frontmatter(dialect(cx.analysis.observed(first.harness)))
-                .is_some_and(|it| it.keys.is_err());
-        cx.report(skip.place.clone(), subject, format!(": {}", skip.why))
-            .offer(quote_values(&skip.place.file).filter(|_| is_unparsed));
-        group.count_others(cx, noun);
+        let noun = first.slot.entry.role.noun();
+        let frontmatter = skip.place.file.doc.frontmatter(first.inventory.session.dialect());
+        let is_unparsed = group.members.len() == 1 && frontmatter.is_some_and(|it| it.keys.is_err());
+        let subject = format!("{} discards this {noun}", first.title());
+        group
+            .report(cx, noun, skip.place.clone(), &subject, &format!(": {}", skip.why))
+            .offer(is_unparsed.then_some(Repair::Quote));
     }
+}
+
+/// Other rules name these.
+fn has_deeper_cause(unit: &Unit) -> bool {
+    let error = unit.file.as_ref().and_then(|file| file.doc.frontmatter(&STRICT)?.keys.as_ref().err());
+    unit.link_as_text.is_some() || error.is_some_and(|error| error.over_limit)
+}
+
+/// A sample inside a skill is that skill's own business.
+fn is_sample(passed: &Passed<'_>) -> bool {
+    let is_skill = |slot: &Slot| slot.entry.role == Role::Skill;
+    let mut above = passed.path().lineage().rev().skip(2).map(|folder| RelPath::new(folder).join("SKILL.md"));
+    is_skill(passed.slot) && above.any(|path| passed.inventory.slot(&path).is_some_and(is_skill))
 }

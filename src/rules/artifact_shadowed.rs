@@ -1,8 +1,9 @@
 use super::passed::{Group, Passed};
 use super::shared::FLOOD;
-use super::{Check, Context, Level, Rule, Trigger};
+use super::{Check, Context, Level, Rule};
+use crate::config::lint::Severity;
 use crate::files::File;
-use crate::load::{Severity, SkipKind};
+use crate::load::SkipKind;
 
 pub(super) static RULE: Rule = Rule {
     code: "EX104",
@@ -14,23 +15,22 @@ pub(super) static RULE: Rule = Rule {
         a skill and a command, only one is listed.",
     example: ".claude/skills/deploy/SKILL.md\n.claude/commands/deploy.md      # never listed",
     remedy: "Delete the blank override, or rename or remove one of the two.",
-    checks: &[Check::Project(Trigger::Verdicts, check)],
+    checks: &[Check::Project(check)],
 };
 
 fn check(cx: &mut Context<'_>) {
-    let shadowed =
-        Passed::all(cx).filter(|passed| passed.skip().is_some_and(|skip| matches!(skip.kind, SkipKind::Shadowed(_))));
-    for group in Group::form(shadowed, FLOOD, |_| String::new()) {
+    let shadowed = Passed::skipped(cx, |kind| matches!(kind, SkipKind::Shadowed(_)));
+    for group in Group::form(shadowed, FLOOD, |_| "") {
         let first = &group.members[0];
         let Some((skip, SkipKind::Shadowed(winner))) = first.skip().map(|skip| (skip, &skip.kind)) else { continue };
-        let subject = format!("{} never loads {}", first.harness.title(), cx.show(first.path()));
+        let subject = format!("{} never loads {}", first.title(), cx.show(first.path()));
         let (other, role) = if skip.place.path() == winner {
             (first.path(), "The hidden file")
         } else {
             (winner, "The one that loads")
         };
-        let finding = cx.report(skip.place.clone(), subject, format!(": {}", skip.why));
-        finding.relate(File::absent(other).first_line(), role).depends_on.push(other.clone());
-        group.count_others(cx, "file");
+        group
+            .report(cx, "file", skip.place.clone(), &subject, &format!(": {}", skip.why))
+            .relate(File::absent(other).first_line(), role);
     }
 }

@@ -1,5 +1,5 @@
-use super::{Check, Context, Level, Rule, Trigger};
-use crate::load::Severity;
+use super::{Check, Context, Level, Rule};
+use crate::config::lint::Severity;
 
 pub(super) static RULE: Rule = Rule {
     code: "EX001",
@@ -11,7 +11,7 @@ pub(super) static RULE: Rule = Rule {
         one alone, and the command line exits 1.",
     example: "[exposure]\nstart_buget = 6000",
     remedy: "Mend the line that the message names.",
-    checks: &[Check::Project(Trigger::Never, check)],
+    checks: &[Check::Project(check)],
 };
 
 fn check(cx: &mut Context<'_>) {

@@ -1,10 +1,10 @@
-use super::{Check, Context, Level, Over, Rule, Trigger};
+use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
-use crate::clients::ai_rulez::sources::Source;
-use crate::config::ai_rulez::delivery::MODES;
+use crate::clients::ai_rulez::sources::{DELIVERY_MODES, Source};
+use crate::config::lint::Severity;
 use crate::files::Place;
-use crate::load::{Role, Severity};
-use crate::syntax::frontmatter::Dialect;
+use crate::load::Role;
+use crate::syntax::frontmatter::STRICT;
 use crate::text::escape::quoted;
 
 pub(super) static RULE: Rule = Rule {
@@ -16,7 +16,7 @@ pub(super) static RULE: Rule = Rule {
     why: "It is then unknown whether the skill is written to the clients' folders or served over MCP.",
     example: "delivery: dynamic",
     remedy: "Write one of the three. A skill's own value wins, then its domain's, then that of `[skills]`.",
-    checks: &[Check::Project(Trigger::Never, check_config), Check::Unit(Over::Model, check_skill)],
+    checks: &[Check::Project(check_config), Check::Unit(Over::Model, check_skill)],
 };
 
 fn check_config(cx: &mut Context<'_>) {
@@ -29,7 +29,7 @@ fn check_config(cx: &mut Context<'_>) {
 fn check_skill(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
     let file =
         slot.unit.file.as_ref().filter(|file| slot.entry.role == Role::Skill && Source::of(&file.path).is_some());
-    let Some((file, mode)) = file.and_then(|file| Some((file, file.doc.keys(Dialect::Strict).get("delivery")?))) else {
+    let Some((file, mode)) = file.and_then(|file| Some((file, file.doc.keys(&STRICT).get("delivery")?))) else {
         return;
     };
     if !mode.is_null() {
@@ -38,7 +38,7 @@ fn check_skill(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
 }
 
 fn check_mode(cx: &mut Context<'_>, mode: &str, place: Place) {
-    if !MODES.contains(&mode) {
+    if !DELIVERY_MODES.contains(&mode) {
         cx.report(place, format!("delivery {}", quoted(mode)), " must be \"static\", \"served\" or \"both\"");
     }
 }

@@ -1,9 +1,9 @@
-use super::shared::{dialect, named};
+use super::shared::named;
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
-use crate::edit::Fix;
+use crate::config::lint::Severity;
 use crate::files::Place;
-use crate::load::{Artifact, Cut, Severity};
+use crate::load::{Artifact, Cut, Repair};
 use crate::syntax::Node;
 use crate::text::escape::{double_quoted, quoted};
 use crate::text::{Span, grouped, line_around, squash};
@@ -23,8 +23,8 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let Some(artifact) = slot.unit.artifacts().first().filter(|artifact| artifact.is_listed()) else { return };
-    let (file, client) = (artifact.file(), inventory.session.harness.title());
-    let keys = file.doc.keys(dialect(inventory));
+    let (file, client) = (artifact.file(), inventory.session.client.title);
+    let keys = file.doc.keys(inventory.session.dialect());
     // By default Codex lists no description, and then loses none.
     if inventory.overview().omits_descriptions {
         return;
@@ -39,7 +39,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
             format!(" is cut here: \" #\" opens a YAML comment, so {client} sees nothing after {}", quoted(tail));
         let whole = Span::new(value.start, comment.end).trimmed(file.text());
         let fix =
-            Fix::replace(format!("Quote the {key}"), file.at(whole), double_quoted(&squash(whole.of(file.text()))));
+            Repair::replace(format!("Quote the {key}"), file.at(whole), double_quoted(&squash(whole.of(file.text()))));
         cx.report(file.at(comment), format!("the {key} of {}", named(artifact)), rest).offer(Some(fix));
     }
     if let Some(Cut::Cap(cap)) = artifact.cut {

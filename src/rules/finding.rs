@@ -1,15 +1,15 @@
 //! What a rule reports.
 
 use super::Rule;
+use crate::config::lint::Severity;
 use crate::config::terms::Word;
-use crate::edit::Fix;
 use crate::files::Place;
-use crate::load::{Kind, Severity};
+use crate::load::{Client, Kind, Related, Repair};
 use crate::text::RelPath;
 
 const MOST_RELATED: usize = 20;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Finding {
     pub(crate) rule: &'static Rule,
     /// The word, key or entry at fault.
@@ -19,34 +19,31 @@ pub(crate) struct Finding {
     pub(crate) message: String,
     /// The part of the message that says what it is about. It has no figure, so an acceptance of it outlives edits.
     pub(crate) subject: String,
+    pub(crate) client: Option<&'static Client>,
+    /// If it stands for several clients, the message that each would have by itself.
+    pub(crate) merged: Vec<String>,
     pub(crate) reach: Reach,
     /// Replaces the rule's default.
     pub(crate) severity: Option<Severity>,
     pub(crate) related: Vec<Related>,
-    pub(crate) fixes: Vec<Fix>,
+    pub(crate) repair: Option<Repair>,
     pub(crate) leak: Option<Box<Leak>>,
-    /// Other files whose change makes it news to a changed-only run.
-    pub(crate) depends_on: Vec<RelPath>,
 }
 
 /// What a finding stands for, and so what an acceptance of it covers.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Reach {
     Place,
     /// Many faults with one cause. By itself, the first would have this subject.
     Group(String),
+    /// The start text as a whole, reported at the setting that limits it.
+    Start,
     /// A fault of the whole project, which moves from file to file.
     Project,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Related {
-    pub(crate) place: Place,
-    pub(crate) message: String,
-}
-
 /// The facts of an AR9W0 or AR9W1 finding.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Leak {
     pub(crate) term: String,
     /// For an ambiguous word, every area that uses it, joined by `/`.
@@ -65,33 +62,29 @@ impl Finding {
     /// `rest` follows `subject` in the message.
     pub(crate) fn new(rule: &'static Rule, place: Place, subject: impl Into<String>, rest: &str) -> Finding {
         let subject = subject.into();
-        let (line, message) = (place.line(), format!("{subject}{rest}"));
-        let (related, fixes, depends_on) = Default::default();
         Finding {
             rule,
+            line: place.line(),
             place,
-            line,
-            message,
+            message: format!("{subject}{rest}"),
             subject,
+            client: None,
+            merged: Vec::new(),
             reach: Reach::Place,
             severity: None,
-            related,
-            fixes,
+            related: Vec::new(),
+            repair: None,
             leak: None,
-            depends_on,
         }
+    }
+
+    /// A large group has more than anyone would read.
+    pub(crate) fn shown_related(&self) -> &[Related] {
+        &self.related[..self.related.len().min(MOST_RELATED)]
     }
 
     pub(crate) fn path(&self) -> &RelPath {
         self.place.path()
-    }
-
-    /// Whether nobody could tell the two apart. Fixes and leaks are not compared, so those that have any differ.
-    pub(crate) fn repeats(&self, other: &Finding) -> bool {
-        [self, other].iter().all(|it| it.fixes.is_empty() && it.leak.is_none())
-            && (self.rule.code, self.line, self.severity) == (other.rule.code, other.line, other.severity)
-            && (&self.message, &self.subject, &self.depends_on) == (&other.message, &other.subject, &other.depends_on)
-            && (&self.place, &self.related) == (&other.place, &other.related)
     }
 
     /// Puts text before the subject in the message.
@@ -105,7 +98,7 @@ impl Finding {
         const SUBJECT: &str = "the same goes for";
         self.message.extend(["; ", SUBJECT, " ", others]);
         self.reach = Reach::Group(std::mem::replace(&mut self.subject, SUBJECT.into()));
-        self.related.extend(places.take(MOST_RELATED).map(|place| Related { place, message: "The same here".into() }));
+        self.related.extend(places.map(|place| Related { place, message: "The same here".into() }));
         self
     }
 
@@ -119,8 +112,8 @@ impl Finding {
         self
     }
 
-    pub(crate) fn offer(&mut self, fix: Option<Fix>) -> &mut Finding {
-        self.fixes.extend(fix);
+    pub(crate) fn offer(&mut self, repair: Option<Repair>) -> &mut Finding {
+        self.repair = repair;
         self
     }
 }

@@ -1,12 +1,11 @@
-use super::shared::{dialect, linted_source};
-use super::{Check, Context, Level, Over, Rule};
+use super::shared::linted_source;
+use super::{Check, Context, Level, Model, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
-use crate::clients::shared::keys::Key;
-use crate::edit::Fix;
-use crate::edit::yaml::quote_values;
+use crate::clients;
+use crate::config::lint::Severity;
 use crate::files::Document;
-use crate::load::{Artifact, Role, Severity, SkipKind};
-use crate::syntax::frontmatter::Dialect;
+use crate::load::{Artifact, Repair, Role};
+use crate::syntax::frontmatter::STRICT;
 use crate::text::Span;
 
 pub(super) static RULE: Rule = Rule {
@@ -25,52 +24,49 @@ pub(super) static RULE: Rule = Rule {
 const REST: &str = " has frontmatter that cannot be parsed as a YAML mapping or never closes with ---";
 
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
-    let dialect = dialect(inventory);
+    let session = &inventory.session;
     let Some(file) = &slot.unit.file else { return };
-    let error_in = |dialect| file.doc.frontmatter(dialect).and_then(|frontmatter| frontmatter.keys.as_ref().err());
-    let is_unread = match dialect {
-        Dialect::Strict => false,
-        Dialect::Codex => slot.entry.role != Role::Skill,
-        Dialect::Claude => {
-            slot.unit.candidates.is_empty() && slot.unit.skip.as_ref().is_some_and(|it| it.kind != SkipKind::Dropped)
-        }
-    };
-    if is_unread || file.path.extension() != Some("md") {
+    if file.path.extension() != Some("md") || !inventory.loader().reads_frontmatter(&slot.entry, &slot.unit) {
         return;
     }
-    let lost = error_in(dialect);
-    let Some(error) = lost.or_else(|| error_in(Dialect::Strict)).filter(|error| !error.over_limit) else { return };
-    let Some((_, subject)) = linted_source(cx, slot) else { return };
-    let outcome = match (dialect, lost) {
-        (Dialect::Strict, _) => String::new(),
-        (_, Some(_)) => format!(". {} loses every key", inventory.session.harness.title()),
-        (_, None) => format!(". {} repairs this, and stricter readers do not", inventory.session.harness.title()),
+    let error_in = |dialect| file.doc.frontmatter(dialect).and_then(|frontmatter| frontmatter.keys.as_ref().err());
+    let lost = error_in(session.dialect());
+    let Some(error) = lost.or_else(|| error_in(&STRICT)).filter(|error| !error.over_limit) else { return };
+    let Some(subject) = linted_source(cx, slot) else { return };
+    let outcome = match (session.model, lost) {
+        (Model::AiRulez, _) => String::new(),
+        (_, Some(_)) => format!(". {} loses every key", session.client.title),
+        (_, None) => format!(". {} repairs this, and stricter readers do not", session.client.title),
     };
-    let finding = cx.report(file.at_error(error), subject, REST).on_line(1).offer(quote_values(file));
+    let finding = cx.report(file.at_error(error), subject, REST).on_line(1).offer(Some(Repair::Quote));
     finding.relate(file.at_error(error), format!("YAML: {}{outcome}", error.message));
     finding.severity = lost.is_none().then_some(Severity::Info);
 }
 
-/// A header that Claude Code takes for text. Of agents, and of Codex's skills, EX102 says so.
+/// A header that a real client takes for text. Where it drops the file instead, EX102 says so.
 fn check_unseen(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
-    let has_keys =
-        matches!(slot.entry.role, Role::Rule | Role::Skill | Role::Command) && dialect(inventory) == Dialect::Claude;
-    let Some(head) = slot.unit.artifacts().first().map(Artifact::file).filter(|_| has_keys) else { return };
-    let may_open = ["---", "<!--"].iter().any(|mark| head.text().trim_start().starts_with(mark));
-    let Some(file) =
-        (may_open && head.doc.frontmatter(Dialect::Claude).is_none()).then(|| cx.reader.open(&head.path)).flatten()
-    else {
+    let session = &inventory.session;
+    if session.model == Model::AiRulez || !matches!(slot.entry.role, Role::Rule | Role::Skill | Role::Command) {
         return;
-    };
+    }
+    let Some(head) = slot.unit.artifacts().first().map(Artifact::file) else { return };
+    let may_open = ["---", "<!--"].iter().any(|mark| head.text().trim_start().starts_with(mark));
+    if !may_open || head.doc.frontmatter(session.dialect()).is_some() {
+        return;
+    }
+    let Some(file) = cx.reader.open(&head.path) else { return };
     let text = file.text();
-    let comment = text.find("-->").filter(|_| text.trim_start().starts_with("<!--")).map_or(0, |at| at + 3);
+    let comment = if text.trim_start().starts_with("<!--") { text.find("-->").map_or(0, |at| at + 3) } else { 0 };
     let start = Span::new(comment, text.len()).trimmed(text).start;
     let shifted = Document::from_text(text[start..].to_owned());
-    let is_header = shifted.keys(Dialect::Strict).entries().iter().any(|entry| Key::named(&entry.key).is_some());
-    let Some((_, subject)) = linted_source(cx, slot).filter(|_| is_header) else { return };
+    if shifted.keys(&STRICT).entries().iter().all(|entry| clients::key(&entry.key).is_none()) {
+        return;
+    }
+    let Some(subject) = linted_source(cx, slot) else { return };
     let cause = if start == 0 { "its lines end in CR alone" } else { "it does not start on the first line" };
-    let fix = (start > 0 && comment == 0)
-        .then(|| Fix::replace("Start the file with the frontmatter", file.at(Span::new(0, start)), ""));
-    let finding = cx.report(file.line_at(start), subject, REST).on_line(1).offer(fix);
-    finding.relate(file.line_at(start), format!("Claude Code reads it as text and loses every key: {cause}"));
+    let repair = (start > 0 && comment == 0)
+        .then(|| Repair::replace("Start the file with the frontmatter", file.at(Span::new(0, start)), ""));
+    let finding = cx.report(file.line_at(start), subject, REST).on_line(1).offer(repair);
+    finding
+        .relate(file.line_at(start), format!("{} reads it as text and loses every key: {cause}", session.client.title));
 }

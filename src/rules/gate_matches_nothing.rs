@@ -1,8 +1,9 @@
 use super::shared::{FLOOD, is_in_template, named};
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
-use crate::files::{EntryKind, Files};
-use crate::load::{Artifact, Cause, Harness, Severity};
+use crate::config::lint::Severity;
+use crate::files::EntryKind;
+use crate::load::Artifact;
 use crate::syntax::gate::Gate;
 use crate::text::RelPath;
 
@@ -17,13 +18,15 @@ pub(super) static RULE: Rule = Rule {
           that a `.gitkeep` holds open, and a folder with a rule for each of many file types are left alone.",
     example: "paths: [\"apps/mailer/**\"]   # now services/mailer",
     remedy: "Correct the pattern, or accept the finding if the files are still to come.",
-    checks: &[Check::Unit(Over::Client(Harness::Claude), check)],
+    checks: &[Check::Unit(Over::Clients, check)],
 };
 
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
-    let Some(artifact) = gated(slot).filter(|_| !is_in_template(cx, slot)) else { return };
-    let Some(place) = artifact.decided_at.as_deref().filter(|_| is_dead(cx, inventory, slot)) else { return };
-
+    let Some((artifact, gate)) = gated(slot) else { return };
+    let Some(place) = artifact.decided_at.as_deref() else { return };
+    if is_in_template(cx, slot) || !is_dead(cx, inventory, slot) {
+        return;
+    }
     let mut dead: Vec<&Slot> = Vec::new();
     for sibling in inventory.siblings(slot) {
         cx.reader.depend_on_all(&sibling.reads);
@@ -36,40 +39,41 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         }
     }
     let meant = if dead.len() >= FLOOD { &dead[..] } else { &[slot] };
-    if meant.iter().filter_map(|slot| gated(slot)).any(|artifact| awaits_code(cx, artifact)) {
+    if meant.iter().filter_map(|slot| gated(slot)).any(|(artifact, gate)| awaits_code(cx, gate, &artifact.scope)) {
         return;
     }
-    let is_nested = artifact.scope != cx.analysis.layout.start;
+    let is_nested = artifact.scope != cx.layout.start;
     let folder = if is_nested { format!(" below {}", cx.show(&artifact.scope)) } else { String::new() };
-    let has_dot = artifact.gate.iter().any(|pattern| pattern.starts_with("./"));
+    let has_dot = gate.patterns.iter().any(|pattern| pattern.starts_with("./"));
     let hint = if has_dot { "; a pattern must not start with ./" } else { "" };
-    let rest = format!(" matches no file{folder}, so Claude Code never loads it{hint}");
+    let rest = format!(" matches no file{folder}, so {} never loads it{hint}", inventory.session.client.title);
     let finding = cx.report(place.clone(), format!("the gate of {}", named(artifact)), rest);
     if dead.len() >= FLOOD {
-        let places = dead[1..].iter().filter_map(|other| gated(other)?.decided_at.as_deref().cloned());
+        let places = dead[1..].iter().filter_map(|other| gated(other)?.0.decided_at.as_deref().cloned());
         finding.likewise(&format!("{} more beside it ({} in all)", dead.len() - 1, dead.len()), places);
-        finding.depends_on.extend(dead.iter().map(|other| other.entry.path.clone()));
     }
 }
 
-fn gated(slot: &Slot) -> Option<&Artifact> {
-    slot.unit.artifacts().first().filter(|artifact| artifact.cause == Cause::Gated)
+fn gated(slot: &Slot) -> Option<(&Artifact, &Gate)> {
+    let artifact = slot.unit.artifacts().first()?;
+    Some((artifact, artifact.closed_gate()?))
 }
 
 fn is_dead(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) -> bool {
-    let files = &cx.analysis.files;
-    let Some(artifact) = gated(slot) else { return false };
+    let Some((artifact, gate)) = gated(slot) else { return false };
     // The search comes second, as one that finds nothing covers the whole tree.
     !is_one_of_a_set(cx, inventory, slot)
-        && !cx.reader.opens(&artifact.gate, &artifact.scope)
-        && Gate::new(&artifact.gate).is_some()
-        && !names_ignored_files(artifact, files)
+        && !cx.reader.opens(gate, &artifact.scope)
+        && gate.compile().is_some()
+        && !names_ignored_files(cx, gate, &artifact.scope)
 }
 
 /// A folder with a rule for each of many file types is meant to have some that wait.
 fn is_one_of_a_set(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) -> bool {
     let is_by_type = |slot: &Slot| {
-        gated(slot).is_some_and(|it| it.gate.iter().all(|pattern| !pattern.trim_start_matches("**/").contains('/')))
+        gated(slot).is_some_and(|(_, gate)| {
+            gate.patterns.iter().all(|pattern| !pattern.trim_start_matches("**/").contains('/'))
+        })
     };
     if !is_by_type(slot) {
         return false;
@@ -81,18 +85,18 @@ fn is_one_of_a_set(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) -> 
 }
 
 /// A starter project has its rules before its code, and holds the folders open with a marker.
-fn awaits_code(cx: &mut Context<'_>, artifact: &Artifact) -> bool {
-    artifact.gate.iter().filter_map(|pattern| artifact.scope.resolve(pattern)).any(|path| {
+fn awaits_code(cx: &mut Context<'_>, gate: &Gate, scope: &RelPath) -> bool {
+    gate.patterns.iter().filter_map(|pattern| scope.resolve(pattern)).any(|path| {
         let nearest = path.lineage().rev().map(RelPath::new).find(|folder| cx.reader.exists(folder));
-        let nearest = nearest.filter(|folder| *folder != artifact.scope);
+        let nearest = nearest.filter(|folder| folder != scope);
         nearest.is_some_and(|folder| [".gitkeep", ".keep"].iter().any(|name| cx.reader.exists(&folder.join(name))))
     })
 }
 
 /// Build output and the like may be there on another machine.
-fn names_ignored_files(artifact: &Artifact, files: &Files) -> bool {
-    artifact.gate.iter().filter(|pattern| !pattern.starts_with("./")).any(|pattern| {
+fn names_ignored_files(cx: &Context<'_>, gate: &Gate, scope: &RelPath) -> bool {
+    gate.patterns.iter().filter(|pattern| !pattern.starts_with("./")).any(|pattern| {
         let sample = pattern.replace("**", "x").replace(['*', '?'], "x");
-        artifact.scope.resolve(&sample).is_some_and(|path| files.is_ignored(&path, EntryKind::Folder))
+        scope.resolve(&sample).is_some_and(|path| cx.is_ignored(&path, EntryKind::Folder))
     })
 }

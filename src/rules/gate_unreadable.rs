@@ -1,14 +1,14 @@
-use super::shared::{dialect, linted_source, ungated_cost};
-use super::{Check, Context, Level, Over, Rule};
+use super::shared::linted_source;
+use super::{Check, Context, Level, Model, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
+use crate::clients;
 use crate::clients::ai_rulez::header::mistyped_gates;
-use crate::clients::shared::gates::{MANUAL, PATHS, gate_keys};
-use crate::edit::Fix;
-use crate::edit::yaml::quote_values;
+use crate::clients::shared::gates::{MANUAL, PATHS, gate_keys, is_lost};
+use crate::config::lint::Severity;
 use crate::files::File;
-use crate::load::{Harness, Phase, Role, Severity};
-use crate::syntax::frontmatter::Dialect;
-use crate::syntax::{Field, Node};
+use crate::load::{Phase, Repair, Role};
+use crate::syntax::Field;
+use crate::syntax::frontmatter::STRICT;
 use crate::text::Span;
 use crate::text::escape::quoted;
 
@@ -26,24 +26,27 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
-    let (role, dialect) = (slot.entry.role, dialect(inventory));
-    let has_gates =
-        matches!(role, Role::Skill | Role::Command | Role::Rule) && inventory.session.harness == Harness::Claude;
-    let Some(file) = slot.unit.file.as_ref().filter(|_| has_gates && cx.config.claude_preset.is_some()) else { return };
+    let (role, session) = (slot.entry.role, &inventory.session);
+    let (client, dialect) = (session.client, session.dialect());
+    let has_gates = matches!(role, Role::Skill | Role::Command | Role::Rule) && client == clients::DEFAULT;
+    if !has_gates || cx.config.claude_preset.is_none() {
+        return;
+    }
+    let Some(file) = &slot.unit.file else { return };
+    let is_real = session.model == Model::Observed;
     let Some(frontmatter) = file.doc.frontmatter(dialect) else { return };
     // ai-rulez doubts every gate key. The client loses only those that would have worked.
     let counts = |key: &str| match key {
-        _ if dialect == Dialect::Strict => true,
-        PATHS => role != Role::Command && slot.entry.plugin.is_none(),
-        _ => key == MANUAL && role != Role::Rule,
+        _ if !is_real => true,
+        PATHS => client.reads_key(key, role) && slot.entry.plugin.is_none(),
+        _ => key == MANUAL && client.reads_key(key, role),
     };
     let (unparsed, mistyped): (Vec<Span>, Vec<&Field>) = match &frontmatter.keys {
         Err(error) if error.over_limit => return,
         Err(_) => (gate_keys(file, dialect), Vec::new()),
         Ok(keys) => {
-            let cut_off =
-                file.doc.keys(Dialect::Strict).entries().iter().filter(|entry| keys.get(&entry.key).is_none());
-            let mistyped = mistyped_gates(keys).filter(|entry| dialect == Dialect::Strict || is_lost(entry));
+            let cut_off = file.doc.keys(&STRICT).entries().iter().filter(|entry| keys.get(&entry.key).is_none());
+            let mistyped = mistyped_gates(keys).filter(|entry| !is_real || is_lost(entry));
             (cut_off.map(|entry| entry.key_span).collect(), mistyped.filter(|entry| counts(&entry.key)).collect())
         }
     };
@@ -51,13 +54,16 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     if unparsed.is_empty() && mistyped.is_empty() {
         return;
     }
-    let Some((_, subject)) = linted_source(cx, slot) else { return };
+    let Some(subject) = linted_source(cx, slot) else { return };
     let list = |keys: Vec<&str>| keys.into_iter().map(quoted).collect::<Vec<_>>().join(", ");
     let finding = if let Some(first) = unparsed.first() {
         let keys = list(unparsed.iter().map(|key| key.of(file.text())).collect());
-        let rest = " in frontmatter that does not parse, so whether Claude Code keeps the gate cannot be known: \
-            it may load at session start; quote the value YAML cannot read (AR306)";
-        cx.report(file.at(*first), format!("{subject} names {keys}"), rest).offer(quote_values(file))
+        let rest = format!(
+            " in frontmatter that does not parse, so whether {} keeps the gate cannot be known: \
+             it may load at session start; quote the value YAML cannot read (AR306)",
+            client.title
+        );
+        cx.report(file.at(*first), format!("{subject} names {keys}"), rest).offer(Some(Repair::Quote))
     } else {
         let keys = list(mistyped.iter().map(|entry| &*entry.key).collect());
         let rest = " to a value of the wrong type (paths takes a string or a list of strings, disable-model-invocation \
@@ -66,32 +72,20 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
             .offer(write_flag(file, &mistyped))
     };
     // The message is ai-rulez's, which only doubts. Here it was measured.
-    if let Some(artifact) = slot
-        .unit
-        .artifacts()
-        .first()
-        .filter(|it| dialect == Dialect::Claude && it.gate.is_empty() && it.phase != Phase::Manual)
+    if let Some(artifact) =
+        slot.unit.artifacts().first().filter(|it| is_real && it.gate.is_none() && it.phase() != Phase::Manual)
     {
-        finding
-            .relate(finding.place.clone(), format!("Claude Code does lose the gate, so it {}", ungated_cost(artifact)));
+        finding.relate(
+            finding.place.clone(),
+            format!("{} does lose the gate, so it {}", client.title, artifact.ungated_cost()),
+        );
     }
 }
 
-/// Whether Claude Code makes nothing of a value that is not what the documentation asks for.
-fn is_lost(entry: &Field) -> bool {
-    let node = &entry.node;
-    !node.is_null()
-        && if &*entry.key == MANUAL {
-            node.as_loose_bool().is_none()
-        } else {
-            !node.items().iter().any(Node::is_string)
-        }
-}
-
-fn write_flag(file: &File, mistyped: &[&Field]) -> Option<Fix> {
+fn write_flag(file: &File, mistyped: &[&Field]) -> Option<Repair> {
     let [entry] = mistyped else { return None };
     let value = &entry.node;
     let flag = value.as_loose_bool().unwrap_or(!matches!(value.as_str(), Some("n" | "N")));
     (&*entry.key == MANUAL && value.scalar_text().is_some())
-        .then(|| Fix::replace(format!("Write `{flag}`"), file.at(value.span), flag.to_string()))
+        .then(|| Repair::replace(format!("Write `{flag}`"), file.at(value.span), flag.to_string()))
 }

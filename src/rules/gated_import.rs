@@ -1,6 +1,7 @@
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
-use crate::load::{Artifact, Cause, Harness, Severity};
+use crate::config::lint::Severity;
+use crate::load::{Artifact, Kind};
 use crate::text::about;
 use crate::text::escape::quoted;
 
@@ -17,16 +18,21 @@ paths: ["db/**"]
 @../../docs/database.md"#,
     remedy: "Move the text into the rule, give the imported file a `paths` gate of its own, or name the file \
         without the `@`.",
-    checks: &[Check::Unit(Over::Client(Harness::Claude), check)],
+    checks: &[Check::Unit(Over::Clients, check)],
 };
 
-fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
-    let early: Vec<&Artifact> =
-        slot.unit.artifacts().iter().filter(|artifact| artifact.cause == Cause::ImportOfGatedRule).collect();
+fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
+    let early: Vec<&Artifact> = slot
+        .unit
+        .artifacts()
+        .iter()
+        .filter(|artifact| artifact.kind == Kind::Import && artifact.is_at_start())
+        .collect();
+    let client = inventory.session.client.title;
     for brought in early.chunk_by(|a, b| a.decided_at == b.decided_at) {
         let Some(directive) = brought[0].decided_at.as_deref() else { continue };
         let cost = about(brought.iter().map(|artifact| artifact.tokens()).sum());
-        let rest = format!(" does not wait for the rule's gate: Claude Code loads it in every session, {cost}");
+        let rest = format!(" does not wait for the rule's gate: {client} loads it in every session, {cost}");
         let finding = cx.report(directive.clone(), format!("import {}", quoted(directive.text())), rest);
         finding.relate(brought[0].file().first_line(), "Loads at start");
     }

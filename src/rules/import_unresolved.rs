@@ -1,10 +1,9 @@
 use super::shared::{has_blanks, is_in_template};
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
-use crate::clients::claude::facts::{MAX_HOPS, imports_extension};
-use crate::edit::Fix;
+use crate::config::lint::Severity;
 use crate::files::EntryKind;
-use crate::load::{Harness, Loss, LostImport, Severity};
+use crate::load::{Client, Loss, LostImport, Repair};
 use crate::syntax::plain_imports::has_document_extension;
 use crate::text::escape::quoted;
 use crate::text::{RelPath, line_around};
@@ -20,10 +19,11 @@ pub(super) static RULE: Rule = Rule {
           `path/to/` or `{name}`, are left alone.",
     example: "# .claude/CLAUDE.md\n@docs/testing.md      # means .claude/docs/testing.md",
     remedy: "Correct the path, rename the file to `.md`, or import it from higher up.",
-    checks: &[Check::Unit(Over::Client(Harness::Claude), check)],
+    checks: &[Check::Unit(Over::Clients, check)],
 };
 
-fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
+fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
+    let Client { title, imports: Some(imports), .. } = inventory.session.client else { return };
     if slot.unit.skip.is_some() || is_in_template(cx, slot) {
         return;
     }
@@ -39,7 +39,7 @@ fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
             }
             Loss::AbsoluteOrHome if meant.is_some() => "a leading slash means the root of the disk".to_owned(),
             Loss::Missing(path) if is_relative || has_document_extension(written) => {
-                if has_blanks(written) || cx.analysis.files.is_ignored(path, EntryKind::File) {
+                if has_blanks(written) || cx.is_ignored(path, EntryKind::File) {
                     continue;
                 }
                 if written.contains('*') {
@@ -50,14 +50,14 @@ fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
             }
             Loss::Folder(path) if is_relative => format!("{} is a folder", cx.show(path)),
             Loss::Extension(path) => {
-                format!("Claude Code does not import .{} files", path.extension().unwrap_or_default())
+                format!("{title} does not import .{} files", path.extension().unwrap_or_default())
             }
-            Loss::TooDeep(_) => format!("Claude Code follows only {MAX_HOPS} hops from {}", cx.show(&slot.entry.path)),
+            Loss::TooDeep(_, hops) => format!("{title} follows only {hops} hops from {}", cx.show(&slot.entry.path)),
             _ => continue,
         };
-        let fix = meant.filter(|path| imports_extension(path.extension())).map(|path| {
+        let fix = meant.filter(imports.takes).map(|path| {
             let corrected = path.relative_to(&lost.directive.file.real.parent()).replace(' ', "\\ ");
-            Fix::replace(format!("Change to @{corrected}"), lost.directive.clone(), corrected)
+            Repair::replace(format!("Change to @{corrected}"), lost.directive.clone(), corrected)
         });
         cx.report(lost.directive.clone(), format!("import {} loads nothing", quoted(written)), format!(": {why}"))
             .offer(fix);
@@ -74,6 +74,6 @@ fn is_in_prose(lost: &LostImport) -> bool {
 
 /// The file that the path names when it counts from the artifact's folder or the project root.
 fn file_meant(cx: &mut Context<'_>, slot: &Slot, written: &str) -> Option<RelPath> {
-    let bases = [&slot.entry.scope, &cx.analysis.layout.root];
+    let bases = [&slot.entry.scope, &cx.layout.root];
     bases.into_iter().filter_map(|base| base.resolve(written)).find(|path| cx.reader.is_file(path))
 }

@@ -1,9 +1,9 @@
-use super::shared::dialect;
-use super::{Check, Context, Level, Over, Rule, Trigger};
+use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
+use crate::config::lint::Severity;
 use crate::files::{File, Place, ReadError};
-use crate::load::{Loss, MAX_IMPORTS, Model, Severity, SkipKind};
-use crate::syntax::gate::{Gate, MAX_PATTERNS};
+use crate::load::{Loss, MAX_IMPORTS, Model, SkipKind};
+use crate::syntax::gate::MAX_PATTERNS;
 use crate::text::escape::quoted;
 
 pub(super) static RULE: Rule = Rule {
@@ -16,22 +16,17 @@ pub(super) static RULE: Rule = Rule {
         the figures here leave such a file out.",
     example: "CLAUDE.md, saved as UTF-16 by a Windows shell",
     remedy: "Save the file as UTF-8, split it, or list it under `exclude`.",
-    checks: &[
-        Check::Unit(Over::Clients, check),
-        Check::Unit(Over::Model, check),
-        Check::Project(Trigger::Never, check_walk),
-    ],
+    checks: &[Check::Unit(Over::Clients, check), Check::Unit(Over::Model, check), Check::Project(check_walk)],
 };
 
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
-    let unit = &slot.unit;
+    let (unit, client) = (&slot.unit, inventory.session.client.title);
     let report = |cx: &mut Context<'_>, place: Place, why: &str| {
         let is_clients = inventory.session.model == Model::Observed
             && matches!(place.file.doc.fault, None | Some(ReadError::TooLarge { .. }))
             && place.file.doc.size > 0
             && place.path().extension() == Some("md");
-        let outcome =
-            if is_clients { format!("; {} skips it", inventory.session.harness.title()) } else { String::new() };
+        let outcome = if is_clients { format!("; {client} skips it") } else { String::new() };
         cx.report(place, "the file cannot be read", format!(": {why}{outcome}"));
     };
     if let Some(skip) = unit.skip.as_ref().filter(|skip| skip.kind == SkipKind::Unreadable) {
@@ -41,12 +36,13 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     if let Some(fault) = unit.artifacts().iter().find_map(|artifact| artifact.unread.as_ref()) {
         return report(cx, file.first_line(), &fault.to_string());
     }
-    let frontmatter = file.doc.frontmatter(dialect(inventory)).filter(|_| file.path.extension() == Some("md"));
+    let frontmatter =
+        if file.path.extension() == Some("md") { file.doc.frontmatter(inventory.session.dialect()) } else { None };
     if let Some(error) = frontmatter.and_then(|it| it.keys.as_ref().err()).filter(|error| error.over_limit) {
         cx.report(file.first_line(), "the frontmatter cannot be read", format!(": {}", error.message));
     }
     for artifact in
-        unit.artifacts().iter().filter(|artifact| !artifact.gate.is_empty() && Gate::new(&artifact.gate).is_none())
+        unit.artifacts().iter().filter(|artifact| artifact.gate.as_ref().is_some_and(|gate| gate.compile().is_none()))
     {
         let place = artifact.decided_at.as_deref().cloned().unwrap_or_else(|| artifact.place());
         cx.report(
@@ -58,7 +54,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     for lost in &unit.lost_imports {
         let why = match &lost.loss {
             Loss::Skipped { size, limit, .. } => {
-                format!("{}; Claude Code skips it", ReadError::TooLarge { size: *size, limit: *limit })
+                format!("{}; {client} skips it", ReadError::TooLarge { size: *size, limit: *limit })
             }
             Loss::Unreadable(_, fault) => fault.to_string(),
             Loss::TooMany => format!("only the first {MAX_IMPORTS} imports of a file are followed"),
@@ -73,8 +69,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
 }
 
 fn check_walk(cx: &mut Context<'_>) {
-    cx.reader.depend_on_tree();
-    for (path, why) in cx.analysis.files.walk_faults() {
+    for (path, why) in &cx.walk().faults {
         cx.report(File::absent(path).first_line(), "it cannot be read", format!(": {why}"));
     }
 }

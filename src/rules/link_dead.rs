@@ -3,8 +3,8 @@ use std::collections::BTreeSet;
 use super::shared::{FLOOD, is_in_template, is_placeholder, loaded_files};
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
+use crate::config::lint::Severity;
 use crate::files::{EntryKind, File};
-use crate::load::Severity;
 use crate::syntax::markdown::Reference;
 use crate::text::escape::quoted;
 use crate::text::{RelPath, counted};
@@ -51,13 +51,12 @@ fn is_dead(cx: &mut Context<'_>, slot: &Slot, file: &File, written: &str) -> boo
         return false;
     }
     // A model also tries the folder in which it works, and so does many an author.
-    let bases = [file.real.parent(), file.path.parent(), slot.entry.scope.clone(), cx.analysis.layout.root.clone()];
+    let bases = [file.real.parent(), file.path.parent(), slot.entry.scope.clone(), cx.layout.root.clone()];
     let targets: Vec<Option<RelPath>> = bases.iter().map(|base| base.resolve(written)).collect();
     let Some(direct) = &targets[0] else { return false };
-    let files = &cx.analysis.files;
+    if targets.iter().flatten().any(|target| cx.reader.exists(target)) {
+        return false;
+    }
     // An ignored client folder is generated whole, links and all.
-    let is_ignored = |target: &RelPath| {
-        files.is_ignored(target, EntryKind::Folder) && !files.is_ignored(&file.real, EntryKind::File)
-    };
-    !targets.iter().flatten().any(|target| cx.reader.exists(target)) && !is_ignored(direct)
+    !cx.is_ignored(direct, EntryKind::Folder) || cx.is_ignored(&file.real, EntryKind::File)
 }

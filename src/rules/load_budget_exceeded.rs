@@ -1,6 +1,9 @@
-use super::{Check, Context, Level, Rule, Trigger};
+use super::finding::Reach;
+use super::{Check, Context, Level, Rule};
+use crate::clients::ai_rulez::LISTING_SOURCE;
 use crate::config::Config;
-use crate::load::{Model, Severity};
+use crate::config::lint::Severity;
+use crate::load::{Client, Model};
 
 pub(super) static RULE: Rule = Rule {
     code: "AR964",
@@ -12,10 +15,8 @@ pub(super) static RULE: Rule = Rule {
         real client.",
     example: "[exposure]\ncontext_window = 200000   # a budget of 8,000 characters",
     remedy: "Shorten descriptions, or gate or move the skills that only one area needs.",
-    checks: &[Check::Project(Trigger::Totals, check)],
+    checks: &[Check::Project(check)],
 };
-
-const SOURCE: &str = "https://code.claude.com/docs/en/skills";
 
 fn applies(config: &Config) -> bool {
     config.model == Model::AiRulez
@@ -23,11 +24,11 @@ fn applies(config: &Config) -> bool {
 
 fn check(cx: &mut Context<'_>) {
     let config = cx.config;
-    let Some(preset) = config.claude_preset.as_ref().filter(|_| applies(config) && config.exposure.table.is_some())
-    else {
+    let Some(preset) = &config.claude_preset else { return };
+    if !applies(config) || config.exposure.table.is_none() {
         return;
-    };
-    let inventory = cx.analysis.claude();
+    }
+    let inventory = cx.whole().of_default();
     let chars = inventory.totals.listing_chars;
     let budget = config.lint.listing_budget.unwrap_or(inventory.listing.budget);
     let basis = match config.lint.listing_budget {
@@ -37,9 +38,10 @@ fn check(cx: &mut Context<'_>) {
             inventory.overview().context_window
         ),
     };
-    let harness = format!("skill listing budget of the claude harness ({basis}, {SOURCE})");
+    let Client { id, title, .. } = inventory.session.client;
+    let harness = format!("skill listing budget of the {id} harness ({basis}, {LISTING_SOURCE})");
     let (rest, severity) = if chars > budget {
-        let outcome = "Claude Code drops descriptions to fit, starting with the skills invoked least";
+        let outcome = format!("{title} drops descriptions to fit, starting with the skills invoked least");
         (format!(" {chars} chars, past the {budget}-chars {harness}; {outcome}"), None)
     } else if chars > 0 && chars.saturating_mul(10) >= budget.saturating_mul(9) {
         (format!(" {chars} of {budget} chars, within 10% of the {harness}"), Some(Severity::Info))
@@ -47,5 +49,6 @@ fn check(cx: &mut Context<'_>) {
         return;
     };
     let finding = cx.report(preset.clone(), "skills a session lists at start add up to", rest);
+    finding.reach = Reach::Start;
     finding.after(&format!("the {} ", inventory.totals.skills)).severity = severity;
 }

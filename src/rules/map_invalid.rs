@@ -1,5 +1,5 @@
-use super::{Check, Context, Level, Rule, Trigger};
-use crate::load::Severity;
+use super::{Check, Context, Level, Rule};
+use crate::config::lint::Severity;
 
 pub(super) static RULE: Rule = Rule {
     code: "AR9W5",
@@ -12,7 +12,7 @@ pub(super) static RULE: Rule = Rule {
 name = "Billing"      # not lower-kebab
 paths = ["/billing/"]  # slashes at the ends"#,
     remedy: "Mend the key that the message names.",
-    checks: &[Check::Project(Trigger::Never, check)],
+    checks: &[Check::Project(check)],
 };
 
 fn check(cx: &mut Context<'_>) {

@@ -2,6 +2,7 @@
 
 pub(crate) mod accept_unused;
 pub(crate) mod area_term;
+mod context;
 pub(crate) mod finding;
 
 mod accept_reason_missing;
@@ -19,7 +20,7 @@ mod gate_ignored;
 mod gate_matches_nothing;
 mod gate_unreadable;
 mod gated_import;
-mod import_not_for_codex;
+mod import_not_followed;
 mod import_unresolved;
 mod input_over_limit;
 mod link_broken;
@@ -39,14 +40,14 @@ mod skill_over_spec;
 mod start_budget;
 
 pub(crate) use area_collision::SHOWN as SHOWN_COLLISIONS;
+pub(crate) use context::{Context, Interest};
 
 use self::finding::Finding;
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::analysis::{Analysis, View};
 use crate::config::Config;
-use crate::config::lint::{RuleName, RuleNames};
-use crate::files::{Place, Reader};
-use crate::load::{Harness, Model, Severity};
+use crate::config::lint::{RuleName, RuleNames, Severity};
+use crate::load::{FaultKind, Model};
 
 pub(crate) static RULES: [&Rule; 33] = [
     &area_term::RULE,
@@ -73,7 +74,7 @@ pub(crate) static RULES: [&Rule; 33] = [
     &gate_matches_nothing::RULE,
     &gated_import::RULE,
     &import_unresolved::RULE,
-    &import_not_for_codex::RULE,
+    &import_not_followed::RULE,
     &link_dead::RULE,
     &path_dead::RULE,
     &rule_unreferenced::RULE,
@@ -116,39 +117,37 @@ pub(crate) enum Level {
 pub(crate) enum Check {
     /// Runs for each slot of some inventories, and again when the slot or something that the check read changes.
     Unit(Over, fn(&mut Context<'_>, &Inventory, &Slot)),
-    /// Runs once, and again on its trigger, on a new configuration, or when something that it read changes.
-    Project(Trigger, fn(&mut Context<'_>)),
+    /// Reports each fault of this kind that a real client's loader finds.
+    Faults(FaultKind),
+    /// Runs once, and again on a new configuration or when something that it read changes.
+    Project(fn(&mut Context<'_>)),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Over {
     /// The model and client in use. Only these checks may read the area map.
     Session,
-    /// Both clients under the model in use, and the ai-rulez sources.
+    /// Every client under the model in use, and the ai-rulez sources.
     Model,
-    /// A real client, whatever is in use.
-    Client(Harness),
+    /// The real clients, whatever the model.
     Clients,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Trigger {
-    Never,
-    /// Any unit changed. Such a check may read only running totals.
-    Totals,
-    Names,
-    Verdicts,
 }
 
 impl Over {
     pub(crate) fn covers(self, view: View, analysis: &Analysis) -> bool {
-        match (self, view) {
-            (Over::Session, _) => view == analysis.view(),
-            (Over::Model, View::Load(model, _)) => model == analysis.config.model,
-            (Over::Client(wanted), View::Load(Model::Observed, harness)) => wanted == harness,
-            (Over::Model, View::Sources) | (Over::Clients, View::Load(Model::Observed, _)) => true,
-            _ => false,
+        let config = &analysis.config;
+        let (model, client) = view.parts();
+        match self {
+            Over::Session => view == View::new(config.model, analysis.client()),
+            Over::Model => view == View::Sources || view == View::new(config.model, client),
+            Over::Clients => model == Model::Observed,
         }
+    }
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Rule) -> bool {
+        self.code == other.code
     }
 }
 
@@ -196,32 +195,5 @@ impl Rule {
             Level::Off => "off".into(),
             Level::When(severity, _, condition) => format!("{severity} {condition}"),
         }
-    }
-}
-
-/// What a check reads from and reports to.
-pub(crate) struct Context<'a> {
-    pub(crate) analysis: &'a Analysis,
-    pub(crate) config: &'a Config,
-    /// Whatever a check reads beyond its slot or trigger must go through this.
-    pub(crate) reader: Reader<'a>,
-    pub(crate) rule: &'static Rule,
-    pub(crate) found: Vec<Finding>,
-}
-
-impl<'a> Context<'a> {
-    pub(crate) fn new(analysis: &'a Analysis, rule: &'static Rule) -> Context<'a> {
-        Context { analysis, config: &analysis.config, reader: analysis.files.reader(), rule, found: Vec::new() }
-    }
-
-    /// `rest` follows `subject` in the message.
-    fn report(&mut self, place: Place, subject: impl Into<String>, rest: impl AsRef<str>) -> &mut Finding {
-        let index = self.found.len();
-        self.found.push(Finding::new(self.rule, place, subject, rest.as_ref()));
-        &mut self.found[index]
-    }
-
-    fn show(&self, path: &crate::text::RelPath) -> String {
-        self.analysis.show(path)
     }
 }

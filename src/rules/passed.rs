@@ -2,26 +2,36 @@
 
 use std::collections::BTreeMap;
 
-use super::Context;
+use super::{Context, Finding, Inventory, Model, View};
 use crate::analysis::inventory::Slot;
-use crate::files::File;
-use crate::load::{Harness, Named, Skip};
+use crate::files::{File, Place};
+use crate::load::{Skip, SkipKind};
 use crate::text::{RelPath, counted};
 
 /// A file that a real client passes over.
 pub(super) struct Passed<'a> {
-    pub(super) harness: Harness,
+    pub(super) inventory: &'a Inventory,
     pub(super) slot: &'a Slot,
 }
 
 impl<'a> Passed<'a> {
-    pub(super) fn all(cx: &Context<'a>) -> impl Iterator<Item = Passed<'a>> + use<'a> {
-        let analysis = cx.analysis;
-        let slots = Harness::ALL.iter().flat_map(move |&harness| {
-            analysis.observed(harness).troubled().into_iter().map(move |slot| Passed { harness, slot })
-        });
+    pub(super) fn all(cx: &mut Context<'a>) -> Vec<Passed<'a>> {
+        let all = cx
+            .verdicts()
+            .flat_map(|inventory| inventory.troubled().into_iter().map(move |slot| Passed { inventory, slot }));
         // What lies above the start folder is another project's to mend.
-        slots.filter(move |passed| passed.path().is_within(&analysis.layout.start))
+        all.filter(|passed| passed.path().is_within(&cx.layout.start)).collect()
+    }
+
+    /// Those whose verdict is of some kind.
+    pub(super) fn skipped(cx: &mut Context<'a>, is_meant: fn(&SkipKind) -> bool) -> Vec<Passed<'a>> {
+        let mut all = Passed::all(cx);
+        all.retain(|passed| passed.skip().is_some_and(|skip| is_meant(&skip.kind)));
+        all
+    }
+
+    pub(super) fn title(&self) -> &'static str {
+        self.inventory.session.client.title
     }
 
     pub(super) fn path(&self) -> &'a RelPath {
@@ -30,6 +40,10 @@ impl<'a> Passed<'a> {
 
     pub(super) fn skip(&self) -> Option<&'a Skip> {
         self.slot.unit.skip.as_deref()
+    }
+
+    pub(super) fn why(&self) -> &'a str {
+        self.skip().map_or("", |skip| &skip.why)
     }
 
     /// The client's folder that holds it, such as `.claude/skills`; else its own folder.
@@ -48,14 +62,11 @@ pub(super) struct Group<'a> {
 
 impl<'a> Group<'a> {
     /// Groups form only from `least` files on.
-    pub(super) fn form(
-        passed: impl Iterator<Item = Passed<'a>>,
-        least: usize,
-        cause: impl Fn(&Passed<'a>) -> String,
-    ) -> Vec<Group<'a>> {
+    pub(super) fn form(passed: Vec<Passed<'a>>, least: usize, cause: fn(&Passed<'a>) -> &'a str) -> Vec<Group<'a>> {
         let mut by_cause: BTreeMap<_, Vec<Passed<'a>>> = BTreeMap::new();
         for one in passed {
-            by_cause.entry((one.harness, one.home(), cause(&one))).or_default().push(one);
+            let view = View::new(Model::Observed, one.inventory.session.client);
+            by_cause.entry((view, one.home(), cause(&one))).or_default().push(one);
         }
         let mut groups = Vec::new();
         for ((_, home, _), members) in by_cause {
@@ -68,13 +79,23 @@ impl<'a> Group<'a> {
         groups
     }
 
-    /// Adds the count of the other files to the last finding, and points to some of them.
-    pub(super) fn count_others(&self, cx: &mut Context<'_>, noun: &str) {
+    /// Reports the first member, and counts the others.
+    pub(super) fn report<'c>(
+        &self,
+        cx: &'c mut Context<'_>,
+        noun: &str,
+        place: Place,
+        subject: &str,
+        rest: &str,
+    ) -> &'c mut Finding {
         let (home, others) = (cx.show(&self.home), &self.members[1..]);
-        let Some(finding) = cx.found.last_mut().filter(|_| !others.is_empty()) else { return };
-        let more = counted(others.len(), &format!("more {noun}"));
-        let places = others.iter().map(|other| File::absent(other.path()).first_line());
-        finding.likewise(&format!("{more} in {home} ({} in all)", self.members.len()), places);
-        finding.depends_on.extend(others.iter().map(|other| other.path().clone()));
+        cx.client = Some(self.members[0].inventory.session.client);
+        let finding = cx.report(place, subject, rest);
+        if !others.is_empty() {
+            let more = counted(others.len(), &format!("more {noun}"));
+            let places = others.iter().map(|other| File::absent(other.path()).first_line());
+            finding.likewise(&format!("{more} in {home} ({} in all)", self.members.len()), places);
+        }
+        finding
     }
 }

@@ -1,9 +1,9 @@
 use super::shared::is_placeholder;
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
+use crate::clients;
 use crate::files::{EntryKind, File};
-use crate::load::Kind;
-use crate::syntax::frontmatter::Dialect;
+use crate::load::Role;
 use crate::syntax::markdown::code_spans;
 use crate::text::RelPath;
 use crate::text::escape::quoted;
@@ -21,15 +21,17 @@ pub(super) static RULE: Rule = Rule {
     checks: &[Check::Unit(Over::Clients, check)],
 };
 
-fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
-    let Some(artifact) = slot.unit.artifacts().first().filter(|it| matches!(it.kind, Kind::ClaudeMd | Kind::AgentsMd))
-    else {
+fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
+    let Some(artifact) = slot.unit.artifacts().first().filter(|it| it.kind.is_instruction_file()) else {
         return;
     };
-    let imported =
-        artifact.imports.iter().map(|import| &import.excerpt.file).filter(|file| file.path.name() == "AGENTS.md");
+    let imported = artifact
+        .imports
+        .iter()
+        .map(|import| &import.excerpt.file)
+        .filter(|file| clients::role_by_name(&file.path) == Some(Role::Instructions));
     for file in std::iter::once(artifact.file()).chain(imported) {
-        for code in code_spans(file.text(), file.doc.body(Dialect::Claude)) {
+        for code in code_spans(file.text(), file.doc.body(inventory.session.dialect())) {
             if looks_like_path(&code.target) && !exists(cx, file, &code.target) {
                 cx.report(
                     file.at(code.span),
@@ -52,19 +54,13 @@ fn looks_like_path(text: &str) -> bool {
 }
 
 fn exists(cx: &mut Context<'_>, file: &File, written: &str) -> bool {
-    let files = &cx.analysis.files;
     let direct: Vec<RelPath> =
         file.real.parent().lineage().rev().filter_map(|base| RelPath::new(base).resolve(written)).collect();
-    if direct.iter().any(|path| cx.reader.exists(path) || files.is_ignored(path, EntryKind::Folder)) {
+    if direct.iter().any(|path| cx.reader.exists(path) || cx.is_ignored(path, EntryKind::Folder)) {
         return true;
     }
-    cx.reader.depend_on_tree();
+
     let tail = RelPath::new(written.trim_start_matches("../").trim_start_matches("./").trim_end_matches('/'));
     let (folder, name) = tail.split();
-    let ends_so = |path: &RelPath| {
-        path.as_str()
-            .strip_suffix(folder)
-            .is_some_and(|rest| folder.is_empty() || rest.is_empty() || rest.ends_with('/'))
-    };
-    files.walk().iter().any(|(path, listing)| ends_so(path) && listing.holds(name))
+    cx.walk().folders.iter().any(|(path, listing)| (folder.is_empty() || path.ends_with(folder)) && listing.holds(name))
 }

@@ -1,8 +1,11 @@
+use std::collections::BTreeMap;
+
 use super::passed::{Group, Passed};
 use super::shared::FLOOD;
-use super::{Check, Context, Level, Rule, Trigger};
+use super::{Check, Context, Level, Model, Rule, View};
+use crate::config::lint::Severity;
 use crate::files::{File, mention};
-use crate::load::{Harness, Role, Severity, SkipKind};
+use crate::load::{Client, Role, SkipKind};
 
 pub(super) static RULE: Rule = Rule {
     code: "EX305",
@@ -14,38 +17,30 @@ pub(super) static RULE: Rule = Rule {
         the model to it.",
     example: ".codex/rules/naming.md   # and AGENTS.md mentions neither it nor .codex/rules",
     remedy: "Name the file or its folder in `AGENTS.md`, or move its text there.",
-    checks: &[Check::Project(Trigger::Verdicts, check)],
+    checks: &[Check::Project(check)],
 };
 
 fn check(cx: &mut Context<'_>) {
-    let rules: Vec<Passed<'_>> =
-        Passed::all(cx).filter(|it| it.skip().is_some_and(|skip| skip.kind == SkipKind::ByReference)).collect();
-    if rules.is_empty() {
-        return;
-    }
-    cx.reader.depend_on_tree();
-    let entries = cx.analysis.observed(Harness::Codex).slots().iter().map(|slot| &slot.entry);
-    let instructions: Vec<File> =
-        entries.filter(|it| it.role == Role::Instructions).filter_map(|it| cx.reader.open(&it.path)).collect();
-    let unreferenced = rules.into_iter().filter(|rule| {
+    let mut rules = Passed::skipped(cx, |kind| *kind == SkipKind::ByReference);
+    let mut texts: BTreeMap<&str, Vec<File>> = BTreeMap::new();
+    rules.retain(|rule| {
+        let client = rule.inventory.session.client;
+        let texts = texts.entry(client.id).or_insert_with(|| instructions(cx, client));
         let is_notes = rule.path().stem().eq_ignore_ascii_case("readme");
         !is_notes
-            && rule
-                .slot
-                .unit
-                .file
-                .as_ref()
-                .is_some_and(|file| mention(&instructions, &[&file.path, &file.real]).is_none())
+            && rule.slot.unit.file.as_ref().is_some_and(|file| mention(texts, &[&file.path, &file.real]).is_none())
     });
-    for group in Group::form(unreferenced, FLOOD, |_| String::new()) {
-        let Some(skip) = group.members[0].skip() else { continue };
-        cx.report(
-            skip.place.clone(),
-            "Codex never loads this rule",
-            ": it reads no Markdown from .codex/rules, and no AGENTS.md names the file or its folder",
-        )
-        .depends_on
-        .extend(instructions.iter().flat_map(|file| [file.path.clone(), file.real.clone()]));
-        group.count_others(cx, "rule");
+    for group in Group::form(rules, FLOOD, |_| "") {
+        let first = &group.members[0];
+        let Some(skip) = first.skip() else { continue };
+        let folder = group.home.below(&first.slot.entry.scope).unwrap_or_default();
+        let name = first.inventory.session.client.instructions;
+        let rest = format!(": it reads no Markdown from {folder}, and no {name} names the file or its folder");
+        group.report(cx, "rule", skip.place.clone(), &format!("{} never loads this rule", first.title()), &rest);
     }
+}
+
+fn instructions(cx: &mut Context<'_>, client: &Client) -> Vec<File> {
+    let entries = cx.entries(View::new(Model::Observed, client)).filter(|entry| entry.role == Role::Instructions);
+    entries.filter_map(|entry| cx.reader.open(&entry.path)).collect()
 }

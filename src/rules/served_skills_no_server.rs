@@ -1,8 +1,8 @@
 use super::served_skill_static::served_skills;
-use super::{Check, Context, Level, Rule, Trigger};
+use super::{Check, Context, Level, Rule};
 use crate::clients::ai_rulez::sources::Source;
-use crate::load::Severity;
-use crate::syntax::frontmatter::Dialect;
+use crate::config::lint::Severity;
+use crate::syntax::frontmatter::STRICT;
 use crate::text::counted;
 
 pub(super) static RULE: Rule = Rule {
@@ -14,14 +14,14 @@ pub(super) static RULE: Rule = Rule {
     why: "A served skill is written to no client's folder. Without the server it reaches no session at all.",
     example: "delivery: served   # and no [[mcp_servers]] entry has --serve-skills",
     remedy: "Add an `[[mcp_servers]]` entry that runs `ai-rulez mcp --serve-skills`, or make the skill `static`.",
-    checks: &[Check::Project(Trigger::Never, check)],
+    checks: &[Check::Project(check)],
 };
 
 fn check(cx: &mut Context<'_>) {
     let delivery = &cx.config.delivery;
     let served = if delivery.has_server { Vec::new() } else { served_skills(cx) };
     let Some(first) = served.first() else { return };
-    let own = first.doc.keys(Dialect::Strict).entry("delivery").map(|entry| first.at(entry.span()));
+    let own = first.doc.keys(&STRICT).entry("delivery").map(|entry| first.at(entry.span()));
     let inherited = || Some(delivery.inherited(Source::of(&first.path)?.domain)?.place.clone());
     let rest = format!(", so no session gets the {}", counted(served.len(), "served skill"));
     let finding = cx.report(
@@ -29,5 +29,7 @@ fn check(cx: &mut Context<'_>) {
         "no [[mcp_servers]] entry has --serve-skills",
         rest,
     );
-    finding.depends_on.extend(served.iter().map(|file| file.path.clone()));
+    for file in &served {
+        finding.relate(file.first_line(), "A served skill");
+    }
 }

@@ -1,12 +1,11 @@
 //! What several rules say or decide in the same way.
 
 use super::Context;
-use crate::analysis::inventory::{Inventory, Slot};
+use crate::analysis::inventory::Slot;
 use crate::clients::ai_rulez::sources::{Source, command_id};
 use crate::files::{File, Place};
-use crate::load::{Artifact, Harness, Model, Phase, Role};
-use crate::syntax::frontmatter::{Dialect, key_lines};
-use crate::text::about;
+use crate::load::{Artifact, Role};
+use crate::syntax::frontmatter::{STRICT, key_lines};
 use crate::text::escape::quoted;
 
 /// From this many files with one cause in one folder, a single finding counts them.
@@ -17,24 +16,8 @@ pub(super) fn named(artifact: &Artifact) -> String {
     format!("{} {}", artifact.kind, quoted(&artifact.name))
 }
 
-/// What an artifact costs for want of a gate.
-pub(super) fn ungated_cost(artifact: &Artifact) -> String {
-    let verb = if artifact.is_listed() { "is listed" } else { "loads" };
-    let when = if artifact.phase == Phase::Start { "in every session" } else { "for any file of its folder" };
-    format!("{verb} {when}, {}", about(artifact.tokens()))
-}
-
-/// The reader of frontmatter in an inventory.
-pub(super) fn dialect(inventory: &Inventory) -> Dialect {
-    match (inventory.session.model, inventory.session.harness) {
-        (Model::AiRulez, _) => Dialect::Strict,
-        (Model::Observed, Harness::Claude) => Dialect::Claude,
-        (Model::Observed, Harness::Codex) => Dialect::Codex,
-    }
-}
-
-/// The slot's file if ai-rulez would lint it as a source, and how its messages name it.
-pub(super) fn linted_source<'a>(cx: &Context<'_>, slot: &'a Slot) -> Option<(&'a File, String)> {
+/// How ai-rulez's messages name the slot's file, if it would lint that as a source.
+pub(super) fn linted_source(cx: &Context<'_>, slot: &Slot) -> Option<String> {
     let file =
         slot.unit.file.as_ref().filter(|file| file.path.extension() == Some("md") && slot.unit.problem.is_none())?;
     let id = Source::of(&file.path).map_or(file.path.stem(), |source| source.id);
@@ -47,12 +30,12 @@ pub(super) fn linted_source<'a>(cx: &Context<'_>, slot: &'a Slot) -> Option<(&'a
         _ => return None,
     };
     let is_dormant = slot.entry.plugin.is_some() && slot.unit.skip.is_some();
-    (!is_dormant && !cx.config.is_generated(file)).then(|| (file, format!("{kind} {}", quoted(&id))))
+    (!is_dormant && !cx.config.is_generated(file)).then(|| format!("{kind} {}", quoted(&id)))
 }
 
 /// The first frontmatter line with `description:`, else the first line.
 pub(super) fn description_line(file: &File) -> Place {
-    let block = file.doc.frontmatter(Dialect::Strict).map(|it| it.block).unwrap_or_default();
+    let block = file.doc.frontmatter(&STRICT).map(|it| it.block).unwrap_or_default();
     let line = key_lines(file.text(), block).find(|line| line.line.of(file.text()).contains("description:"));
     line.map_or_else(|| file.first_line(), |line| file.at(line.line.trimmed(file.text())))
 }
@@ -64,7 +47,7 @@ pub(super) fn loaded_files(slot: &Slot) -> impl Iterator<Item = &File> {
 
 /// A template's paths count from the project that will be made of it.
 pub(super) fn is_in_template(cx: &Context<'_>, slot: &Slot) -> bool {
-    let below = slot.entry.scope.below(&cx.analysis.layout.start).unwrap_or_default();
+    let below = slot.entry.scope.below(&cx.layout.start).unwrap_or_default();
     below.split('/').any(|name| matches!(name, "template" | "templates"))
 }
 

@@ -1,7 +1,7 @@
-use rustc_hash::FxHashSet;
-
-use super::{Check, Context, Level, Rule, Trigger};
-use crate::load::{Kind, Severity, SkipKind};
+use super::{Check, Context, Level, Rule};
+use crate::clients;
+use crate::config::lint::Severity;
+use crate::load::Model;
 use crate::text::escape::quoted;
 
 pub(super) static RULE: Rule = Rule {
@@ -14,18 +14,16 @@ pub(super) static RULE: Rule = Rule {
     example: r#"[exposure.skill_areas]
 refnud = "billing""#,
     remedy: "Rename or remove the entry.",
-    checks: &[Check::Project(Trigger::Names, check)],
+    checks: &[Check::Project(check)],
 };
 
 fn check(cx: &mut Context<'_>) {
     let Some(map) = cx.config.map.as_ref().filter(|map| !map.skill_areas.is_empty()) else { return };
-    let inventories = [cx.analysis.claude(), cx.analysis.session()];
-    // ai-rulez looks only among Claude Code's skills, whichever client is in use.
-    let inventories = &inventories[..if cx.config.model == crate::load::Model::AiRulez { 1 } else { 2 }];
-    let units = inventories.iter().flat_map(|inventory| inventory.slots()).map(|slot| &slot.unit);
-    let known = units.filter(|unit| unit.skip.as_ref().is_none_or(|skip| skip.kind != SkipKind::TurnedOff));
-    let skills = known.flat_map(|unit| &unit.candidates).filter(|artifact| artifact.kind == Kind::Skill);
-    let names: FxHashSet<&str> = skills.flat_map(|skill| [&*skill.name, skill.bare_name()]).collect();
+    let mut names = cx.skill_names(clients::DEFAULT);
+    // ai-rulez looks only among one client's skills, whichever is measured.
+    if cx.config.model == Model::Observed {
+        names.extend(cx.skill_names(cx.config.exposure.client));
+    }
     for (name, entry) in map.skill_areas.iter().filter(|(name, _)| !names.contains(name.as_str())) {
         let (name, area) = (quoted(name), quoted(&map.areas[entry.area].name.value));
         let rest =

@@ -1,7 +1,7 @@
-use super::shared::dialect;
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
-use crate::load::{Role, Severity};
+use crate::config::lint::Severity;
+use crate::load::Role;
 use crate::text::grouped;
 
 pub(super) static RULE: Rule = Rule {
@@ -22,7 +22,7 @@ const LIMITS: [(&str, usize); 3] = [("name", 64), ("description", 1024), ("compa
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let Some(skill) = slot.unit.artifacts().first().filter(|_| slot.entry.role == Role::Skill) else { return };
     for (key, limit) in LIMITS {
-        let Some(entry) = skill.file().doc.keys(dialect(inventory)).entry(key) else { continue };
+        let Some(entry) = skill.file().doc.keys(inventory.session.dialect()).entry(key) else { continue };
         let length = entry.node.as_str().map_or(0, |text| text.trim().chars().count());
         if length > limit {
             let rest = format!(

@@ -1,6 +1,7 @@
-use super::{Check, Context, Level, Rule, Trigger};
-use crate::config::budget_key;
-use crate::load::{Harness, Severity};
+use super::finding::Reach;
+use super::{Check, Context, Level, Rule};
+use crate::clients::ai_rulez::Harness;
+use crate::config::lint::Severity;
 
 pub(super) static RULE: Rule = Rule {
     code: "AR9W3",
@@ -13,26 +14,28 @@ pub(super) static RULE: Rule = Rule {
     example: "[exposure]\nstart_budget = 6000",
     remedy: "Run `exposure` for the heaviest artifacts. Gate them, move them into an area's folder, or raise the \
         budget.",
-    checks: &[Check::Project(Trigger::Totals, check)],
+    checks: &[Check::Project(check)],
 };
 
 fn check(cx: &mut Context<'_>) {
     let Some(budget) = &cx.config.exposure.budget else { return };
-    let (inventory, harness) = (cx.analysis.session(), cx.config.exposure.harness);
-    let client = if harness == Harness::Codex { "codex " } else { "" };
-    let tokens = cx.analysis.start_tokens(inventory);
+    let Some(harness) = Harness::of(cx.config.exposure.client) else { return };
+    let (analysis, client) = (cx.whole(), harness.qualifier());
+    let inventory = analysis.session();
+    let tokens = analysis.start_tokens(inventory);
     if tokens > budget.value {
         let rest = format!(
             " about {tokens} estimated tokens ({} artifacts), {} past the [exposure] {} of {}; \
              run `ai-rulez exposure` for the heaviest artifacts",
             inventory.totals.artifacts,
             tokens - budget.value,
-            budget_key(harness),
+            harness.budget_key(),
             budget.value
         );
         let has_ai_rulez = cx.config.ai_rulez.is_some();
         let finding =
             cx.report(budget.place.clone(), format!("a {client}session started at the repository root loads"), rest);
+        finding.reach = Reach::Start;
         // The message is a format, and names a program that this repository may not use.
         if !has_ai_rulez {
             finding.relate(budget.place.clone(), "`exposure` by itself lists the heaviest artifacts");
@@ -45,7 +48,7 @@ fn check(cx: &mut Context<'_>) {
             unknown.iter().map(|it| format!("{} in {}: {}", it.import, cx.show(it.artifact), it.reason)).collect();
         let rest = format!(": {}; run `ai-rulez exposure` for the unmodeled import", problems.join("; "));
         let finding = cx.report(budget.place.clone(), "cannot be verified", rest);
-        finding.after(&format!("the {client}start budget of {} ", budget.value));
+        finding.after(&format!("the {client}start budget of {} ", budget.value)).reach = Reach::Start;
         for problem in unknown {
             finding.relate(problem.directive.clone(), problem.reason);
         }

@@ -1,21 +1,28 @@
-//! A Markdown file's YAML header, as each of its three readers finds and parses it.
+//! A Markdown file's YAML header, which each of its readers finds and parses in its own way.
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Node, SyntaxError, repair, yaml};
+use super::{Node, SyntaxError, yaml};
 use crate::text::{Span, line_around, wide_lines};
 
 const MAX_BYTES: usize = 64 * 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Dialect {
-    /// Plain YAML 1.2 between two fences, as ai-rulez reads it.
-    Strict,
-    Claude,
-    Codex,
+/// One reader's way with frontmatter.
+#[derive(Debug)]
+pub(crate) struct Dialect {
+    /// Where the block starts; and if it closes, where it ends and where the body starts.
+    pub(crate) fences: fn(&str) -> Option<Fences>,
+    /// The edits with which it gives a block that is not valid YAML a second try.
+    pub(crate) recover: Option<fn(&str) -> Vec<Replacement>>,
 }
 
-#[derive(Debug)]
+pub(crate) type Fences = (usize, Option<(usize, usize)>);
+pub(crate) type Replacement = (Span, String);
+
+/// Plain YAML 1.2 between two fences, as ai-rulez reads it.
+pub(crate) static STRICT: Dialect = Dialect { fences: strict_fences, recover: None };
+
+#[derive(Clone, Debug)]
 pub(crate) struct Frontmatter {
     /// The text between the fences; to the end of the file if there is no second one.
     pub(crate) block: Span,
@@ -25,87 +32,94 @@ pub(crate) struct Frontmatter {
     pub(crate) keys: Result<Node, SyntaxError>,
 }
 
-/// The three readings of one text. They share one parse where they agree, which is nearly always.
-#[derive(Debug, Default)]
-pub(crate) struct Frontmatters([OnceLock<Option<Arc<Frontmatter>>>; 3]);
+/// The readings of one text. Nearly always, every dialect shares the strict one.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Frontmatters {
+    strict: OnceLock<Option<Arc<Frontmatter>>>,
+    others: OnceLock<Box<Reading>>,
+}
+
+#[derive(Clone, Debug)]
+struct Reading {
+    dialect: &'static Dialect,
+    frontmatter: Frontmatter,
+    next: OnceLock<Box<Reading>>,
+}
 
 impl Frontmatters {
-    pub(crate) fn get(&self, text: &str, dialect: Dialect) -> Option<&Frontmatter> {
-        self.shared(text, dialect).map(|frontmatter| &**frontmatter)
+    pub(crate) fn get(&self, text: &str, dialect: &'static Dialect) -> Option<&Frontmatter> {
+        let read_strictly = || Some(Arc::new(STRICT.read(text, STRICT.locate(text)?)));
+        let strict = self.strict.get_or_init(read_strictly).as_deref();
+        if std::ptr::eq(dialect, &raw const STRICT) {
+            return strict;
+        }
+        let extent = dialect.locate(text)?;
+        if strict.is_some_and(|strict| (strict.block, strict.body) == extent && strict.keys.is_ok()) {
+            return strict;
+        }
+        let mut link = &self.others;
+        loop {
+            let reading = link.get_or_init(|| {
+                Box::new(Reading { dialect, frontmatter: dialect.read(text, extent), next: OnceLock::new() })
+            });
+            if std::ptr::eq(reading.dialect, dialect) {
+                return Some(&reading.frontmatter);
+            }
+            link = &reading.next;
+        }
     }
 
     pub(crate) fn with_keys(&self, text: &str, keys: Node) -> Frontmatters {
-        let strict = self.get(text, Dialect::Strict);
-        let replaced =
-            strict.map(|strict| Arc::new(Frontmatter { block: strict.block, body: strict.body, keys: Ok(keys) }));
-        Frontmatters(std::array::from_fn(|_| OnceLock::from(replaced.clone())))
+        let replaced = self.get(text, &STRICT).map(|strict| Arc::new(Frontmatter { keys: Ok(keys), ..*strict }));
+        Frontmatters { strict: replaced.into(), others: OnceLock::new() }
+    }
+}
+
+impl Dialect {
+    /// The block and the start of the body.
+    fn locate(&self, text: &str) -> Option<(Span, usize)> {
+        if !may_have_frontmatter(text) {
+            return None;
+        }
+        let (start, closing) = (self.fences)(text)?;
+        let (end, body) = closing.unwrap_or((text.len(), 0));
+        Some((Span::new(start, end), body))
     }
 
-    fn shared(&self, text: &str, dialect: Dialect) -> Option<&Arc<Frontmatter>> {
-        let read = || {
-            let (block, body) = fences(text, dialect)?;
-            let strict = (dialect != Dialect::Strict).then(|| self.shared(text, Dialect::Strict)).flatten();
-            if let Some(strict) = strict.filter(|it| (it.block, it.body) == (block, body) && it.keys.is_ok()) {
-                return Some(strict.clone());
-            }
-            let keys = match body {
-                0 => Err(SyntaxError::new("it never closes with ---", line_around(text, 0))),
-                _ => keys(text, block, dialect),
-            };
-            Some(Arc::new(Frontmatter { block, body, keys }))
+    fn read(&self, text: &str, (block, body): (Span, usize)) -> Frontmatter {
+        let keys = match body {
+            0 => Err(SyntaxError::new("it never closes with ---", line_around(text, 0))),
+            _ => keys(text, block, self),
         };
-        self.0[dialect as usize].get_or_init(read).as_ref()
+        Frontmatter { block, body, keys }
     }
 }
 
-/// The block and the start of the body.
-fn fences(text: &str, dialect: Dialect) -> Option<(Span, usize)> {
-    if !text.trim_start_matches([' ', '\t']).starts_with("---") {
-        return None;
-    }
-    let mut lines = text.split_inclusive('\n').scan(0, |end, line| {
-        *end += line.len();
-        Some(Span::new(*end - line.len(), *end))
-    });
-    let (start, closing) = match dialect {
-        Dialect::Strict => {
-            let is_fence = |line: &Span| line.of(text).trim_end_matches([' ', '\t']) == "---";
-            let mut lines = wide_lines(text).peekable();
-            lines.next().filter(is_fence)?;
-            let start = lines.peek().map_or(text.len(), |line| line.start);
-            let closing = lines.find(is_fence);
-            (start, closing.map(|fence| (fence.start, lines.next().map_or(text.len(), |line| line.start))))
-        }
-        // It closes at the first three dashes, wherever they stand.
-        Dialect::Claude => {
-            let opening = lines.next().filter(|line| line.of(text).trim_end() == "---")?;
-            let closing = text[opening.end..].find("---").map(|at| opening.end + at).map(|fence| {
-                let rest = Span::new(fence + 3, text[fence..].find('\n').map_or(text.len(), |end| fence + end + 1));
-                (fence, if rest.of(text).trim().is_empty() { rest.end } else { rest.start })
-            });
-            (opening.end, closing)
-        }
-        Dialect::Codex => {
-            let is_fence = |line: &Span| line.of(text).trim() == "---";
-            let opening = lines.next().filter(is_fence)?;
-            (opening.end, lines.find(is_fence).map(|fence| (fence.start, fence.end)))
-        }
-    };
-    let (end, body) = closing.unwrap_or((text.len(), 0));
-    Some((Span::new(start, end), body))
+/// No dialect finds any in a text for which this is false.
+pub(crate) fn may_have_frontmatter(text: &str) -> bool {
+    text.trim_start_matches([' ', '\t']).starts_with("---")
 }
 
-fn keys(text: &str, block: Span, dialect: Dialect) -> Result<Node, SyntaxError> {
+fn strict_fences(text: &str) -> Option<Fences> {
+    let is_fence = |line: &Span| line.of(text).trim_end_matches([' ', '\t']) == "---";
+    let mut lines = wide_lines(text).peekable();
+    lines.next().filter(is_fence)?;
+    let start = lines.peek().map_or(text.len(), |line| line.start);
+    let closing = lines.find(is_fence);
+    Some((start, closing.map(|fence| (fence.start, lines.next().map_or(text.len(), |line| line.start)))))
+}
+
+fn keys(text: &str, block: Span, dialect: &Dialect) -> Result<Node, SyntaxError> {
     if block.len() > MAX_BYTES {
         let message = format!("the frontmatter has {} bytes, over the limit of {MAX_BYTES}", block.len());
         return Err(SyntaxError::limit(message, line_around(text, 0)));
     }
     let source = block.of(text);
-    let parsed = match yaml::parse(source) {
-        Ok(yaml::Parsed { duplicate: Some(error), .. }) if dialect == Dialect::Strict => Err(error),
-        Ok(parsed) => Ok(parsed.root),
-        Err(error) if error.over_limit || dialect == Dialect::Strict => Err(error),
-        Err(error) => repair::reparse(source, dialect).ok_or(error),
+    let parsed = match (yaml::parse(source), dialect.recover) {
+        (Ok(yaml::Parsed { duplicate: Some(error), .. }), None) => Err(error),
+        (Ok(parsed), _) => Ok(parsed.root),
+        (Err(error), Some(recover)) if !error.over_limit => reparse(source, &recover(source)).ok_or(error),
+        (Err(error), _) => Err(error),
     };
     match parsed {
         Ok(root) if root.is_null() => Ok(Node::empty_map()),
@@ -123,6 +137,27 @@ fn keys(text: &str, block: Span, dialect: Dialect) -> Result<Node, SyntaxError> 
     }
 }
 
+/// Parses `source` as repaired by a client. Spans point into `source`.
+fn reparse(source: &str, edits: &[Replacement]) -> Option<Node> {
+    let mut repaired = String::new();
+    // Each edit's span in the repaired text and in the source.
+    let mut moves: Vec<(Span, Span)> = Vec::new();
+    for (span, replacement) in edits {
+        repaired += &source[moves.last().map_or(0, |last| last.1.end)..span.start];
+        moves.push((Span::sized(repaired.len(), replacement.len()), *span));
+        repaired += replacement;
+    }
+    repaired += &source[moves.last()?.1.end..];
+    let back = |offset: usize| match moves[..moves.partition_point(|(new, _)| new.start <= offset)].last() {
+        None => offset,
+        Some((new, old)) if offset < new.end => old.start,
+        Some((new, old)) => old.end + offset - new.end,
+    };
+    let mut root = yaml::parse(&repaired).ok()?.root;
+    root.map_spans(&|span| Span::new(back(span.start), back(span.end)));
+    Some(root)
+}
+
 /// A line of a block that reads as `key: value`, whether or not the block parses.
 pub(crate) struct KeyLine {
     pub(crate) line: Span,
@@ -138,39 +173,4 @@ pub(crate) fn key_lines(text: &str, block: Span) -> impl Iterator<Item = KeyLine
         let key = super::unquoted(Span::new(line.start, colon).trimmed(text), text);
         Some(KeyLine { line, key, after_colon: colon + 1, value: Span::new(colon + 1, line.end).trimmed(text) })
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn description(block: &str, dialect: Dialect) -> Option<String> {
-        let text = format!("---\n{block}\n---\nBody\n");
-        Frontmatters::default().get(&text, dialect)?.keys.as_ref().ok()?.get("description")?.scalar_text()
-    }
-
-    #[test]
-    fn each_client_repairs_in_its_own_way() {
-        let rows = [
-            ("description: a: b", [None, Some("a: b"), Some("a: b")]),
-            ("description: a: b #c", [None, Some("a: b #c"), Some("a: b")]),
-            ("x: a: b\ndescription: |-\n  c: d: e", [None, None, Some("c: d: e")]),
-            ("description: d\nk2: a: b", [None, None, Some("d")]),
-            ("description: d\npaths:\n\t- a", [None, Some("d"), None]),
-            ("description: a --- b", [Some("a --- b"), Some("a"), Some("a --- b")]),
-        ];
-        for (block, expected) in rows {
-            let found = [Dialect::Strict, Dialect::Claude, Dialect::Codex].map(|dialect| description(block, dialect));
-            assert_eq!(found.each_ref().map(Option::as_deref), expected, "{block}");
-        }
-    }
-
-    #[test]
-    fn repaired_spans_point_into_the_source() {
-        let text = "---\r\nname: é: \"x\"\r\npaths: [a, b]\r\n---\r\n";
-        let frontmatters = Frontmatters::default();
-        let keys = frontmatters.get(text, Dialect::Claude).unwrap().keys.as_ref().unwrap();
-        assert_eq!(keys.get("name").unwrap().span.of(text), "é: \"x\"");
-        assert_eq!(keys.items_of("paths")[1].span.of(text), "b");
-    }
 }

@@ -1,11 +1,11 @@
-//! What Claude Code sees in Markdown: imports and block comments, and the links beside them.
+//! What matters in Markdown: `@` imports, block comments, links and sections.
 
 use memchr::memmem;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use crate::text::Span;
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Outline {
     pub(crate) imports: Vec<Reference>,
     pub(crate) links: Vec<Reference>,

@@ -6,7 +6,7 @@ pub(crate) mod glob;
 pub(crate) mod json;
 pub(crate) mod markdown;
 pub(crate) mod plain_imports;
-mod repair;
+
 pub(crate) mod toml;
 pub(crate) mod toml_words;
 pub(crate) mod yaml;

@@ -113,6 +113,11 @@ impl RelPath {
         self.below(folder).is_some()
     }
 
+    /// Whether its last segments are these.
+    pub(crate) fn ends_with(&self, tail: &str) -> bool {
+        self.0.strip_suffix(tail).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+    }
+
     /// How to write this path from `folder`, with `..` where needed.
     pub(crate) fn relative_to(&self, folder: &RelPath) -> String {
         if Path::new(&*self.0).is_absolute() {

@@ -13,6 +13,7 @@ use crate::support::{Client, Repo, items, text};
 pub(crate) struct Case {
     model: Option<String>,
     harness: Option<String>,
+    cwd: Option<String>,
     #[serde(default)]
     files: BTreeMap<String, String>,
     #[serde(default)]
@@ -62,7 +63,7 @@ fn run_all(check: fn(&Case)) {
 impl Case {
     /// Each as `folder/name`.
     pub(crate) fn names() -> Vec<String> {
-        let files = ["ai-rulez", "checks", "observed"].into_iter().flat_map(|folder| {
+        let files = ["ai-rulez", "checks", "core", "observed"].into_iter().flat_map(|folder| {
             let entries = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(folder));
             entries.unwrap().map(move |it| format!("{folder}/{}", it.unwrap().file_name().display()))
         });
@@ -106,6 +107,7 @@ fn check_command_line(case: &Case) {
             assert!(findings.iter().any(|it| text(&it["message"]).contains(part)), "no {part:?} in {findings:#?}");
         }
     }
+    let flags = case.cwd.as_ref().map_or(flags.clone(), |cwd| format!("{flags} --root={cwd}"));
     if !(expect.absent.is_empty() && expect.not_at_start.is_empty() && expect.artifacts.is_empty()) {
         let inventory = repo.json(&format!("inventory --with-text {flags}"));
         let at = |path: &str| items(&inventory["artifacts"]).iter().filter(|it| it["path"] == path).collect::<Vec<_>>();

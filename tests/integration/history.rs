@@ -49,6 +49,27 @@ fn a_changed_only_run_keeps_what_the_change_has_to_do_with() {
 }
 
 #[test]
+fn a_changed_only_run_keeps_what_the_last_commit_lacks() {
+    let policy = ".agents/skills/a/agents/openai.yaml";
+    let repo = Repo::committed(&[
+        (".agents/skills/a/SKILL.md", &skill("a", "Does.\ndisable-model-invocation: true")),
+        (policy, "policy:\n  allow_implicit_invocation: false\n"),
+        ("CLAUDE.md", "See [one](docs/one.md) and [two](docs/two.md).\n"),
+        ("docs/one.md", ""),
+        (".gitignore", "CLAUDE.local.md\n"),
+        ("CLAUDE.local.md", "@gone.md\n"),
+    ]);
+    assert_eq!(repo.codes("--changed"), [""; 0]);
+    repo.remove(policy);
+    assert_eq!(repo.codes("--changed"), [".agents/skills/a/SKILL.md EX201"]);
+    repo.commit();
+    repo.remove("docs");
+    let findings = repo.findings("--changed");
+    let messages: Vec<_> = findings.iter().map(|it| &it["message"]).collect();
+    assert_eq!(messages, ["the link to \"docs/one.md\" is dead: a model that follows it finds no file"]);
+}
+
+#[test]
 fn since_counts_from_where_the_branch_left() {
     let repo =
         Repo::committed(&[("exposure.toml", AREAS), ("CLAUDE.md", "An invoice.\n"), (".claude/rules/a.md", "Tabs.\n")]);

@@ -268,3 +268,45 @@ fn for_claude_code_as_ai_rulez_has_it() {
 fn for_codex_as_ai_rulez_has_it() {
     holds("ai-rulez", "codex", 4);
 }
+
+/// Files of which one loader wants only the head, and another all.
+fn read_in_two_ways() -> Vec<(&'static str, String)> {
+    let generated = "<!--\nAI-RULEZ :: GENERATED FILE\n-->\n---\nname: made\ndescription: Made.\n---\nText.\n";
+    vec![
+        (".claude/skills/INDEX.txt", "find/SKILL.md\nreview/SKILL.md\n".into()),
+        (".claude/skills/made/SKILL.md", generated.into()),
+        (".claude/rules/index.md", "The skills: @../skills/INDEX.txt @../skills/find/SKILL.md\n".into()),
+    ]
+}
+
+#[test]
+fn opening_an_unchanged_file_changes_nothing() {
+    let outcome = runner(5).run(&(prop::collection::vec(file(), 0..25), 0..=3_usize), |(mut files, count)| {
+        files.extend(read_in_two_ways().into_iter().take(count));
+        let Session { repo, mut client, .. } = Session::new(&files, json!({}));
+        let state = |client: &mut Client| (client.request("exposure/inventory", json!({})), client.codes());
+        let closed = state(&mut client);
+        // An open source also shows what it would leak.
+        for path in repo.files().iter().filter(|path| !path.starts_with(".ai-rulez/skills")) {
+            client.open_as(path, repo.read(path).trim_start_matches('\u{FEFF}'));
+        }
+        assert_eq!(state(&mut client), closed);
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+#[test]
+fn one_thread_finds_what_many_do() {
+    let repo = Session::new(&read_in_two_ways(), json!({})).repo;
+    // Enough entries that they load in parallel.
+    for index in 0..200 {
+        let folder = ["rules", "commands", "agents"][index % 3];
+        repo.write(&format!(".claude/{folder}/n{index}.md"), PROSE[index % PROSE.len()]);
+    }
+    for arguments in ["validate --format json", "inventory --format json"] {
+        let with = |threads: &str| repo.command(arguments).env("RAYON_NUM_THREADS", threads).output().unwrap().stdout;
+        let alone = with("1");
+        assert!(alone.len() > 1000 && (0..8).all(|_| with("8") == alone), "{arguments}");
+    }
+}

@@ -8,6 +8,7 @@ mod fixes;
 mod generated;
 mod history;
 mod incremental;
+mod layers;
 mod limits;
 mod reports;
 mod rules;

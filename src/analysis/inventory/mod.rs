@@ -8,13 +8,15 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-pub(crate) use totals::Totals;
 
 use crate::files::{Changes, Dependents, File, Files, Place, Reader, Reads};
-use crate::load::{Artifact, Entry, Job, ListingSize, Loader, Overview, Room, Ruling, Session, Unit};
+use crate::load::{
+    Artifact, Entry, Job, ListingSize, Loader, MakeLoader, Overview, Phase, Room, Ruling, Session, Unit,
+};
+use crate::syntax::gate::Gate;
 use crate::text::RelPath;
 
-pub(crate) type MakeLoader = fn(&Session, &mut Reader<'_>) -> Box<dyn Loader>;
+pub(crate) use totals::Totals;
 
 pub(crate) struct Inventory {
     pub(crate) session: Session,
@@ -151,6 +153,15 @@ impl Inventory {
         delta
     }
 
+    /// Whether the changes touch what the loader reads for the whole session, such as its settings.
+    pub(crate) fn is_reshaped_by(&self, changes: &Changes) -> bool {
+        self.loader.reads.are_touched_by(changes)
+    }
+
+    pub(crate) fn loader(&self) -> &dyn Loader {
+        &*self.loader.value
+    }
+
     pub(crate) fn overview(&self) -> &Overview {
         self.loader.value.overview()
     }
@@ -195,7 +206,18 @@ impl Inventory {
     }
 
     pub(crate) fn at_start(&self) -> impl Iterator<Item = &Artifact> {
-        self.artifacts().filter(|artifact| artifact.phase.is_start())
+        self.artifacts().filter(|artifact| artifact.is_at_start())
+    }
+
+    /// What reading a file brings in, or for some clients starting in its folder.
+    pub(crate) fn after_reading<'a>(&'a self, path: &RelPath) -> Vec<&'a Artifact> {
+        let opens = |gate: &Gate, inside| gate.compile().is_some_and(|matcher| matcher.matches(inside));
+        let waiting = self.artifacts().filter(|artifact| artifact.phase() == Phase::OnDemand);
+        waiting
+            .filter(|it| {
+                path.below(&it.scope).is_some_and(|inside| it.gate.as_ref().is_none_or(|gate| opens(gate, inside)))
+            })
+            .collect()
     }
 
     /// The first skill in the listing that gets less than its whole line.

@@ -24,7 +24,7 @@ impl Totals {
         if unit.is_troubled() {
             self.troubled.insert(path.clone());
         }
-        let at_start = unit.artifacts().iter().any(|artifact| artifact.phase.is_start());
+        let at_start = unit.artifacts().iter().any(|artifact| artifact.is_at_start());
         if at_start && unit.lost_imports.iter().any(|lost| lost.loss.unknown_cost().is_some()) {
             self.unverifiable.insert(path.clone());
         }
@@ -37,7 +37,7 @@ impl Totals {
     }
 
     fn count(&mut self, unit: &Unit, apply: impl Fn(&mut usize, usize)) {
-        for artifact in unit.artifacts().iter().filter(|artifact| artifact.phase.is_start()) {
+        for artifact in unit.artifacts().iter().filter(|artifact| artifact.is_at_start()) {
             apply(&mut self.tokens, artifact.tokens());
             apply(&mut self.artifacts, 1);
             apply(&mut self.servers, usize::from(artifact.kind == Kind::McpServer));

@@ -3,13 +3,11 @@
 use super::header::Header;
 use super::{DEFAULT_WINDOW, Selection, anchored, imports, marketplace};
 use crate::clients::claude::settings;
-use crate::clients::claude::settings::{EXCLUDES, Requirement, Settings};
-use crate::clients::shared::gates::MANUAL;
+use crate::clients::claude::settings::{EXCLUDED, EXCLUDES, MANUAL_BY_SETTING, Requirement, Settings};
+use crate::clients::shared::gates::{MANUAL, MANUAL_BY_KEY};
 use crate::clients::shared::servers;
 use crate::files::{File, Reader};
-use crate::load::{
-    Cause, Cut, Entry, Excerpt, Job, Kind, Loaded, Loader, Overview, Phase, Role, Session, Skip, SkipKind,
-};
+use crate::load::{Cut, Entry, Excerpt, Job, Kind, Loaded, Loader, Overview, Role, Session, Skip, SkipKind, When};
 use crate::syntax::Node;
 use crate::text::{RelPath, Span, take_chars};
 
@@ -41,7 +39,7 @@ impl Claude {
 
     fn text(&self, job: &mut Job<'_>, file: &File) -> Loaded {
         if let Some(pattern) = self.settings.exclusion(job.reader.files, &file.path, "[]{}!\\") {
-            return Skip::err(SkipKind::TurnedOff, pattern, "claudeMdExcludes covers it");
+            return Skip::err(SkipKind::TurnedOff, pattern, EXCLUDED);
         }
         let header = Header::read(file, job);
         let kind = if job.entry.role == Role::Rule { Kind::Rule } else { Kind::ClaudeMd };
@@ -72,9 +70,9 @@ impl Claude {
         if kind == Kind::Skill {
             header.gate(&mut artifact);
             if let Some(key) = header.entry(MANUAL).filter(|key| key.node.as_bool() == Some(true)) {
-                artifact.decide(Phase::Manual, Cause::ManualByKey, Some(file.at(key.span())));
+                artifact.decide(When::Invoked, MANUAL_BY_KEY, Some(file.at(key.span())));
             } else if let Some(("user-invocable-only", place)) = &setting {
-                artifact.decide(Phase::Manual, Cause::ManualBySetting, Some(place.clone()));
+                artifact.decide(When::Invoked, MANUAL_BY_SETTING, Some(place.clone()));
             }
         }
         job.unit.candidates.push(artifact);
@@ -140,6 +138,10 @@ impl Loader for Claude {
             _ => return self.listing(job, &file),
         }
         Ok(())
+    }
+
+    fn explain(&self, path: &RelPath, session: &Session, reader: &mut Reader<'_>) -> Option<Skip> {
+        crate::clients::claude::explain(&self.overview, path, session, reader)
     }
 
     fn overview(&self) -> &Overview {

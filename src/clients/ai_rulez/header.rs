@@ -1,10 +1,11 @@
 //! Frontmatter as ai-rulez reads it: strictly, and all or nothing.
 
 use super::READ_LIMIT;
+use crate::clients::claude::gate::GATES;
 use crate::clients::shared::gates::{MANUAL, PATHS, gate_keys};
 use crate::files::{File, ReadError, Target};
-use crate::load::{Artifact, Cause, Excerpt, Job, Kind, Phase};
-use crate::syntax::frontmatter::Dialect;
+use crate::load::{Artifact, Excerpt, Job, Kind, Phase, When};
+use crate::syntax::frontmatter::STRICT;
 use crate::syntax::{Field, Node, unquoted};
 use crate::text::{Span, squash, wide_lines};
 
@@ -19,9 +20,9 @@ pub(super) struct Header<'a> {
 impl<'a> Header<'a> {
     pub(super) fn read(file: &'a File, job: &mut Job<'_>) -> Header<'a> {
         let unread = unread(file, job);
-        let keys = file.doc.keys(Dialect::Strict);
+        let keys = file.doc.keys(&STRICT);
         let is_text = |key: &&str| keys.get(key).is_none_or(|value| value.is_string() || value.is_null());
-        let error = match (&unread, file.doc.frontmatter(Dialect::Strict).map(|it| &it.keys)) {
+        let error = match (&unread, file.doc.frontmatter(&STRICT).map(|it| &it.keys)) {
             (Some(fault), _) => Some(format!("not read: {fault}")),
             (_, Some(Err(error))) => Some(error.message.clone()),
             _ => (["name", "description", "when_to_use"].into_iter().find(|key| !is_text(key)))
@@ -52,7 +53,7 @@ impl<'a> Header<'a> {
     /// The lines after a closed block, joined by LF; else the file as it is.
     pub(super) fn body(&self) -> Excerpt {
         let text = self.file.text();
-        match self.file.doc.body(Dialect::Strict) {
+        match self.file.doc.body(&STRICT) {
             _ if self.unread.is_some() => Excerpt::slice(self.file, Span::default()),
             0 => Excerpt::slice(self.file, Span::new(0, text.len())),
             body => {
@@ -63,7 +64,7 @@ impl<'a> Header<'a> {
     }
 
     pub(super) fn listing(&self, text: String) -> Excerpt {
-        let block = self.file.doc.frontmatter(Dialect::Strict).map(|it| it.block);
+        let block = self.file.doc.frontmatter(&STRICT).map(|it| it.block);
         Excerpt::composed(self.file, text, block.unwrap_or_default())
     }
 
@@ -82,7 +83,7 @@ impl<'a> Header<'a> {
                 }
             }
             None if artifact.is_listed() => {}
-            None => artifact.line_offset = wide_lines(&self.file.text()[..self.file.doc.body(Dialect::Strict)]).count(),
+            None => artifact.line_offset = wide_lines(&self.file.text()[..self.file.doc.body(&STRICT)]).count(),
         }
         artifact
     }
@@ -91,17 +92,14 @@ impl<'a> Header<'a> {
     pub(super) fn gate(&self, artifact: &mut Artifact) {
         if let Some(paths) = self.entry(PATHS) {
             let patterns = paths.node.one_or_many().iter().filter_map(Node::as_str).filter(|it| !it.is_empty());
-            artifact.gate = patterns.map(str::to_owned).collect();
-            if !artifact.gate.is_empty() {
-                artifact.decide(Phase::OnDemand, Cause::Gated, Some(self.file.at(paths.span())));
-            }
-        } else if artifact.phase == Phase::Start && self.unread.is_some() {
-            artifact.decide(Phase::Unknown, Cause::Unread, None);
-        } else if artifact.phase == Phase::Start
+            artifact.hold_back(GATES.gate(patterns.map(str::to_owned).collect()), self.file.at(paths.span()));
+        } else if artifact.phase() == Phase::Start && self.unread.is_some() {
+            artifact.decide(When::Unknown, "it was not read, so it counts as start", None);
+        } else if artifact.phase() == Phase::Start
             && self.error.is_some()
-            && let Some(key) = gate_keys(self.file, Dialect::Strict).first()
+            && let Some(key) = gate_keys(self.file, &STRICT).first()
         {
-            artifact.decide(Phase::Unknown, Cause::GateUnreadable, Some(self.file.at(*key)));
+            artifact.decide(When::Unknown, "its gate cannot be read, so it counts as start", Some(self.file.at(*key)));
         }
     }
 }

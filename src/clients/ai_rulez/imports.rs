@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::header;
 use crate::files::{File, ReadError};
 use crate::load::{Artifact, Excerpt, Follower, Job, Loss, LostImport};
-use crate::syntax::frontmatter::Dialect;
+use crate::syntax::frontmatter::STRICT;
 use crate::syntax::markdown::Reference;
 use crate::syntax::plain_imports;
 use crate::text::{RelPath, Span};
@@ -27,7 +27,7 @@ struct Walk {
 
 impl Follower for Walk {
     fn directives(&self, file: &File, hops: usize) -> Vec<Reference> {
-        plain_imports::find(file.text(), if hops == 0 { file.doc.body(Dialect::Strict) } else { 0 })
+        plain_imports::find(file.text(), if hops == 0 { file.doc.body(&STRICT) } else { 0 })
     }
 
     fn open(&mut self, job: &mut Job<'_>, from: &File, written: &str, hops: usize) -> Result<Option<Excerpt>, Loss> {
@@ -40,7 +40,7 @@ impl Follower for Walk {
             return Ok(None);
         }
         if hops == MAX_DEPTH {
-            return Err(Loss::TooDeep(path));
+            return Err(Loss::TooDeep(path, hops));
         }
         self.seen.insert(path.clone());
         let file = job.reader.open(&path).ok_or_else(|| Loss::Missing(path.clone()))?;

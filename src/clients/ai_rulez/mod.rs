@@ -7,16 +7,57 @@ mod imports;
 mod marketplace;
 pub(crate) mod sources;
 
-pub(super) use claude::Claude;
-pub(super) use codex::Codex;
-
 use super::shared::folders;
 use crate::files::{EntryKind, Files};
-use crate::load::{Entry, Session};
+use crate::load::{Client, Entry, MakeLoader, Session};
 use crate::text::RelPath;
 
 pub(crate) const READ_LIMIT: usize = 1024 * 1024;
+/// What AR964 cites for the budget.
+pub(crate) const LISTING_SOURCE: &str = "https://code.claude.com/docs/en/skills";
 const DEFAULT_WINDOW: usize = 200_000;
+
+/// The clients that ai-rulez knows. Any other is always `observed`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Harness {
+    Claude,
+    Codex,
+}
+
+impl Harness {
+    pub(crate) const ALL: [Harness; 2] = [Harness::Claude, Harness::Codex];
+
+    pub(crate) fn of(client: &Client) -> Option<Harness> {
+        match client.id {
+            "claude" => Some(Harness::Claude),
+            "codex" => Some(Harness::Codex),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn loader(self) -> MakeLoader {
+        match self {
+            Harness::Claude => |session, reader| Box::new(claude::Claude::new(session, reader)),
+            Harness::Codex => |session, _| Box::new(codex::Codex::new(session)),
+        }
+    }
+
+    /// What stands before "session" and "start budget" in AR9W3.
+    pub(crate) fn qualifier(self) -> &'static str {
+        match self {
+            Harness::Claude => "",
+            Harness::Codex => "codex ",
+        }
+    }
+
+    /// Its key in `[exposure]`.
+    pub(crate) fn budget_key(self) -> &'static str {
+        match self {
+            Harness::Claude => "start_budget",
+            Harness::Codex => "codex_start_budget",
+        }
+    }
+}
 
 /// Which files a client's inventory looks at.
 struct Selection {

@@ -1,17 +1,16 @@
 //! The line that an agent has in the listing.
 
-use super::{facts, lose_name, nearness, with_header};
+use super::{DIALECT, facts, lose_name, nearness, with_header};
 use crate::clients::claude::settings::Settings;
 use crate::files::File;
 use crate::load::{Excerpt, Job, Kind, Loaded, Skip, SkipKind, Space, Stage};
 use crate::syntax::Node;
-use crate::syntax::frontmatter::Dialect;
 use crate::text::RelPath;
 
 pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
     let entry = job.entry;
     let file = job.read(facts::PROMPT_LIMIT)?;
-    let keys = file.doc.keys(Dialect::Claude);
+    let keys = file.doc.keys(&DIALECT);
     let text = |key| keys.get_str(key).filter(|text| !text.is_empty());
     let (name, description) = match &entry.plugin {
         Some(plugin) => {
@@ -24,7 +23,7 @@ pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
         }
         None => identity(&file).map(|(name, description)| (name.to_owned(), description.replace("\\n", "\n")))?,
     };
-    let block = file.doc.frontmatter(Dialect::Claude).map(|it| it.block).unwrap_or_default();
+    let block = file.doc.frontmatter(&DIALECT).map(|it| it.block).unwrap_or_default();
     let line = Excerpt::composed(&file, format!("{name}: {description} (Tools: {})", tools(keys)), block);
     let artifact = with_header(job.artifact(Kind::Agent, &name, line));
     let place = artifact.place();
@@ -46,7 +45,7 @@ pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
 
 /// The name and description, without which a project's agent is dropped.
 fn identity(file: &File) -> Result<(&str, &str), Box<Skip>> {
-    let keys = match file.doc.frontmatter(Dialect::Claude).map(|it| &it.keys) {
+    let keys = match file.doc.frontmatter(&DIALECT).map(|it| &it.keys) {
         Some(Ok(keys)) => keys,
         Some(Err(error)) => {
             return Skip::err(

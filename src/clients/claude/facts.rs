@@ -2,6 +2,7 @@
 
 use crate::clients::claude::settings::{EXCLUDES, Requirement};
 use crate::syntax::Node;
+use crate::text::RelPath;
 
 /// The release on which all of this was measured.
 pub(crate) const VERSION: &str = "2.1.358";
@@ -53,8 +54,8 @@ const IMPORTED_EXTENSIONS: &str = "md txt text rst adoc asciidoc org tex latex j
     astro ejs hbs pug jade php pl pm lua r dart ex exs erl hrl clj cljs cljc edn hs lhs elm ml mli f f90 f95 for cmake \
     make makefile lock log diff patch";
 
-pub(crate) fn imports_extension(extension: Option<&str>) -> bool {
-    extension.is_none_or(|found| IMPORTED_EXTENSIONS.split(' ').any(|known| found.eq_ignore_ascii_case(known)))
+pub(super) fn is_imported(path: &RelPath) -> bool {
+    path.extension().is_none_or(|found| IMPORTED_EXTENSIONS.split(' ').any(|known| found.eq_ignore_ascii_case(known)))
 }
 
 /// The values that were seen to void a settings file. The client checks more keys than these.

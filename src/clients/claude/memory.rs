@@ -4,23 +4,30 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use super::{facts, with_header};
+use super::gate::{GATES, written_patterns};
+use super::settings::{EXCLUDED, EXCLUDES};
+use super::{DIALECT, facts, with_header};
 use crate::clients::claude::settings::Settings;
 use crate::clients::shared::gates::{PATHS, gate_keys};
 use crate::files::{File, Place, ReadError, Reader, Target};
 use crate::load::{
-    Artifact, Cause, Excerpt, Follower, Import, Job, Kind, Loaded, Loss, Phase, Role, Skip, SkipKind, Space, Stage,
+    Artifact, Excerpt, Follower, Import, Imports, Job, Kind, Loaded, Loss, Phase, Role, Route, Skip, SkipKind, Space,
+    Stage, When,
 };
-use crate::syntax::frontmatter::Dialect;
 use crate::syntax::markdown::Reference;
-use crate::syntax::{gate, plain_imports};
+use crate::syntax::plain_imports;
 use crate::text::{RelPath, Span, tokens};
+
+pub(super) const IMPORTS: Imports = Imports { path: import_path, takes: facts::is_imported, text: sent_text };
 
 pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
     let entry = job.entry;
+    if entry.role == Role::Instructions && entry.path.name() == "AGENTS.md" {
+        yield_to_claude_md(settings, job)?;
+    }
     let file = job.read(facts::TEXT_LIMIT)?;
     if let Some(pattern) = exclusion(settings, &job.reader, &file) {
-        return Skip::err(SkipKind::TurnedOff, pattern, "claudeMdExcludes covers it");
+        return Skip::err(SkipKind::TurnedOff, pattern, EXCLUDED);
     }
     let kind = match entry.role {
         Role::Rule => Kind::Rule,
@@ -28,14 +35,8 @@ pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
         _ => Kind::ClaudeMd,
     };
     let mut artifact = with_header(job.artifact(kind, &entry.name, sent_text(&file)));
-    if kind == Kind::AgentsMd {
-        if let Some(winner) = job.switch.cloned().or_else(|| claude_md_in(&entry.scope, settings, &mut job.reader)) {
-            let why = format!("{} exists, and AGENTS.md is only the fallback", job.session.show(&winner));
-            return Skip::err(SkipKind::ByDesign, File::absent(&winner).first_line(), why);
-        }
-        if job.at_start() {
-            artifact.cause = Cause::NoClaudeMd;
-        }
+    if kind == Kind::AgentsMd && job.at_start() {
+        artifact.reason = Some("there is no CLAUDE.md, so AGENTS.md takes its place");
     }
     if kind == Kind::Rule {
         if file.real != file.path && !file.real.is_within(&job.session.start) {
@@ -43,14 +44,42 @@ pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
         }
         apply_gate(&mut artifact);
     }
-    if artifact.bytes == 0 && file.doc.outline().imports.is_empty() {
+    if artifact.bytes == 0 && file.doc.outline_in(&DIALECT).imports.is_empty() {
         return Skip::err(SkipKind::ByDesign, file.first_line(), "it has no text to send");
     }
-    let verdict = job.claim_file(if artifact.gate.is_empty() { Space::Text } else { Space::Other }, &file);
+    let verdict = job.claim_file(if artifact.gate.is_none() { Space::Text } else { Space::Other }, &file);
     let imports = Walk { settings, seen: std::iter::once(file.real.clone()).collect() }.follow(job, &file, &[]);
     let apart = share_out(&mut artifact, imports, job);
     job.unit.candidates = std::iter::once(artifact).chain(apart).collect();
     verdict
+}
+
+/// The client does not open a file that it has no use for, so nothing can be wrong with that file.
+fn yield_to_claude_md(settings: &Settings, job: &mut Job<'_>) -> Loaded {
+    let Some(winner) = job.switch.cloned().or_else(|| claude_md_in(&job.entry.scope, settings, &mut job.reader)) else {
+        return Ok(());
+    };
+    job.unit.file = job.reader.open(&job.entry.path);
+    let why = format!("{} exists, and AGENTS.md is only the fallback", job.session.show(&winner));
+    Skip::err(SkipKind::ByDesign, File::absent(&winner).first_line(), why)
+}
+
+/// Where a `CLAUDE.md` turns `AGENTS.md` off, it must import that file.
+pub(super) fn route(to: &RelPath, loaded_as: &str, reader: &mut Reader<'_>) -> Route {
+    if to.name() != "AGENTS.md" {
+        return if to.name().starts_with("CLAUDE") { Route::Direct } else { Route::Closed };
+    }
+    let (folder, real) = (to.parent(), reader.resolve(to).real());
+    let path = folder.join("CLAUDE.md");
+    let arrives = match reader.open(&path) {
+        None => loaded_as == "AGENTS.md",
+        Some(beside) => {
+            let imports = &beside.doc.outline().imports;
+            Some(&beside.real) == real.as_ref()
+                || imports.iter().any(|it| folder.resolve(&it.target).as_ref() == Some(to))
+        }
+    };
+    if arrives { Route::Direct } else { Route::Through(path, "@AGENTS.md") }
 }
 
 /// The file of a folder that turns its `AGENTS.md` off.
@@ -65,27 +94,23 @@ pub(super) fn claude_md_in(scope: &RelPath, settings: &Settings, reader: &mut Re
 /// Applies a file's `paths`, or notes that broken YAML has cost it its gate.
 pub(super) fn apply_gate(artifact: &mut Artifact) {
     let file = artifact.file().clone();
-    if let Some(paths) = file.doc.keys(Dialect::Claude).entry(PATHS) {
-        artifact.gate = gate::written_patterns(&paths.node).into();
-        if !artifact.gate.is_empty() {
-            artifact.decide(Phase::OnDemand, Cause::Gated, Some(file.at(paths.span())));
-        }
-    } else if artifact.phase == Phase::Start
+    if let Some(paths) = file.doc.keys(&DIALECT).entry(PATHS) {
+        artifact.hold_back(GATES.gate(written_patterns(&paths.node)), file.at(paths.span()));
+    } else if artifact.phase() == Phase::Start
         && matches!(artifact.header, Some(Err(_)))
-        && let Some(key) =
-            gate_keys(&file, Dialect::Claude).into_iter().find(|key| key.of(file.text()) != "user-invocable")
+        && let Some(key) = gate_keys(&file, &DIALECT).into_iter().find(|key| key.of(file.text()) != "user-invocable")
     {
-        artifact.decide(Phase::Start, Cause::GateLost, Some(file.at(key)));
+        artifact.decide(When::Start, "its frontmatter does not parse, so the gate is lost", Some(file.at(key)));
     }
 }
 
 /// The body, trimmed and without its block comments.
-pub(crate) fn sent_text(file: &File) -> Excerpt {
+fn sent_text(file: &File) -> Excerpt {
     Excerpt::pieces(file, &sent_spans(file), "")
 }
 
 /// The file that an import names, if it lies in the repository. A linked file's imports start beside its target.
-pub(crate) fn import_path(from: &File, written: &str, top: &Path) -> Option<RelPath> {
+fn import_path(from: &File, written: &str, top: &Path) -> Option<RelPath> {
     if written.starts_with("~/") {
         None
     } else if written.starts_with('/') {
@@ -96,16 +121,15 @@ pub(crate) fn import_path(from: &File, written: &str, top: &Path) -> Option<RelP
 }
 
 fn sent_spans(file: &File) -> Vec<Span> {
-    let (text, comments) = (file.text(), &file.doc.outline().comments);
+    let text = file.text();
+    let mut removed = file.doc.outline_in(&DIALECT).comments.clone();
     // Removing a comment also turns the file's CRLF into LF.
-    let returns = text.match_indices("\r\n").take_while(|_| !comments.is_empty()).map(|(at, _)| Span::sized(at, 1));
-    let mut removed = comments.clone();
-    if !comments.is_empty() {
-        removed.extend(returns);
+    if !removed.is_empty() {
+        removed.extend(text.match_indices("\r\n").map(|(at, _)| Span::sized(at, 1)));
         removed.sort_unstable();
     }
     let mut kept = Vec::new();
-    let mut start = file.doc.body(Dialect::Claude);
+    let mut start = file.doc.body(&DIALECT);
     for gap in removed.into_iter().chain([Span::at(text.len())]) {
         kept.push(Span::new(start, gap.start));
         start = start.max(gap.end);
@@ -133,16 +157,20 @@ fn share_out(owner: &mut Artifact, imports: Vec<Import>, job: &mut Job<'_>) -> V
         if owner.kind == Kind::Rule {
             apply_gate(&mut alone);
         }
-        let is_taken = alone.gate.is_empty() && job.claim(Stage::Import, Space::Text, file.real, 0).is_some();
+        let is_taken = alone.gate.is_none() && job.claim(Stage::Import, Space::Text, file.real, 0).is_some();
         if is_taken {
             continue;
         }
-        if alone.phase == owner.phase {
+        if alone.phase() == owner.phase() {
             owner.imports.push(import);
             continue;
         }
-        if alone.phase == Phase::Start {
-            alone.decide(Phase::Start, Cause::ImportOfGatedRule, import.chain.first().cloned());
+        if alone.phase() == Phase::Start {
+            alone.decide(
+                When::Start,
+                "a gated rule imports it, and the gate does not hold imports back",
+                import.chain.first().cloned(),
+            );
         }
         apart.push(alone);
     }
@@ -157,7 +185,7 @@ struct Walk<'a> {
 
 impl Follower for Walk<'_> {
     fn directives(&self, file: &File, _: usize) -> Vec<Reference> {
-        file.doc.outline().imports.clone()
+        file.doc.outline_in(&DIALECT).imports.clone()
     }
 
     fn open(&mut self, job: &mut Job<'_>, from: &File, written: &str, hops: usize) -> Result<Option<Excerpt>, Loss> {
@@ -175,14 +203,14 @@ impl Follower for Walk<'_> {
             Target::Outside => return Err(Loss::Outside),
             Target::Missing | Target::Dangling => return Err(Loss::Missing(path)),
             Target::File(real) if self.seen.contains(&real) => return Ok(None),
-            _ if !facts::imports_extension(path.extension()) => return Err(Loss::Extension(path)),
-            _ if hops == facts::MAX_HOPS => return Err(Loss::TooDeep(path)),
+            _ if !facts::is_imported(&path) => return Err(Loss::Extension(path)),
+            _ if hops == facts::MAX_HOPS => return Err(Loss::TooDeep(path, hops)),
             _ => {}
         }
         let Some(file) = reader.open(&path) else { return Err(Loss::Missing(path)) };
         self.seen.insert(file.real.clone());
         match &file.doc.fault {
-            _ if exclusion(self.settings, reader, &file).is_some() => Err(Loss::Excluded(path)),
+            _ if exclusion(self.settings, reader, &file).is_some() => Err(Loss::Excluded(path, EXCLUDES)),
             Some(ReadError::TooLarge { size, limit }) => Err(Loss::Skipped { path, size: *size, limit: *limit }),
             Some(fault) => Err(Loss::Unreadable(path, fault.clone())),
             None if !file.real.is_within(&job.session.start) => {

@@ -2,26 +2,57 @@
 
 mod agent;
 mod budget;
+mod dialect;
 mod entries;
-pub(crate) mod facts;
-pub(crate) mod memory;
+mod facts;
+mod faults;
+pub(super) mod gate;
+mod keys;
+mod memory;
 mod plugins;
-pub(crate) mod settings;
+pub(super) mod settings;
 mod skill;
 mod stray;
 
+use self::dialect::DIALECT;
 use self::settings::Settings;
-use super::shared::{servers, start_scopes};
+use super::shared::{SELECTED, servers, start_scopes};
 use crate::files::{Document, File, Place, Reader};
 use crate::load::{
-    Artifact, Cause, Entry, Excerpt, Fit, Job, Kind, ListingSize, Loaded, Loader, Overview, Phase, Role, Session, Skip,
-    SkipKind,
+    Artifact, Client, Entry, Excerpt, Fault, Fit, Job, Kind, ListingSize, Loaded, Loader, Overview, Role, Route,
+    Session, Skip, SkipKind, Unit, When,
 };
-use crate::syntax::frontmatter::Dialect;
 use crate::syntax::{Node, SyntaxError};
 use crate::text::{RelPath, Span};
 
-pub(super) struct Claude {
+pub(crate) static CLIENT: Client = Client {
+    id: "claude",
+    title: "Claude Code",
+    version: facts::VERSION,
+    markers: &[],
+    folders: &[".claude"],
+    checkouts: &[".claude/worktrees"],
+    files: &[
+        ("CLAUDE.md", Role::Instructions),
+        ("CLAUDE.local.md", Role::Instructions),
+        ("AGENTS.md", Role::Instructions),
+        ("SKILL.md", Role::Skill),
+        (".mcp.json", Role::Servers),
+        (".claude/rules/", Role::Rule),
+        (".claude/agents/", Role::Agent),
+        (".claude/commands/", Role::Command),
+    ],
+    instructions: "CLAUDE.md",
+    nested: When::Reading,
+    keys: keys::KEYS,
+    dialect: &DIALECT,
+    gates: Some(&gate::GATES),
+    imports: Some(memory::IMPORTS),
+    has_plugins: true,
+    loader: |session, reader| Box::new(Claude::new(session, reader)),
+};
+
+struct Claude {
     settings: Settings,
     /// The settings files that apply to this session.
     settings_paths: Vec<RelPath>,
@@ -31,7 +62,7 @@ pub(super) struct Claude {
 }
 
 impl Claude {
-    pub(super) fn new(session: &Session, reader: &mut Reader<'_>) -> Claude {
+    fn new(session: &Session, reader: &mut Reader<'_>) -> Claude {
         // A session in a subfolder keeps the top folder's local settings, and loses its shared ones.
         let mut settings_paths = vec![
             session.start.join(settings::SHARED),
@@ -43,6 +74,7 @@ impl Claude {
         let budget = budget::Budget::new(&settings, session);
         let mut overview = Overview { context_window: budget.window, ..settings.overview() };
         let plugins = plugins::installed(&settings, session, &mut overview, reader);
+        overview.faults = faults::of_plugins(&overview.problems, reader);
         Claude { settings, settings_paths, budget, plugins, overview }
     }
 
@@ -91,7 +123,7 @@ impl Claude {
 
     fn style(&self, job: &mut Job<'_>) -> Loaded {
         let file = job.read(facts::PROMPT_LIMIT)?;
-        let keys = file.doc.keys(Dialect::Claude);
+        let keys = file.doc.keys(&DIALECT);
         let name = keys.get_str("name").unwrap_or(file.path.stem());
         let name =
             job.entry.plugin.as_ref().map_or_else(|| name.to_owned(), |plugin| format!("{}:{name}", plugin.name));
@@ -104,10 +136,10 @@ impl Claude {
                 format!("the settings do not name \"{name}\" as outputStyle"),
             );
         }
-        let body = Span::new(file.doc.body(Dialect::Claude), file.text().len()).trimmed(file.text());
+        let body = Span::new(file.doc.body(&DIALECT), file.text().len()).trimmed(file.text());
         let mut artifact =
             with_header(job.artifact(Kind::OutputStyle, &job.session.show(&file.path), Excerpt::slice(&file, body)));
-        artifact.decide(Phase::Start, Cause::Selected, None);
+        artifact.decide(When::Start, SELECTED, None);
         job.unit.candidates.push(artifact);
         job.only_at_start(&file)
     }
@@ -138,9 +170,36 @@ impl Loader for Claude {
         self.budget.fit(costs)
     }
 
+    fn faults(&self, entry: &Entry, unit: &Unit, _: &Session, reader: &mut Reader<'_>) -> Vec<Fault> {
+        faults::of_unit(entry, unit, reader)
+    }
+
+    fn explain(&self, path: &RelPath, session: &Session, reader: &mut Reader<'_>) -> Option<Skip> {
+        explain(&self.overview, path, session, reader)
+    }
+
+    fn route(&self, to: &RelPath, loaded_as: &str, reader: &mut Reader<'_>) -> Route {
+        memory::route(to, loaded_as, reader)
+    }
+
+    fn reads_frontmatter(&self, _: &Entry, unit: &Unit) -> bool {
+        !unit.candidates.is_empty() || unit.skip.as_ref().is_none_or(|skip| skip.kind == SkipKind::Dropped)
+    }
+
     fn switch(&self, session: &Session, reader: &mut Reader<'_>) -> Option<RelPath> {
         start_scopes(session).iter().rev().find_map(|scope| memory::claude_md_in(scope, &self.settings, reader))
     }
+}
+
+/// Why a file has no entry, under either model.
+pub(super) fn explain(overview: &Overview, path: &RelPath, session: &Session, reader: &mut Reader<'_>) -> Option<Skip> {
+    if let Some(why) = plugins::why_dormant(overview, path) {
+        let settings = reader.open(&session.start.join(settings::SHARED)).unwrap_or_else(|| File::absent(path));
+        return Some(Skip { kind: SkipKind::TurnedOff, why, place: settings.first_line() });
+    }
+    let is_misnamed = path.segments().any(|name| name == ".claude") && path.extension() != Some("md");
+    let place = File::absent(path).first_line();
+    is_misnamed.then(|| Skip { kind: SkipKind::ByReference, why: "its name does not end in .md".into(), place })
 }
 
 fn void<T>(job: &mut Job<'_>, file: &File, error: SyntaxError) -> Result<T, Box<Skip>> {
@@ -151,7 +210,7 @@ fn void<T>(job: &mut Job<'_>, file: &File, error: SyntaxError) -> Result<T, Box<
 
 /// Adds what the frontmatter says of every Markdown kind.
 fn with_header(artifact: Artifact) -> Artifact {
-    artifact.with_header(Dialect::Claude)
+    artifact.with_header(&DIALECT)
 }
 
 /// Among files of one name, the one nearest to the start folder wins.

@@ -176,3 +176,21 @@ pub(super) fn entries(installed: &[&Installed], session: &Session, files: &Files
     }
     groups.concat()
 }
+
+/// Why the plugin of which a file is a part does not load.
+pub(super) fn why_dormant(overview: &Overview, path: &RelPath) -> Option<String> {
+    let mut holding = overview.available.iter().filter(|plugin| path.is_within(&plugin.path));
+    let is_part =
+        |plugin: &Plugin| ["skills", "commands", "agents"].iter().any(|part| path.is_within(&plugin.path.join(part)));
+    let is_loaded = holding.clone().any(|plugin| overview.loaded.contains(&plugin.name));
+    let plugin = holding.find(|plugin| !is_loaded && is_part(plugin))?;
+    let key = format!("{}@{}", plugin.name, overview.marketplace);
+    let cause = if overview.enabled.contains(&plugin.name) {
+        "is enabled, but left out or unusable".to_owned()
+    } else if overview.enabled_keys.contains(&key) {
+        "is enabled, but its marketplace is not in extraKnownMarketplaces or has no owner".to_owned()
+    } else {
+        format!("is not enabled: enabledPlugins has no {key}")
+    };
+    Some(format!("its plugin {} {cause}", plugin.name))
+}

@@ -10,6 +10,9 @@ pub(crate) const LOCAL: &str = ".claude/settings.local.json";
 pub(crate) const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
 pub(crate) const EXCLUDES: &str = "claudeMdExcludes";
 
+pub(crate) const MANUAL_BY_SETTING: &str = "skillOverrides leaves it to the user";
+pub(crate) const EXCLUDED: &str = "claudeMdExcludes covers it";
+
 /// A key that voids its file unless its value fits, and what it must be.
 pub(crate) type Requirement = (&'static str, fn(&Node) -> bool, &'static str);
 

@@ -2,14 +2,14 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Claude, facts, lose_name, memory, nearness, with_header};
-use crate::clients::shared::gates::MANUAL;
+use super::settings::MANUAL_BY_SETTING;
+use super::{Claude, DIALECT, facts, lose_name, memory, nearness, with_header};
+use crate::clients::shared::gates::{MANUAL, MANUAL_BY_KEY};
 use crate::files::File;
 use crate::load::{
-    Artifact, Cause, Cut, Entry, Excerpt, Job, Kind, ListingSize, Loaded, Phase, Role, Room, Skip, SkipKind, Space,
-    Stage,
+    Artifact, Cut, Entry, Excerpt, Job, Kind, ListingSize, Loaded, Phase, Role, Room, Skip, SkipKind, Space, Stage,
+    When,
 };
-use crate::syntax::frontmatter::Dialect;
 use crate::syntax::{Node, Value};
 use crate::text::{RelPath, Span, line_around, take_utf16, utf16_len};
 
@@ -17,7 +17,7 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     let entry = job.entry;
     let is_command = entry.role == Role::Command;
     let file = job.read(if is_command { facts::PROMPT_LIMIT } else { facts::SKILL_LIMIT })?;
-    let keys = file.doc.keys(Dialect::Claude);
+    let keys = file.doc.keys(&DIALECT);
     let name = full_name(entry, keys);
     refuse(entry, &file, keys)?;
     let setting = claude.settings.skill_override(&name).filter(|_| entry.plugin.is_none());
@@ -28,9 +28,9 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
         memory::apply_gate(&mut artifact);
     }
     if let Some(key) = keys.entry(MANUAL).filter(|key| key.node.as_loose_bool() == Some(true)) {
-        artifact.decide(Phase::Manual, Cause::ManualByKey, Some(file.at(key.span())));
+        artifact.decide(When::Invoked, MANUAL_BY_KEY, Some(file.at(key.span())));
     } else if let Some(("user-invocable-only", place)) = &setting {
-        artifact.decide(Phase::Manual, Cause::ManualBySetting, Some(place.clone()));
+        artifact.decide(When::Invoked, MANUAL_BY_SETTING, Some(place.clone()));
     }
 
     let verdict = job.claim_file(Space::Other, &file).and(claim_name(job, &artifact));
@@ -50,7 +50,7 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
         };
     }
     let is_off = matches!(setting, Some(("off", _)));
-    if artifact.phase == Phase::Start && verdict.is_ok() && !is_off {
+    if artifact.phase() == Phase::Start && verdict.is_ok() && !is_off {
         // Each line also takes `- ` and a line break.
         let freed = claude.budget.own_width(&name).unwrap_or(0);
         job.unit.listing =
@@ -58,7 +58,7 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     }
     let is_dropped = job.unit.listing.is_some() && job.ruling.room != Room::Whole && !is_name_only;
     if is_dropped {
-        artifact.cut = Some(Cut::Budget);
+        artifact.cut = Some(Cut::NameOnly);
     }
     artifact.excerpt = Excerpt::composed(&file, if is_dropped { label } else { whole }, source);
     artifact.bytes = artifact.text().len();
@@ -108,7 +108,7 @@ fn full_name(entry: &Entry, keys: &Node) -> String {
 /// A skill beats a command, and the nearer of two skills wins. One that waits only keeps aliases off its name.
 fn claim_name(job: &mut Job<'_>, artifact: &Artifact) -> Loaded {
     let key = RelPath::new(&artifact.name);
-    if artifact.phase == Phase::Manual || !artifact.gate.is_empty() {
+    if artifact.phase() == Phase::Manual || artifact.gate.is_some() {
         job.claim(Stage::Alias, Space::Skills, key, -1);
         return Ok(());
     }
@@ -132,11 +132,11 @@ fn alias(entry: &Entry, keys: &Node, name: &str) -> Option<String> {
 
 /// The description and `when_to_use` as listed, and the part of the file that they come from.
 fn description(file: &File, keys: &Node, is_command: bool) -> (String, Span) {
-    let mut source = file.doc.frontmatter(Dialect::Claude).map(|it| it.block).unwrap_or_default();
+    let mut source = file.doc.frontmatter(&DIALECT).map(|it| it.block).unwrap_or_default();
     let written = keys.get("description").and_then(Node::scalar_text).filter(|text| !text.trim().is_empty());
     let mut text = written.map_or_else(
         || {
-            let body = Span::new(file.doc.body(Dialect::Claude), file.text().len()).trimmed(file.text());
+            let body = Span::new(file.doc.body(&DIALECT), file.text().len()).trimmed(file.text());
             let line = Span::new(body.start, line_around(file.text(), body.start).end).trimmed(file.text());
             source.end = line.end;
             first_line(line.of(file.text()), is_command)

@@ -1,9 +1,10 @@
 //! The verdict on a file that lies among the artifacts and is not one.
 
 use super::entries::SKILL_FILE;
-use super::facts;
+use super::{DIALECT, facts};
 use crate::load::{Job, Loaded, Skip, SkipKind};
-use crate::syntax::frontmatter::{Dialect, key_lines};
+use crate::syntax::frontmatter::key_lines;
+use crate::text::is_kebab;
 
 pub(super) fn load(job: &mut Job<'_>) -> Loaded {
     let file = match job.read(facts::SKILL_LIMIT) {
@@ -21,12 +22,12 @@ pub(super) fn load(job: &mut Job<'_>) -> Loaded {
         return Skip::err(SkipKind::ByDesign, file.first_line(), "its name does not end in .md");
     };
     let folder = file.path.parent();
-    let block = file.doc.frontmatter(Dialect::Claude).map(|it| it.block).unwrap_or_default();
+    let block = file.doc.frontmatter(&DIALECT).map(|it| it.block).unwrap_or_default();
     let is_described = key_lines(file.text(), block).any(|line| line.key.of(file.text()) == "description");
     let (name, why) = match inside.matches('/').count() {
         0 if !is_described => return Skip::err(SkipKind::ByDesign, file.first_line(), "it is not in a skill's folder"),
         0 if file.path.name() == SKILL_FILE => {
-            let named = file.doc.keys(Dialect::Claude).get_str("name").filter(|name| crate::config::is_area_name(name));
+            let named = file.doc.keys(&DIALECT).get_str("name").filter(|name| is_kebab(name));
             (named.unwrap_or("skill"), "a skill needs a folder of its own")
         }
         0 => (file.path.stem(), "a skill needs a folder of its own"),

@@ -1,9 +1,11 @@
 //! `AGENTS.md`: one file a folder from the repository top down, all within one budget of bytes.
 
+use std::fmt::Write;
+
 use super::config::Config;
 use crate::files::{File, ReadError, Reader};
-use crate::load::{Cut, Excerpt, Job, Kind, Loaded, Skip, SkipKind};
-use crate::text::{RelPath, Span};
+use crate::load::{Artifact, Cut, Excerpt, Fault, FaultKind, Job, Kind, Loaded, Related, Session, Skip, SkipKind};
+use crate::text::{RelPath, Span, grouped, line_around};
 
 pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
     let entry = job.entry;
@@ -27,11 +29,8 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
         return Skip::err(SkipKind::ByDesign, file.first_line(), "it has no text to send");
     }
     let limit = config.chain_bytes();
-    let mut left = limit;
-    for above in entry.scope.lineage().map(RelPath::new).filter(|above| *above != entry.scope) {
-        let earlier = chosen(config, &above, &mut job.reader).filter(|earlier| !is_blank(earlier));
-        left = left.saturating_sub(earlier.map_or(0, |earlier| earlier.doc.size));
-    }
+    let taken = above(config, &entry.scope, &mut job.reader).iter().map(|file| file.doc.size).sum();
+    let left = limit.saturating_sub(taken);
     let mark = if file.doc.has_bom { 3 } else { 0 };
     let sent = Span::new(0, file.text().floor_char_boundary(left.saturating_sub(mark)));
     let mut artifact = job.artifact(Kind::AgentsMd, &entry.name, Excerpt::slice(&file, sent));
@@ -39,6 +38,45 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
     artifact.cut = (file.doc.size > left).then_some(Cut::Cap(limit));
     job.unit.candidates.push(artifact);
     Ok(())
+}
+
+/// The first text that the budget keeps out. Once a file has lost some, those below it have no fault of their own.
+pub(super) fn cut(config: &Config, artifact: &Artifact, session: &Session, reader: &mut Reader<'_>) -> Option<Fault> {
+    let Some(Cut::Cap(limit)) = artifact.cut else { return None };
+    let file = artifact.file();
+    let lost = Span::new(artifact.text().len(), file.text().len()).trimmed(file.text());
+    let earlier = above(config, &artifact.scope, reader);
+    let (last, others) = earlier.split_last().map_or((0, &[][..]), |(last, others)| (text_end(last), others));
+    if lost.is_empty() || others.iter().map(|file| file.doc.size).sum::<usize>() + last > limit {
+        return None;
+    }
+    let mut rest = String::new();
+    if !earlier.is_empty() {
+        if artifact.scope != session.start {
+            rest = format!(" in a session started in {}", session.show(&artifact.scope));
+        }
+        _ = write!(rest, ", as the files above take {} bytes", grouped(limit - artifact.bytes));
+    }
+    let [limit, unsent] = [limit, file.doc.size - artifact.bytes].map(grouped);
+    _ = write!(rest, ": its limit is {limit} bytes, and the last {unsent} are never sent");
+    let place = file.at(Span::new(lost.start, line_around(file.text(), lost.start).end));
+    let related =
+        earlier.iter().map(|file| Related { place: file.first_line(), message: "Takes its share first".into() });
+    Some(Fault {
+        related: related.collect(),
+        ..Fault::new(FaultKind::ChainCut, place, "Codex stops reading here", rest)
+    })
+}
+
+/// The size of a file without its final white space.
+fn text_end(file: &File) -> usize {
+    file.doc.size.saturating_sub(file.text().len() - file.text().trim_end().len())
+}
+
+/// The files that come before a folder's own, the outermost first.
+fn above(config: &Config, scope: &RelPath, reader: &mut Reader<'_>) -> Vec<File> {
+    let folders = scope.lineage().map(RelPath::new).filter(|folder| folder != scope);
+    folders.filter_map(|folder| chosen(config, &folder, reader)).filter(|file| !is_blank(file)).collect()
 }
 
 /// The one file that a folder contributes.

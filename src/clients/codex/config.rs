@@ -1,9 +1,9 @@
 //! `.codex/config.toml` and the agent roles: the settings that they hold, and the start text that they add.
 
 use super::facts;
-use crate::clients::shared::servers;
+use crate::clients::shared::{SELECTED, servers};
 use crate::files::{Document, File, Reader};
-use crate::load::{Artifact, Cause, Excerpt, Job, Kind, Loaded, Phase, Skip, SkipKind, Space, Stage};
+use crate::load::{Artifact, Excerpt, Job, Kind, Loaded, Skip, SkipKind, Space, Stage, When};
 use crate::syntax::{Node, unquoted};
 use crate::text::{RelPath, Span};
 
@@ -55,7 +55,7 @@ impl Config {
         {
             let text = Excerpt::slice(&target, Span::new(0, target.text().len()).trimmed(target.text()));
             let mut artifact = job.artifact(Kind::Instructions, &job.session.show(&target.path), text);
-            artifact.decide(Phase::Start, Cause::Selected, Some(file.at(node.span)));
+            artifact.decide(When::Start, SELECTED, Some(file.at(node.span)));
             job.unit.candidates.push(artifact);
         }
         for server in servers::of_codex(&root).into_iter().filter(|server| is_ours(&["mcp_servers", &server.key])) {

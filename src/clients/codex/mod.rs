@@ -3,22 +3,46 @@
 mod budget;
 mod chain;
 mod config;
-pub(crate) mod facts;
-pub(crate) mod skill;
+mod dialect;
+mod facts;
+pub(super) mod skill;
 
 use self::config::Config;
+use self::dialect::DIALECT;
+use super::shared::keys::{DESCRIPTION, NAME};
 use super::shared::{nested_scopes, start_scopes};
 use crate::files::{Document, Files, Reader, Target};
-use crate::load::{Entry, Fit, Job, ListingSize, Loaded, Loader, Overview, Role, Session, Skip, SkipKind};
+use crate::load::{
+    Client, Entry, Fault, FaultKind, Fit, Job, ListingSize, Loaded, Loader, Overview, Role, Route, Session, Skip,
+    SkipKind, Unit, When,
+};
 use crate::text::RelPath;
 
-pub(super) struct Codex {
+pub(crate) static CLIENT: Client = Client {
+    id: "codex",
+    title: "Codex",
+    version: facts::VERSION,
+    markers: &[],
+    folders: &[".agents", ".codex"],
+    checkouts: &[],
+    files: &[("AGENTS.md", Role::Instructions), ("AGENTS.override.md", Role::Instructions), ("SKILL.md", Role::Skill)],
+    instructions: "AGENTS.md",
+    nested: When::StartingIn,
+    keys: &[NAME, DESCRIPTION],
+    dialect: &DIALECT,
+    gates: None,
+    imports: None,
+    has_plugins: false,
+    loader: |session, reader| Box::new(Codex::new(session, reader)),
+};
+
+struct Codex {
     config: Config,
     overview: Overview,
 }
 
 impl Codex {
-    pub(super) fn new(session: &Session, reader: &mut Reader<'_>) -> Codex {
+    fn new(session: &Session, reader: &mut Reader<'_>) -> Codex {
         let config = Config::read(&start_scopes(session), reader);
         let context_window =
             session.context_window.or(config.count(&["model_context_window"])).unwrap_or(facts::DEFAULT_WINDOW);
@@ -94,6 +118,28 @@ impl Loader for Codex {
 
     fn overview(&self) -> &Overview {
         &self.overview
+    }
+
+    fn faults(&self, entry: &Entry, unit: &Unit, session: &Session, reader: &mut Reader<'_>) -> Vec<Fault> {
+        let fault = match (entry.role, unit.skip.as_deref(), unit.artifacts().first()) {
+            (_, Some(Skip { kind: SkipKind::Void, why, place }), _) => {
+                let subject = "Codex refuses to start with this file";
+                Some(Fault::new(FaultKind::SettingIgnored, place.clone(), subject, format!(": {why}")))
+            }
+            (Role::Instructions, _, Some(artifact)) => chain::cut(&self.config, artifact, session, reader),
+            (Role::Skill, _, Some(artifact)) => skill::ignored_key(artifact, reader),
+            _ => None,
+        };
+        fault.into_iter().collect()
+    }
+
+    fn route(&self, to: &RelPath, _: &str, reader: &mut Reader<'_>) -> Route {
+        let is_overridden = reader.exists(&to.parent().join("AGENTS.override.md"));
+        if to.name() == "AGENTS.md" && !is_overridden { Route::Direct } else { Route::Closed }
+    }
+
+    fn reads_frontmatter(&self, entry: &Entry, _: &Unit) -> bool {
+        entry.role == Role::Skill
     }
 
     fn fit(&self, costs: &[&ListingSize]) -> Fit {

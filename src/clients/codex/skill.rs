@@ -3,16 +3,23 @@
 use std::sync::Arc;
 
 use super::config::Config;
-use super::facts;
+use super::{DIALECT, facts};
+use crate::clients::shared::gates::MANUAL;
 use crate::files::{Document, File, Place, Reader};
-use crate::load::{Cause, Cut, Excerpt, Job, Kind, ListingSize, Loaded, Phase, Room, Skip, SkipKind, Space};
-use crate::syntax::frontmatter::Dialect;
+use crate::load::{
+    Artifact, Cut, Excerpt, Fault, FaultKind, Job, Kind, ListingSize, Loaded, Phase, Repair, Room, Skip, SkipKind,
+    Space, When,
+};
 use crate::syntax::{Node, Value, yaml};
-use crate::text::{RelPath, squash, take_chars};
+use crate::text::escape::quoted;
+use crate::text::{RelPath, Span, about, line_ending, squash, take_chars};
 
 pub(super) const FILE: &str = "SKILL.md";
 /// From a skill's folder.
-pub(crate) const POLICY_FILE: &str = "agents/openai.yaml";
+const POLICY_FILE: &str = "agents/openai.yaml";
+
+const POLICY: &str = "policy:\n  allow_implicit_invocation: false\n";
+pub(crate) const MANUAL_BY_POLICY: &str = "its policy forbids implicit invocation";
 
 pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
     let file = job.read(Document::MAX_BYTES)?;
@@ -39,16 +46,16 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
     let (bare, full) = (line("").len() + 2, line(&description).len() + 2);
     let shown =
         if let Room::Characters(count) = job.ruling.room { take_chars(&description, count) } else { &description };
-    let block = file.doc.frontmatter(Dialect::Codex).map(|it| it.block).unwrap_or_default();
+    let block = file.doc.frontmatter(&DIALECT).map(|it| it.block).unwrap_or_default();
     let excerpt = Excerpt::composed(&file, line(shown), block);
-    let mut artifact = job.artifact(Kind::Skill, &name, excerpt).with_header(Dialect::Codex);
+    let mut artifact = job.artifact(Kind::Skill, &name, excerpt).with_header(&DIALECT);
     artifact.cut = (shown.len() < description.len())
-        .then_some(Cut::Budget)
+        .then_some(Cut::Shortened)
         .or(is_capped.then_some(Cut::Cap(facts::DESCRIPTION_CAP)));
     if let Some(policy) = manual_policy(&folder, &mut job.reader) {
-        artifact.decide(Phase::Manual, Cause::ManualByPolicy, Some(policy));
+        artifact.decide(When::Invoked, MANUAL_BY_POLICY, Some(policy));
     }
-    let (is_listed, place) = (artifact.phase == Phase::Start, artifact.place());
+    let (is_listed, place) = (artifact.phase() == Phase::Start, artifact.place());
     job.unit.candidates.push(artifact);
     job.claim_file(Space::Other, &file)?;
     job.unit.listing =
@@ -72,7 +79,7 @@ pub(super) fn load_stray(job: &mut Job<'_>) -> Loaded {
             "the file must be named SKILL.md, in capitals",
         );
     }
-    if file.path.extension() == Some("md") && file.doc.keys(Dialect::Codex).get("description").is_some() {
+    if file.path.extension() == Some("md") && file.doc.keys(&DIALECT).get("description").is_some() {
         let expected = folder.join(file.path.stem()).join(FILE);
         return Skip::err(SkipKind::Misplaced(expected), file.first_line(), "a skill needs a folder of its own");
     }
@@ -85,7 +92,7 @@ fn identity(file: &File) -> Result<(String, String), Box<Skip>> {
     if file.doc.has_bom {
         return Err(dropped(file.first_line(), "it starts with a byte order mark; save it without one".into()));
     }
-    let keys = match file.doc.frontmatter(Dialect::Codex).map(|it| &it.keys) {
+    let keys = match file.doc.frontmatter(&DIALECT).map(|it| &it.keys) {
         Some(Ok(keys)) => keys,
         Some(Err(error)) => {
             return Err(dropped(file.at_error(error), format!("its frontmatter does not parse ({})", error.message)));
@@ -133,8 +140,49 @@ fn plugin_name(folder: &RelPath, reader: &mut Reader<'_>) -> Option<String> {
 
 /// Where the policy file takes the skill off the listing.
 fn manual_policy(folder: &RelPath, reader: &mut Reader<'_>) -> Option<Place> {
-    let file = reader.open(&folder.join(POLICY_FILE)).filter(|file| file.doc.fault.is_none())?;
-    let root = yaml::parse(file.text()).ok()?.root;
+    let (is_allowed, place) = implicit_invocation(&reader.open(&folder.join(POLICY_FILE))?)?;
+    (!is_allowed).then_some(place)
+}
+
+fn implicit_invocation(policy: &File) -> Option<(bool, Place)> {
+    if policy.doc.fault.is_some() {
+        return None;
+    }
+    let root = yaml::parse(policy.text()).ok()?.root;
     let key = root.get("policy")?.entry("allow_implicit_invocation")?;
-    (key.node.as_bool() == Some(false)).then(|| file.at(key.span()))
+    Some((key.node.as_bool()?, policy.at(key.span())))
+}
+
+/// The key that hides a skill from other clients, where no policy file does the same.
+pub(super) fn ignored_key(skill: &Artifact, reader: &mut Reader<'_>) -> Option<Fault> {
+    let file = skill.file();
+    let key = file.doc.keys(&DIALECT).entry(MANUAL)?;
+    if key.node.as_loose_bool() != Some(true) || skill.when == When::Invoked {
+        return None;
+    }
+    let path = file.real.parent().join(POLICY_FILE);
+    let title = format!("Hide it from Codex in {POLICY_FILE}");
+    let repair = match reader.open(&path) {
+        None => Some(Repair::Create { title, path, text: POLICY.replace('\n', line_ending(file.text())) }),
+        // Its author has chosen otherwise for Codex.
+        Some(policy) if implicit_invocation(&policy).is_some() => return None,
+        Some(policy) => {
+            added_policy(&policy).map(|text| Repair::replace(title, policy.at(Span::at(policy.text().len())), text))
+        }
+    };
+    let cost = about(skill.tokens());
+    let rest = format!(", so it lists this skill ({cost}) and the model can run it; only {POLICY_FILE} hides it");
+    Some(
+        Fault::new(FaultKind::KeyIgnored, file.at(key.key_span), format!("Codex ignores {}", quoted(MANUAL)), rest)
+            .with(repair),
+    )
+}
+
+/// What to append to a file that has no policy yet, if it then parses.
+fn added_policy(file: &File) -> Option<String> {
+    let old = file.text();
+    let has_policy = |text: &str| yaml::parse(text).ok().map(|parsed| parsed.root.get("policy").is_some());
+    let gap = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
+    let added = format!("{gap}{POLICY}").replace('\n', line_ending(old));
+    (!has_policy(old)? && has_policy(&format!("{old}{added}"))?).then_some(added)
 }

@@ -10,6 +10,9 @@ use crate::files::{Files, Folder};
 use crate::load::Session;
 use crate::text::RelPath;
 
+/// Why a file loads that only a setting brings in.
+pub(crate) const SELECTED: &str = "the configuration selects it";
+
 /// The start folder and those above it, outermost first.
 pub(crate) fn start_scopes(session: &Session) -> Vec<RelPath> {
     session.start.lineage().map(RelPath::new).collect()

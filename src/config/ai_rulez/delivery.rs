@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use crate::clients::ai_rulez::sources::Source;
 use crate::config::Placed;
 use crate::config::layers::Layers;
+use crate::files::File;
+use crate::load::Role;
 use crate::syntax::Node;
-
-pub(crate) const MODES: [&str; 3] = ["static", "served", "both"];
+use crate::syntax::frontmatter::STRICT;
 
 #[derive(Default)]
 pub(crate) struct Delivery {
@@ -45,6 +47,13 @@ impl Delivery {
             domains: domains.filter_map(|domain| Some((domain.key.to_string(), mode(&domain.node)?))).collect(),
             has_server: layers.merged.items_of("mcp_servers").iter().any(serves),
         }
+    }
+
+    /// A skill's own `delivery`, else its domain's, else the project's.
+    pub(crate) fn serves(&self, source: &Source<'_>, file: &File) -> bool {
+        let own = file.doc.keys(&STRICT).get_str("delivery");
+        let mode = own.or_else(|| self.inherited(source.domain).map(|mode| mode.value.as_str()));
+        source.role == Role::Skill && mode == Some("served")
     }
 
     /// The setting that applies to a skill with none of its own.

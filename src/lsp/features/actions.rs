@@ -6,8 +6,8 @@ use tower_lsp_server::ls_types::{
 };
 
 use crate::config::write::{NO_REASON, NewAccept};
-use crate::edit::Edit;
 use crate::fix;
+use crate::fix::Edit;
 use crate::fix::{accept, leak};
 use crate::lsp::diagnostics::diagnostic;
 use crate::lsp::edits::workspace_edit;

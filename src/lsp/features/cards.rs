@@ -6,13 +6,12 @@ use super::subject;
 use crate::analysis::Analysis;
 use crate::config::terms::{Hit, WordKind};
 use crate::files::File;
-use crate::load::{Artifact, Kind, Model};
+use crate::load::{Artifact, Client, Kind, Model};
 use crate::project::Project;
 use crate::report::usage::AreaUsage;
 use crate::report::verdict::{Outcome, Verdict};
 use crate::report::words;
 use crate::rules::Rule;
-use crate::syntax::frontmatter::Dialect;
 use crate::syntax::markdown::sections;
 use crate::text::escape::{code, markdown};
 use crate::text::{counted, grouped, tokens};
@@ -23,8 +22,8 @@ const MOST_LISTED: usize = 5;
 pub(super) fn file(analysis: &Analysis, file: &File, offset: usize) -> String {
     let clients = subject::clients(analysis, file).into_iter();
     let mut verdicts: Vec<_> =
-        clients.map(|harness| (harness, Verdict::explained(analysis, harness, &file.path))).collect();
-    // A Codex skill is about Codex, whichever client is in use.
+        clients.map(|client| (client, Verdict::explained(analysis, client, &file.path))).collect();
+    // A file is about the client that loads it, whichever is measured.
     verdicts.sort_by_key(|(_, verdict)| verdict.outcome >= Outcome::ByReference);
     let (harness, verdict) = &verdicts[0];
     let pointed = verdict.artifacts.iter().find(|artifact| verdict.artifacts.len() > 1 && artifact.at.touches(offset));
@@ -32,7 +31,7 @@ pub(super) fn file(analysis: &Analysis, file: &File, offset: usize) -> String {
 
     let title = artifact
         .map_or_else(|| code(&analysis.show(&file.path)), |it| format!("{} {}", words::kind(it), code(&it.name)));
-    let mut card = format!("**{title}** in {}\n\n", harness.title());
+    let mut card = format!("**{title}** in {}\n\n", harness.title);
     match artifact.map_or_else(|| analysis.place_folder(&file.path.parent()), |artifact| analysis.place(artifact)) {
         Some(placement) => {
             let owner = placement.owner().map(|owner| format!(", owned by {}", markdown(owner))).unwrap_or_default();
@@ -42,9 +41,8 @@ pub(super) fn file(analysis: &Analysis, file: &File, offset: usize) -> String {
     }
     _ = writeln!(card, "- **Phase:** {}", phase(analysis, file, verdict));
     if verdict.outcome < Outcome::ByReference {
-        let is_counted = *harness == analysis.config.exposure.harness;
         let cost = pointed.map_or(verdict.tokens, Artifact::tokens);
-        _ = writeln!(card, "- **Cost:** {}", cost_line(analysis, verdict.outcome, cost, artifact, is_counted));
+        _ = writeln!(card, "- **Cost:** {}", cost_line(analysis, verdict.outcome, cost, artifact, harness));
     }
     verdict.notes.iter().for_each(|note| _ = writeln!(card, "- **Note:** {}", markdown(note)));
     for (other, verdict) in &verdicts[1..] {
@@ -53,10 +51,10 @@ pub(super) fn file(analysis: &Analysis, file: &File, offset: usize) -> String {
         } else {
             String::new()
         };
-        _ = writeln!(card, "- **{}:** {}{cost}", other.title(), phase(analysis, file, verdict));
+        _ = writeln!(card, "- **{}:** {}{cost}", other.title, phase(analysis, file, verdict));
         verdict.notes.iter().for_each(|note| _ = writeln!(card, "  - {}", markdown(note)));
     }
-    card + &footer(analysis.config.model, *harness)
+    card + &footer(analysis.config.model, harness)
 }
 
 fn phase(analysis: &Analysis, file: &File, verdict: &Verdict) -> String {
@@ -71,14 +69,14 @@ fn cost_line(
     outcome: Outcome,
     cost: usize,
     artifact: Option<&Artifact>,
-    is_counted: bool,
+    client: &Client,
 ) -> String {
     let mut parts = vec![match outcome {
         Outcome::Manual => "0 tokens at start".to_owned(),
         Outcome::OnDemand => format!("0 tokens at start, {} once it loads", words::about(cost)),
         _ => format!("{} at start", words::about(cost)),
     }];
-    if outcome.is_start() && is_counted {
+    if outcome.is_start() && client == analysis.client() {
         parts.push(format!("{} of the start total", words::share_of_start(analysis, cost, artifact)));
         let budget = analysis.config.exposure.budget.as_ref();
         parts.extend(
@@ -90,13 +88,15 @@ fn cost_line(
         Some(artifact) if !artifact.imports.is_empty() => {
             Some(format!("{} of that are imported", grouped(artifact.import_tokens())))
         }
-        _ => artifact.and_then(Artifact::invoked_tokens).map(|body| format!("{} when invoked", words::about(body))),
+        _ => artifact
+            .and_then(|it| analysis.invoked_tokens(it, client))
+            .map(|body| format!("{} when invoked", words::about(body))),
     };
     markdown(&std::iter::once(parts.join(", ")).chain(extra).collect::<Vec<_>>().join("; "))
 }
 
-fn footer(model: Model, harness: crate::load::Harness) -> String {
-    format!("\n*Estimates. Model: {}.*", words::model(model, harness))
+fn footer(model: Model, client: &Client) -> String {
+    format!("\n*Estimates. Model: {}.*", words::model(model, &[client]))
 }
 
 /// The areas of a word, and in an instruction file the cost of the section around it.
@@ -118,7 +118,7 @@ pub(super) fn word(analysis: &Analysis, file: &File, hits: &[Hit]) -> Option<Str
     });
     let mut paragraphs: Vec<String> = lines.collect();
     if subject::role(analysis, file) == Some(crate::load::Role::Instructions) {
-        let around = sections(file.text(), file.doc.body(Dialect::Claude))
+        let around = sections(file.text(), file.doc.body(analysis.client().dialect))
             .into_iter()
             .rfind(|it| it.span.touches(first.span.start));
         paragraphs.extend(
@@ -148,11 +148,11 @@ pub(super) fn area(project: &Project, index: usize) -> Option<String> {
     });
     list(format!("**{}** at session start", counted(usage.leaks.len(), "leak")), leaks.collect());
     let artifacts = usage.artifacts.iter().map(|it| {
-        format!("{} {}: {}, {}", words::kind(it), code(&it.name), it.phase.in_words(), words::about(it.tokens()))
+        format!("{} {}: {}, {}", words::kind(it), code(&it.name), it.phase().in_words(), words::about(it.tokens()))
     });
     let sums = format!("{} at start, {} later", words::about(usage.start_tokens), grouped(usage.later_tokens));
     list(format!("**{}:** {sums}", counted(usage.artifacts.len(), "artifact")), artifacts.collect());
-    Some(card + &footer(analysis.config.model, analysis.config.exposure.harness))
+    Some(card + &footer(analysis.config.model, analysis.client()))
 }
 
 pub(super) fn rule(rule: &Rule) -> String {

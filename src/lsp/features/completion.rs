@@ -10,8 +10,9 @@ use super::hover::markup;
 use super::setting::{Setting, root_shape};
 use super::{cards, subject};
 use crate::analysis::Analysis;
-use crate::clients::ai_rulez::sources::Source;
-use crate::clients::shared::keys::{KEYS, Key, SOURCE_KEYS};
+use crate::clients;
+use crate::clients::ai_rulez::sources::{SOURCE_KEYS, Source};
+use crate::clients::shared::keys::SPECIFIED_KEYS;
 use crate::config::OWN_FILE;
 use crate::config::shape::{Meaning, Shape};
 use crate::files::{EntryKind, Target};
@@ -19,7 +20,7 @@ use crate::load::{Kind, Role};
 use crate::lsp::view::EditorFile;
 use crate::report::words;
 use crate::rules::RULES;
-use crate::syntax::frontmatter::{Dialect, key_lines};
+use crate::syntax::frontmatter::{STRICT, key_lines};
 use crate::syntax::toml_words;
 use crate::text::{RelPath, Span, escape, line_around};
 
@@ -40,7 +41,7 @@ pub(in crate::lsp) fn complete(document: &EditorFile<'_>, offset: usize) -> Opti
     let (analysis, file) = (document.view.analysis, &document.file);
     let in_frontmatter = file
         .doc
-        .frontmatter(Dialect::Strict)
+        .frontmatter(&STRICT)
         .map(|it| it.block)
         .filter(|block| block.start <= offset && (offset < block.end || block.end == file.text().len()));
     let (span, choices) = match in_frontmatter {
@@ -147,25 +148,27 @@ fn in_header(document: &EditorFile<'_>, block: Span, offset: usize) -> Option<(S
     let keys = || key_lines(text, block).filter(|it| it.key.start == it.line.start);
     if !before.contains([':', ' ', '\t', '#']) {
         let colon = line.of(text).find(':').map(|at| line.start + at);
-        let is_offered = |key: &&Key| {
-            let is_written = keys().any(|it| it.line != line && it.key.of(text) == key.name);
-            key.belongs_in(role)
-                && !is_written
-                && (Source::of(&file.path).is_some() || !SOURCE_KEYS.contains(&key.name))
-        };
-        let choices = KEYS.iter().filter(is_offered).map(|key| Choice {
+        let mut taken: BTreeSet<&str> = keys().filter(|it| it.line != line).map(|it| it.key.of(text)).collect();
+        let of_sources = if Source::of(&file.path).is_some() { SOURCE_KEYS } else { &[] };
+        let known =
+            analysis.config.clients.iter().flat_map(|client| client.keys).chain(SPECIFIED_KEYS).chain(of_sources);
+        let choices = known.filter(|key| key.roles.contains(&role) && taken.insert(key.name)).map(|key| Choice {
             text: colon.is_none().then(|| format!("{}: ", key.name)),
-            ..choice(key.name, ItemKind::PROPERTY, format!("{}\n\n{}", key.about, key.readers(role)))
+            ..choice(
+                key.name,
+                ItemKind::PROPERTY,
+                format!("{}\n\n{}", key.about, subject::readers_of_key(analysis, file, key, role)),
+            )
         });
         return Some((Span::new(line.start, colon.unwrap_or(offset)), choices.collect()));
     }
-    let key = Key::named(keys().take_while(|it| it.line.start <= offset).last()?.key.of(text))?;
+    let key = clients::key(keys().take_while(|it| it.line.start <= offset).last()?.key.of(text))?;
     let start = offset - before.rsplit([' ', '\t', '[', ',', '"', '\'']).next()?.len();
-    let span = Some(Span::new(start, offset)).filter(|_| start > line.start)?;
+    let span = (start > line.start).then_some(Span::new(start, offset))?;
     let choices = match key.name {
         "skills" => skills(analysis),
         "paths" | "globs" => {
-            let scope = analysis.claude().slot(&file.path).map_or(&analysis.layout.root, |slot| &slot.entry.scope);
+            let scope = analysis.of_default().slot(&file.path).map_or(&analysis.layout.root, |slot| &slot.entry.scope);
             paths(analysis, scope, span.of(text))
         }
         _ => key.values.iter().map(|value| choice(*value, ItemKind::VALUE, key.about)).collect(),
@@ -189,12 +192,12 @@ fn after_at(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<Choic
 
 fn skills(analysis: &Analysis) -> Vec<Choice> {
     let (skills, mut seen) =
-        (analysis.claude().artifacts().filter(|artifact| artifact.kind == Kind::Skill), BTreeSet::new());
+        (analysis.of_default().artifacts().filter(|artifact| artifact.kind == Kind::Skill), BTreeSet::new());
     let skills = skills.filter(|skill| seen.insert(&skill.name)).map(|skill| {
         let about = format!(
             "{}\n\n{}, {}",
             escape::markdown(skill.text()),
-            skill.phase.in_words(),
+            skill.phase().in_words(),
             words::about(skill.tokens())
         );
         choice(&*skill.name, ItemKind::FUNCTION, about)

@@ -7,14 +7,14 @@ use super::setting::Setting;
 use super::subject;
 use crate::analysis::Analysis;
 use crate::files::File;
-use crate::load::{Artifact, Harness};
+use crate::load::{Artifact, Client};
 use crate::lsp::view::EditorFile;
-use crate::report;
 use crate::report::usage::AreaUsage;
 use crate::report::verdict::{Outcome, Verdict};
 use crate::report::words;
 use crate::syntax::toml_words::Part;
 use crate::text::{Span, counted, escape, grouped};
+use crate::{clients, report};
 
 pub(in crate::lsp) fn lenses(document: &EditorFile<'_>) -> Vec<CodeLens> {
     let lens = |command: &'static str| {
@@ -37,37 +37,36 @@ fn of_artifacts(analysis: &Analysis, file: &File) -> Vec<(Span, String)> {
         return Vec::new();
     }
     let clients = subject::clients(analysis, file).into_iter();
-    let verdicts =
-        clients.map(|harness| (harness, Verdict::under(analysis, analysis.config.model, harness, &file.path)));
-    let Some((harness, verdict)) = verdicts.min_by_key(|(_, verdict)| verdict.outcome >= Outcome::ByReference) else {
+    let verdicts = clients.map(|client| (client, Verdict::under(analysis, analysis.config.model, client, &file.path)));
+    let Some((client, verdict)) = verdicts.min_by_key(|(_, verdict)| verdict.outcome >= Outcome::ByReference) else {
         return Vec::new();
     };
     let top = file.first_line().span;
     if verdict.artifacts.is_empty() {
-        return vec![(top, title(analysis, harness, &verdict, None))];
+        return vec![(top, title(analysis, client, &verdict, None))];
     }
     let parts = subject::named_parts(&verdict.artifacts);
     parts
         .map(|it| {
-            (
-                if file.path.extension() == Some("md") { top } else { it.at },
-                title(analysis, harness, &verdict, Some(it)),
-            )
+            (if file.path.extension() == Some("md") { top } else { it.at }, title(analysis, client, &verdict, Some(it)))
         })
         .collect()
 }
 
-fn title(analysis: &Analysis, harness: Harness, verdict: &Verdict, artifact: Option<&Artifact>) -> String {
+fn title(analysis: &Analysis, client: &Client, verdict: &Verdict, artifact: Option<&Artifact>) -> String {
     if verdict.outcome >= Outcome::ByReference {
         let outcome = if verdict.outcome == Outcome::Never { "never loads it" } else { "gets it only by reference" };
-        return format!("{} {outcome}: {}", harness.title(), verdict.reason);
+        return format!("{} {outcome}: {}", client.title, verdict.reason);
     }
-    let (tokens, is_in_use) =
-        (artifact.map_or(verdict.tokens, Artifact::tokens), harness == analysis.config.exposure.harness);
-    let client = if is_in_use { String::new() } else { format!("{}: ", harness.title()) };
-    let mut parts = vec![format!("{client}{}", verdict.outcome.in_words())];
+    let (tokens, is_in_use) = (artifact.map_or(verdict.tokens, Artifact::tokens), client == analysis.client());
+    let whose = if is_in_use { String::new() } else { format!("{}: ", client.title) };
+    let mut parts = vec![format!("{whose}{}", verdict.outcome.in_words())];
     parts.extend((verdict.outcome != Outcome::Manual).then(|| words::tokens(tokens)));
-    parts.extend(artifact.and_then(Artifact::invoked_tokens).map(|body| format!("+{} when invoked", grouped(body))));
+    parts.extend(
+        artifact
+            .and_then(|it| analysis.invoked_tokens(it, client))
+            .map(|body| format!("+{} when invoked", grouped(body))),
+    );
     parts.extend(artifact.and_then(|artifact| analysis.place(artifact)).map(|placement| placement.name().to_owned()));
     if verdict.outcome.is_start() && is_in_use {
         parts.push(match &analysis.config.exposure.budget {
@@ -120,7 +119,7 @@ fn placeholders(document: &EditorFile<'_>) -> Vec<(Span, String)> {
 pub(in crate::lsp) fn hints(document: &EditorFile<'_>, range: Range) -> Vec<InlayHint> {
     let (analysis, file) = (document.view.analysis, &document.file);
     let shown = Span::new(document.offset(range.start), document.offset(range.end));
-    let slots = analysis.claude().readers_of(&file.real);
+    let slots = analysis.of_default().readers_of(&file.real);
     let artifacts = || slots.iter().flat_map(|slot| slot.unit.artifacts());
     let hints = subject::directives(analysis, file).into_iter().filter(|(span, _)| shown.touches(span.end)).filter_map(
         |(span, target)| {
@@ -134,7 +133,7 @@ pub(in crate::lsp) fn hints(document: &EditorFile<'_>, range: Range) -> Vec<Inla
                 Some(tokens) => words::tokens(tokens),
                 // It loads apart from its importer, or by another way, or not at all.
                 None if target.extension().is_some() => {
-                    match Verdict::under(analysis, analysis.config.model, Harness::Claude, &target) {
+                    match Verdict::under(analysis, analysis.config.model, clients::DEFAULT, &target) {
                         verdict if verdict.outcome < Outcome::ByReference => words::tokens(verdict.tokens),
                         _ if analysis.files.reader().exists(&target) || target.extension() == Some("md") => {
                             "not loaded".into()

@@ -4,14 +4,14 @@ use tower_lsp_server::ls_types::{Hover, HoverContents, MarkupContent, MarkupKind
 
 use super::setting::{Setting, root_shape};
 use super::{cards, subject};
-use crate::clients::ai_rulez::sources::Source;
-use crate::clients::shared::keys::Key;
+use crate::clients;
 use crate::config::shape::Meaning;
 use crate::files::File;
 use crate::lsp::view::EditorFile;
 use crate::report::verdict::Verdict;
 use crate::rules::Rule;
-use crate::syntax::frontmatter::{Dialect, key_lines};
+use crate::syntax::frontmatter::{STRICT, key_lines};
+use crate::syntax::toml_words::Part;
 use crate::text::{Span, line_around};
 
 pub(in crate::lsp) fn hover(document: &EditorFile<'_>, offset: usize) -> Option<Hover> {
@@ -38,12 +38,12 @@ fn in_artifact(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<St
         return Some((span, vec![cards::file(analysis, &target, 0)]));
     }
     let (mut span, mut parts) = (None, Vec::new());
-    let frontmatter = file.doc.frontmatter(Dialect::Strict);
+    let frontmatter = file.doc.frontmatter(&STRICT);
     let keys = frontmatter.into_iter().flat_map(|it| key_lines(text, it.block));
     if let Some(line) = keys.filter(|line| line.key.start == line.line.start).find(|line| line.key.touches(offset))
-        && let Some(key) = Key::named(line.key.of(text))
+        && let Some(key) = clients::key(line.key.of(text))
     {
-        let readers = if Source::of(&file.path).is_some() { key.readers_of_source(role) } else { key.readers(role) };
+        let readers = subject::readers_of_key(analysis, file, key, role);
         parts.push(format!("`{}`: {}\n\n{readers}", key.name, key.about));
         span = Some(line.key);
     }
@@ -71,8 +71,7 @@ fn in_config(document: &EditorFile<'_>, offset: usize) -> (Span, Vec<String>) {
     let mut parts = Vec::new();
     let mut named = None;
     if let Some(setting) = &setting {
-        let key =
-            setting.shape.key(setting.text()).filter(|_| setting.word.part != crate::syntax::toml_words::Part::Value);
+        let key = if setting.word.part == Part::Value { None } else { setting.shape.key(setting.text()) };
         parts.extend(key.map(|key| format!("`{}`: {}", key.name, key.about)));
         match setting.meaning() {
             Meaning::Rule => parts.extend(Rule::named(setting.text()).map(cards::rule)),

@@ -4,11 +4,11 @@ use tower_lsp_server::ls_types::{DocumentLink, Location};
 
 use super::setting::Setting;
 use super::subject;
+use crate::clients;
 use crate::config::shape::Meaning;
 use crate::config::terms::Word;
 use crate::files::Place;
 use crate::lsp::view::EditorFile;
-use crate::syntax::frontmatter::Dialect;
 use crate::syntax::unquoted;
 use crate::text::{RelPath, Span};
 
@@ -58,7 +58,7 @@ fn jumps(document: &EditorFile<'_>) -> Vec<(Span, Place)> {
     let skill = |name: &str| Some(analysis.skill(name)?.file().at(Span::default()));
     let imports =
         subject::directives(analysis, file).into_iter().filter_map(|(span, target)| Some((span, top_of(&target)?)));
-    let preloaded = file.doc.keys(Dialect::Claude).get("skills").filter(|_| subject::role(analysis, file).is_some());
+    let preloaded = subject::role(analysis, file).and_then(|_| file.doc.keys(clients::DEFAULT.dialect).get("skills"));
     let preloaded = preloaded
         .into_iter()
         .flat_map(crate::syntax::Node::one_or_many)

@@ -10,8 +10,8 @@ use super::subject;
 use crate::analysis::Analysis;
 use crate::config::is_area_name;
 use crate::config::shape::Meaning;
-use crate::edit::Edit;
 use crate::files::{File, Place};
+use crate::fix::Edit;
 use crate::load::Kind;
 use crate::lsp::edits::workspace_edit;
 use crate::lsp::view::EditorFile;
@@ -55,7 +55,7 @@ fn occurrences(analysis: &Analysis, term: &str) -> Vec<Place> {
     let mut texts: BTreeMap<&RelPath, (&File, usize)> = BTreeMap::new();
     for artifact in analysis.session().artifacts() {
         for file in artifact.files() {
-            let header = file.doc.body(crate::syntax::frontmatter::Dialect::Claude);
+            let header = file.doc.body(analysis.client().dialect);
             texts.insert(
                 &file.real,
                 (file, if artifact.is_listed() && header > 0 { header } else { file.text().len() }),

@@ -8,19 +8,20 @@ use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 
 use super::actions::accepting;
+use crate::analysis::Analysis;
 use crate::config::areas::UNCLASSIFIED;
 use crate::config::write::NewAccept;
 use crate::load::{Artifact, Kind};
 use crate::lsp::server::Server;
 use crate::lsp::uri;
 use crate::lsp::view::EditorView;
-use crate::report;
 use crate::report::inventory::InventoryReport;
 use crate::report::start::Start;
 use crate::report::why::Why;
 use crate::report::{Report, show, words};
 use crate::rules::Rule;
 use crate::text::{RelPath, counted, escape};
+use crate::{clients, report};
 
 /// The reports stay as they are until they are written: as a `Value`, a large one takes ten times its size.
 #[derive(Serialize)]
@@ -40,6 +41,7 @@ pub(in crate::lsp) fn answer<'a>(server: &'a Server, method: &str, params: &Valu
         "summary" => json!({ "text": Start::new(analysis()?).text() }),
         "show" => json!({ "text": show::start_text(analysis()?) }),
         "why" => why(server, params)?,
+        "clients" => clients_known(analysis().ok()),
         "status" => status(server, params),
         "tree" => tree(server, params)?,
         "accept" => accept(server, params)?,
@@ -74,7 +76,7 @@ fn status(server: &Server, params: &Value) -> Value {
     let (text, detail) = if let Err(error) = report::require_config(analysis) {
         ("configuration error".into(), error.to_string())
     } else {
-        let (client, model) = (config.exposure.harness.title(), words::model(config.model, config.exposure.harness));
+        let (client, model) = (config.exposure.client.title, words::model(config.model, &[config.exposure.client]));
         (
             words::standing(analysis),
             format!("{client} starts with {}.\nModel: {model}; {}.", words::about(tokens), words::ESTIMATES),
@@ -83,7 +85,7 @@ fn status(server: &Server, params: &Value) -> Value {
     json!({
         "root": analysis.files.absolute(&analysis.layout.start),
         "model": config.model,
-        "harness": config.exposure.harness,
+        "harness": config.exposure.client,
         "startTokens": tokens,
         "startBudget": budget,
         "overBudget": budget > 0 && tokens > budget,
@@ -92,14 +94,23 @@ fn status(server: &Server, params: &Value) -> Value {
     })
 }
 
+fn clients_known(analysis: Option<&Analysis>) -> Value {
+    let is_in_use = |client| analysis.is_some_and(|analysis| analysis.config.clients.contains(client));
+    let known = clients::ALL.iter().map(|it| json!({ "harness": it, "title": it.title, "inUse": is_in_use(it) }));
+    json!({ "clients": known.collect::<Value>() })
+}
+
 fn tree(server: &Server, params: &Value) -> Result<Value> {
     let (view, _) = target(server, params)?;
     let (analysis, is_by_area) = (view.analysis, params["groupBy"] == "area");
     let area = |artifact: &Artifact| analysis.place(artifact).map_or(UNCLASSIFIED, |placement| placement.name());
     let mut groups: BTreeMap<_, Vec<&Artifact>> = BTreeMap::new();
     for artifact in analysis.session().artifacts().filter(|artifact| artifact.kind != Kind::Settings) {
-        let key =
-            if is_by_area { (None, area(artifact)) } else { (Some(artifact.phase.rank()), artifact.phase.in_words()) };
+        let key = if is_by_area {
+            (None, area(artifact))
+        } else {
+            (Some(artifact.phase().rank()), artifact.phase().in_words())
+        };
         groups.entry(key).or_default().push(artifact);
     }
     let sum = |artifacts: &[&Artifact]| artifacts.iter().map(|artifact| artifact.tokens()).sum::<usize>();
@@ -108,14 +119,14 @@ fn tree(server: &Server, params: &Value) -> Result<Value> {
     let groups = groups.into_iter().map(|((_, label), mut artifacts)| {
         artifacts.sort_by_key(|artifact| Reverse(artifact.tokens()));
         let items = artifacts.iter().map(|artifact| {
-            let other = if is_by_area { artifact.phase.in_words() } else { area(artifact) };
+            let other = if is_by_area { artifact.phase().in_words() } else { area(artifact) };
             let cause = words::cause(artifact, &analysis.session().session);
             json!({
                 "label": escape::line(&artifact.name),
                 "description": if other == UNCLASSIFIED { words::tokens(artifact.tokens()) } else { format!("{} · {other}", words::tokens(artifact.tokens())) },
-                "tooltip": escape::lines(&format!("{}\n{}: {cause}", analysis.show(artifact.path()), artifact.phase.in_words())),
+                "tooltip": escape::lines(&format!("{}\n{}: {cause}", analysis.show(artifact.path()), artifact.phase().in_words())),
                 "kind": artifact.kind,
-                "phase": artifact.phase,
+                "phase": artifact.phase(),
                 "tokens": artifact.tokens(),
                 "uri": view.uri(artifact.file()),
             })

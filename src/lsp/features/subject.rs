@@ -1,12 +1,12 @@
 //! What a file is to the clients, and what stands at a place in it.
 
+use crate::analysis::Analysis;
 use crate::analysis::inventory::{Inventory, Slot};
-use crate::analysis::{Analysis, View};
-use crate::clients::ai_rulez::sources::Source;
-use crate::clients::claude::memory::import_path;
+use crate::clients;
+use crate::clients::ai_rulez::sources::{Source, readers_of_source_key};
 use crate::config::terms::Hit;
 use crate::files::File;
-use crate::load::{Artifact, Harness, Named, Role};
+use crate::load::{Artifact, Client, Key, MAX_IMPORTS, Role};
 use crate::text::{RelPath, Span, line_around};
 
 /// The kind of file that it is or was meant to be. `None` for one that is no business of ours, such as a README.
@@ -14,48 +14,44 @@ pub(super) fn role(analysis: &Analysis, file: &File) -> Option<Role> {
     if analysis.session().session.excludes(&file.path) {
         return None;
     }
-    let mut inventories =
-        std::iter::once(analysis.session()).chain(Harness::ALL.iter().map(|harness| analysis.observed(*harness)));
+    let mut inventories = std::iter::once(analysis.session()).chain(analysis.observed());
     let found = inventories.find_map(|inventory| {
         let mut slots = slots(inventory, file).into_iter();
         slots.find_map(|slot| {
             if is_entry(slot, file) { Some(slot.entry.role) } else { imports(slot, file).then_some(Role::Instructions) }
         })
     });
-    let (name, folder) = (file.path.name().to_ascii_lowercase(), |name: &str| file.path.as_str().contains(name));
-    let by_name = match name.as_str() {
-        "skill.md" => Some(Role::Skill),
-        "claude.md" | "claude.local.md" | "agents.md" | "agents.override.md" => Some(Role::Instructions),
-        _ if !matches!(file.path.extension(), Some("md" | "mdc")) => None,
-        _ if folder(".claude/rules/") || folder(".cursor/rules/") || folder(".agents/rules/") => Some(Role::Rule),
-        _ if folder(".claude/agents/") => Some(Role::Agent),
-        _ if folder(".claude/commands/") => Some(Role::Command),
-        _ => None,
-    };
     let source = Source::of(&file.path).map(|source| source.role);
-    source.or(found.filter(|role| *role != Role::Stray)).or(by_name).or(found)
+    source.or(found.filter(|role| *role != Role::Stray)).or_else(|| clients::role_by_name(&file.path)).or(found)
 }
 
-/// The client in use, then the other if it looks at the file too.
-pub(super) fn clients(analysis: &Analysis, file: &File) -> Vec<Harness> {
-    let in_use = analysis.config.exposure.harness;
-    let looks = |harness: &Harness| {
-        let inventories =
-            [analysis.inventory(View::Load(analysis.config.model, *harness)), analysis.observed(*harness)];
-        let mut slots = inventories.into_iter().flat_map(|inventory| slots(inventory, file));
+/// The client that is measured, then the others that look at the file too.
+pub(super) fn clients(analysis: &Analysis, file: &File) -> Vec<&'static Client> {
+    let looks = |real: &&Inventory| {
+        let mut slots =
+            [analysis.of(real.session.client), real].into_iter().flat_map(|inventory| slots(inventory, file));
         Source::of(&file.path).is_some() || slots.any(|slot| is_entry(slot, file) || imports(slot, file))
     };
-    std::iter::once(in_use)
-        .chain(Harness::ALL.iter().copied().filter(|harness| *harness != in_use).filter(looks))
-        .collect()
+    let others = analysis.observed().filter(looks).map(|inventory| inventory.session.client);
+    std::iter::once(analysis.client()).chain(others.filter(|client| *client != analysis.client())).collect()
 }
 
-/// The `@path` directives of a file whose imports Claude Code follows, each with the file that it names.
+/// Who acts on a frontmatter key in this file.
+pub(super) fn readers_of_key(analysis: &Analysis, file: &File, key: &Key, role: Role) -> String {
+    let describe = if Source::of(&file.path).is_some() { readers_of_source_key } else { clients::readers_of_key };
+    describe(&analysis.config.clients, key.name, role)
+}
+
+/// The `@path` directives of a file whose imports a client follows, each with the file that it names.
 pub(super) fn directives(analysis: &Analysis, file: &File) -> Vec<(Span, RelPath)> {
-    let imports = file.doc.outline().imports.iter().take(crate::load::MAX_IMPORTS).filter(|_| file.doc.fault.is_none());
-    let named =
-        imports.filter_map(|import| Some((import.span, import_path(file, &import.target, analysis.files.top())?)));
-    if matches!(role(analysis, file), Some(Role::Instructions | Role::Rule)) { named.collect() } else { Vec::new() }
+    let Some(imports) = analysis.config.clients.iter().find_map(|client| client.imports.as_ref()) else {
+        return Vec::new();
+    };
+    if file.doc.fault.is_some() || !matches!(role(analysis, file), Some(Role::Instructions | Role::Rule)) {
+        return Vec::new();
+    }
+    let written = file.doc.outline().imports.iter().take(MAX_IMPORTS);
+    written.filter_map(|it| Some((it.span, (imports.path)(file, &it.target, analysis.files.top())?))).collect()
 }
 
 /// The word of the area map at an offset, once for each area that has it.

@@ -9,7 +9,6 @@ use crate::lsp::server::Server;
 use crate::lsp::view::{EditorFile, EditorView};
 use crate::report::verdict::Verdict;
 use crate::report::words;
-use crate::syntax::frontmatter::Dialect;
 use crate::syntax::markdown::sections;
 use crate::text::{Span, escape, tokens};
 
@@ -44,7 +43,8 @@ pub(in crate::lsp) fn of_document(document: &EditorFile<'_>) -> DocumentSymbolRe
     {
         let is_markdown = file.path.extension() == Some("md");
         let whole = if is_markdown { Span::new(0, file.text().len()) } else { artifact.at };
-        let parts = if is_markdown { sections(file.text(), file.doc.body(Dialect::Claude)) } else { Vec::new() };
+        let parts =
+            if is_markdown { sections(file.text(), file.doc.body(analysis.client().dialect)) } else { Vec::new() };
         let parts = parts.iter().map(|it| {
             symbol(
                 document,
@@ -93,7 +93,7 @@ pub(in crate::lsp) fn search(server: &Server, query: &str) -> Vec<SymbolInformat
 }
 
 fn detail(artifact: &Artifact) -> String {
-    format!("{} · {} · {}", words::kind(artifact), artifact.phase.in_words(), words::tokens(artifact.tokens()))
+    format!("{} · {} · {}", words::kind(artifact), artifact.phase().in_words(), words::tokens(artifact.tokens()))
 }
 
 fn kind(artifact: &Artifact) -> SymbolKind {

@@ -10,9 +10,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::parts::Part;
-use super::Head;
+use super::{Head, words};
 use crate::analysis::Analysis;
-use crate::load::{Harness, Kind, Phase, Severity};
+use crate::config::lint::Severity;
+use crate::load::{Client, Kind, Phase};
 use crate::project::{Project, Reported};
 
 /// The working tree against a Git revision. Files that Git ignores are left out, as no revision has them.
@@ -20,7 +21,7 @@ use crate::project::{Project, Reported};
 pub(crate) struct Diff<'a> {
     #[serde(flatten)]
     head: Head,
-    harness: Harness,
+    harness: &'static Client,
     /// As it was given.
     revision: &'a str,
     start_tokens_before: usize,
@@ -38,6 +39,8 @@ pub(crate) struct Diff<'a> {
     new_findings: Vec<NewFinding<'a>>,
     /// How many files at start are left out because Git ignores them.
     ignored_files: usize,
+    #[serde(skip)]
+    footer: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -108,11 +111,19 @@ impl<'a> Diff<'a> {
             .collect();
         changes.retain(|change| change.growth != 0 || change.is_of_phase());
         changes.sort_by_cached_key(|change| (Reverse(change.growth.abs()), change.path.clone()));
+        let new_findings =
+            after.findings_beyond(before).into_iter().map(|Reported { finding, severity, .. }| NewFinding {
+                code: finding.rule.code,
+                severity: *severity,
+                path: analysis.show(finding.path()),
+                line: finding.line,
+                message: &finding.message,
+            });
         let areas = by_area(&changes);
         let (phase_changes, token_changes) = changes.into_iter().partition(Change::is_of_phase);
         Diff {
             head: Head::new(analysis),
-            harness: analysis.config.exposure.harness,
+            harness: analysis.client(),
             revision,
             start_tokens_before,
             start_tokens_after,
@@ -121,7 +132,8 @@ impl<'a> Diff<'a> {
             phase_changes,
             token_changes,
             areas,
-            new_findings: new_findings(before, after),
+            new_findings: new_findings.collect(),
+            footer: words::footer(analysis, &[analysis.client()]),
             ignored_files,
         }
     }
@@ -146,25 +158,6 @@ fn by_area<'a>(changes: &[Change<'a>]) -> Vec<AreaGrowth<'a>> {
     areas.retain(|area| area.growth != 0);
     areas.sort_by_key(|area| Reverse(area.growth));
     areas
-}
-
-/// A finding is the same while its rule, file and subject are, wherever its line has gone.
-fn new_findings<'a>(before: &'a Project, after: &'a Project) -> Vec<NewFinding<'a>> {
-    let key = |reported: &'a Reported| (reported.finding.rule.code, reported.finding.path(), &reported.finding.subject);
-    let open = |project: &'a Project| project.findings().into_iter().filter(|reported| reported.is_open());
-    let mut known: BTreeMap<_, usize> = BTreeMap::new();
-    open(before).for_each(|reported| *known.entry(key(reported)).or_default() += 1);
-    let fresh = open(after).filter(|reported| {
-        known.get_mut(&key(reported)).filter(|count| **count > 0).map(|count| *count -= 1).is_none()
-    });
-    let fresh = fresh.map(|Reported { finding, severity, .. }| NewFinding {
-        code: finding.rule.code,
-        severity: *severity,
-        path: after.analysis.show(finding.path()),
-        line: finding.line,
-        message: &finding.message,
-    });
-    fresh.collect()
 }
 
 fn difference(before: usize, after: usize) -> i64 {

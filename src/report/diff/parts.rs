@@ -29,7 +29,7 @@ impl Part<'_> {
 pub(super) fn of<'a>(side: &'a Analysis, owners: &'a Analysis) -> Vec<Part<'a>> {
     let mut parts = Vec::new();
     for artifact in side.session().artifacts() {
-        let (kind, phase) = (artifact.kind, artifact.phase);
+        let (kind, phase) = (artifact.kind, artifact.phase());
         let estimate = if kind == Kind::McpServer { side.config.exposure.mcp_server_tokens } else { 0 };
         let tokens = (artifact.tokens() - artifact.import_tokens()).saturating_add(estimate);
         parts.push(Part {

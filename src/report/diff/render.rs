@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{Change, Diff};
-use crate::load::{Kind, Model};
+use crate::load::Kind;
 use crate::report::{Page, Report, words};
 use crate::text::{counted, escape, estimate, grouped, take_chars};
 
@@ -44,7 +44,7 @@ impl Diff<'_> {
             }
         };
         let revision = (quoting.name)(self.revision);
-        format!("{} starts with about {after} tokens{budget}; at {revision} it had {before}", self.harness.title())
+        format!("{} starts with about {after} tokens{budget}; at {revision} it had {before}", self.harness.title)
     }
 
     fn sections(&self, quoting: &Quoting) -> [(&'static str, Vec<String>); 4] {
@@ -74,11 +74,7 @@ impl Diff<'_> {
             0 => String::new(),
             count => format!("; {} at start left out", counted(count, "gitignored file")),
         };
-        format!(
-            "model: {}; {}{ignored}",
-            words::model(self.head.model.unwrap_or(Model::AiRulez), self.harness),
-            words::ESTIMATES
-        )
+        format!("{}{ignored}", self.footer)
     }
 }
 

@@ -1,18 +1,18 @@
 //! Edits to frontmatter.
 
+use crate::clients;
 use crate::clients::shared::gates::PATHS;
-use crate::clients::shared::keys::Key;
-use crate::edit::{Edit, Fix};
 use crate::files::File;
-use crate::syntax::frontmatter::{Dialect, KeyLine, key_lines};
+use crate::fix::{Edit, Fix};
+use crate::syntax::frontmatter::{KeyLine, STRICT, key_lines};
 use crate::syntax::{unquoted, yaml};
 use crate::text::escape::double_quoted;
 use crate::text::{Span, line_ending, squash, wide_lines};
 
 /// Quotes what keeps the frontmatter from parsing, if that is enough to mend it.
-pub(crate) fn quote_values(file: &File) -> Option<Fix> {
+pub(super) fn quote_values(file: &File) -> Option<Fix> {
     let text = file.text();
-    let block = file.doc.frontmatter(Dialect::Strict).filter(|it| it.body > 0 && it.keys.is_err())?.block;
+    let block = file.doc.frontmatter(&STRICT).filter(|it| it.body > 0 && it.keys.is_err())?.block;
     let is_key = |line: &KeyLine| {
         let is_name = line.key.of(text).bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
         is_name
@@ -22,7 +22,7 @@ pub(crate) fn quote_values(file: &File) -> Option<Fix> {
     };
     let keys: Vec<KeyLine> = key_lines(text, block).filter(is_key).collect();
     // A value that runs on over unindented lines holds what looks like keys. Then only known ones end it.
-    let known: Vec<&KeyLine> = keys.iter().filter(|line| Key::named(line.key.of(text)).is_some()).collect();
+    let known: Vec<&KeyLine> = keys.iter().filter(|line| clients::key(line.key.of(text)).is_some()).collect();
     let runs_on = wide_lines(block.of(text)).any(|line| line.of(block.of(text)).starts_with('<'));
     let attempts = if runs_on { [known, keys.iter().collect()] } else { [keys.iter().collect(), known] };
     attempts.into_iter().find_map(|starts| {
@@ -38,10 +38,10 @@ pub(crate) fn quote_values(file: &File) -> Option<Fix> {
 }
 
 /// Gives a rule or skill a gate, in new frontmatter if it has none.
-pub(crate) fn set_paths(file: &File, patterns: &[String], title: &str) -> Option<Fix> {
+pub(super) fn set_paths(file: &File, patterns: &[String], title: &str) -> Option<Fix> {
     let line = format!("{PATHS}: {}", flow_list(patterns.iter().map(String::as_str)));
     let newline = line_ending(file.text());
-    let (span, text) = match file.doc.frontmatter(Dialect::Strict) {
+    let (span, text) = match file.doc.frontmatter(&STRICT) {
         None => (Span::at(0), ["---", &line, "---", ""].join(newline)),
         Some(frontmatter) => match frontmatter.keys.as_ref().ok()?.entry(PATHS) {
             Some(old) if old.node.is_null() => (Span::new(old.key_span.start, old.after_colon(file.text())), line),
@@ -52,7 +52,7 @@ pub(crate) fn set_paths(file: &File, patterns: &[String], title: &str) -> Option
             None => return None,
         },
     };
-    Some(Fix::replace(title, file.at(span), text))
+    Some(Fix::new(title, Edit::Replace(file.at(span), text)))
 }
 
 /// The edits for one key and all up to `end`; none if that parses by itself.
@@ -89,7 +89,7 @@ fn mend(text: &str, start: &KeyLine, end: usize) -> Vec<(Span, String)> {
     }
     // Quoting an indented key into the value above it would lose that key.
     if key_lines(text, below).any(|line| {
-        Key::named(line.key.of(text)).is_some() && line.key.start > line.line.start
+        clients::key(line.key.of(text)).is_some() && line.key.start > line.line.start
             || line.line.of(text).starts_with('\t')
     }) {
         return Vec::new();

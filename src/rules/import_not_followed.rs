@@ -1,8 +1,7 @@
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
-use crate::clients::claude::facts::imports_extension;
-use crate::clients::claude::memory::{import_path, sent_text};
-use crate::load::{Artifact, Harness, Kind, MAX_IMPORTS, Severity};
+use crate::config::lint::Severity;
+use crate::load::MAX_IMPORTS;
 use crate::text::about;
 use crate::text::escape::quoted;
 
@@ -16,26 +15,34 @@ pub(super) static RULE: Rule = Rule {
         work from different instructions.",
     example: "# AGENTS.md\n@docs/secrets.md",
     remedy: "Move the text into `AGENTS.md`, or tell the model in words to read the file.",
-    checks: &[Check::Unit(Over::Client(Harness::Codex), check)],
+    checks: &[Check::Unit(Over::Clients, check)],
 };
 
-fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
-    let Some(file) =
-        slot.unit.artifacts().first().filter(|artifact| artifact.kind == Kind::AgentsMd).map(Artifact::file)
-    else {
+fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
+    let client = inventory.session.client;
+    let Some(artifact) = slot.unit.artifacts().first() else { return };
+    if client.imports.is_some() || !artifact.kind.is_instruction_file() {
+        return;
+    }
+    let Some((other, imports)) = cx.config.clients.iter().find_map(|it| Some((it, it.imports.as_ref()?))) else {
         return;
     };
+    let file = artifact.file();
     let mut seen = vec![file.real.clone()];
     for import in file.doc.outline().imports.iter().take(MAX_IMPORTS) {
-        let path = import_path(file, &import.target, cx.analysis.files.top())
-            .filter(|path| imports_extension(path.extension()));
+        let path = (imports.path)(file, &import.target, &cx.layout.top).filter(imports.takes);
         let Some(target) = path.and_then(|path| cx.reader.open(&path)).filter(|target| !seen.contains(&target.real))
         else {
             continue;
         };
-        let missed = sent_text(&target).tokens();
+        let missed = (imports.text)(&target).tokens();
         if missed > 0 {
-            let rest = format!(" is plain text to Codex, which misses {} that Claude Code would load", about(missed));
+            let rest = format!(
+                " is plain text to {}, which misses {} that {} would load",
+                client.title,
+                about(missed),
+                other.title
+            );
             cx.report(file.at(import.span), format!("import {}", quoted(&import.target)), rest);
         }
         seen.push(target.real);

@@ -1,0 +1,75 @@
+//! What a client says is wrong with a file, and what would put it right.
+
+use crate::files::Place;
+use crate::text::RelPath;
+
+/// A rule decides whether it becomes a finding.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    pub(crate) kind: FaultKind,
+    pub(crate) place: Place,
+    /// What it is about, such as "Codex stops reading here". It has no figure, as acceptances match on it.
+    pub(crate) subject: String,
+    /// What follows the subject in the message.
+    pub(crate) rest: String,
+    pub(crate) related: Vec<Related>,
+    pub(crate) repair: Option<Repair>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FaultKind {
+    KeyIgnored,
+    SettingIgnored,
+    ChainCut,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Related {
+    pub(crate) place: Place,
+    pub(crate) message: String,
+}
+
+/// A fix as data. `fix` turns it into edits when someone asks.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Repair {
+    /// Quote what keeps the frontmatter from parsing.
+    Quote,
+    /// Add `paths` with these patterns.
+    Gate(Vec<String>),
+    Replace {
+        title: String,
+        place: Place,
+        text: String,
+    },
+    Create {
+        title: String,
+        path: RelPath,
+        text: String,
+    },
+    Move {
+        title: String,
+        from: RelPath,
+        to: RelPath,
+    },
+    /// Move each skill file, with what belongs to it, to the path beside it.
+    Relocate(Vec<(RelPath, RelPath)>),
+    /// Take a leak out of the start: gate its text, or move it to its area.
+    Confine,
+    RemoveAcceptance,
+}
+
+impl Fault {
+    pub(crate) fn new(kind: FaultKind, place: Place, subject: impl Into<String>, rest: impl Into<String>) -> Fault {
+        Fault { kind, place, subject: subject.into(), rest: rest.into(), related: Vec::new(), repair: None }
+    }
+
+    pub(crate) fn with(self, repair: Option<Repair>) -> Fault {
+        Fault { repair, ..self }
+    }
+}
+
+impl Repair {
+    pub(crate) fn replace(title: impl Into<String>, place: Place, text: impl Into<String>) -> Repair {
+        Repair::Replace { title: title.into(), place, text: text.into() }
+    }
+}

@@ -1,0 +1,107 @@
+//! All that a check can read. Each way in notes what it gave out, so a change runs exactly the checks that saw it.
+
+use rustc_hash::FxHashSet;
+
+use super::{Analysis, Finding, Inventory, Rule, View};
+use crate::analysis::inventory::Delta;
+use crate::config::Config;
+use crate::config::layout::Layout;
+use crate::files::{EntryKind, Place, Reader, Walk};
+use crate::load::{Client, Entry, Fault, Kind, SkipKind};
+use crate::text::RelPath;
+
+pub(crate) struct Context<'a> {
+    analysis: &'a Analysis,
+    pub(crate) config: &'a Config,
+    pub(crate) layout: &'a Layout,
+    pub(crate) reader: Reader<'a>,
+    pub(crate) rule: &'static Rule,
+    /// The client that new findings are about.
+    pub(crate) client: Option<&'static Client>,
+    pub(crate) found: Vec<Finding>,
+    pub(crate) interest: Interest,
+}
+
+/// What a check has read of the inventories.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Interest {
+    units: bool,
+    names: bool,
+    verdicts: bool,
+}
+
+impl Interest {
+    pub(crate) fn is_touched_by(self, delta: &Delta) -> bool {
+        (self.units && (!delta.entries.is_empty() || delta.reordered))
+            || (self.names && delta.renamed)
+            || (self.verdicts && (delta.troubled || delta.reordered))
+    }
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn new(analysis: &'a Analysis, rule: &'static Rule) -> Context<'a> {
+        Context {
+            analysis,
+            config: &analysis.config,
+            layout: &analysis.layout,
+            reader: analysis.files.reader(),
+            rule,
+            client: None,
+            found: Vec::new(),
+            interest: Interest::default(),
+        }
+    }
+
+    /// `rest` follows `subject` in the message.
+    pub(super) fn report(&mut self, place: Place, subject: impl Into<String>, rest: impl AsRef<str>) -> &mut Finding {
+        let index = self.found.len();
+        self.found.push(Finding { client: self.client, ..Finding::new(self.rule, place, subject, rest.as_ref()) });
+        &mut self.found[index]
+    }
+
+    pub(crate) fn report_fault(&mut self, fault: &Fault) {
+        let finding = self.report(fault.place.clone(), &fault.subject, &fault.rest).offer(fault.repair.clone());
+        finding.related.clone_from(&fault.related);
+    }
+
+    pub(super) fn show(&self, path: &RelPath) -> String {
+        self.analysis.show(path)
+    }
+
+    /// The check then runs on nearly every keystroke, so it should read only running totals.
+    pub(super) fn whole(&mut self) -> &'a Analysis {
+        self.interest.units = true;
+        self.analysis
+    }
+
+    /// The real clients' inventories, for what they pass over and what they know of the whole session.
+    pub(super) fn verdicts(&mut self) -> impl Iterator<Item = &'a Inventory> + use<'a> {
+        self.interest.verdicts = true;
+        self.analysis.observed()
+    }
+
+    /// The skills that a client knows under the model in use, listed or not, by their full and bare names.
+    pub(super) fn skill_names(&mut self, client: &Client) -> FxHashSet<&'a str> {
+        self.interest.names = true;
+        let units = self.analysis.of(client).slots().iter().map(|slot| &slot.unit);
+        let known = units.filter(|unit| unit.skip.as_ref().is_none_or(|skip| skip.kind != SkipKind::TurnedOff));
+        let skills = known.flat_map(|unit| &unit.candidates).filter(|artifact| artifact.kind == Kind::Skill);
+        skills.flat_map(|skill| [&*skill.name, skill.bare_name()]).collect()
+    }
+
+    pub(super) fn entries(&mut self, view: View) -> impl Iterator<Item = &'a Entry> + use<'a> {
+        self.interest.verdicts = true;
+        self.analysis.inventory(view).slots().iter().map(|slot| &slot.entry)
+    }
+
+    /// The repository's folders, and those that could not be read.
+    pub(super) fn walk(&mut self) -> &'a Walk {
+        self.reader.depend_on_tree();
+        self.analysis.files.walked()
+    }
+
+    /// A new ignore file redoes everything, so this needs no note.
+    pub(super) fn is_ignored(&self, path: &RelPath, kind: EntryKind) -> bool {
+        self.analysis.files.is_ignored(path, kind)
+    }
+}
