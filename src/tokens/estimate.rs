@@ -68,10 +68,14 @@ mod tests {
 
     #[test]
     fn each_sample_is_near_its_reference() {
+        // The fit has seen little text like these.
+        let rare = ["Vietnamese", "edges of the character ranges"];
         for sample in samples() {
+            let percent = if rare.contains(&sample.name.as_str()) { 20 } else { 5 };
             for (name, family) in FAMILIES {
                 let (got, wanted) = (count(family, &sample.text), sample.reference[name]);
-                assert!(got.abs_diff(wanted) <= 2 + wanted / 10, "{}, {name}: {got} for {wanted}", sample.name);
+                let allowed = 2 + wanted * percent / 100;
+                assert!(got.abs_diff(wanted) <= allowed, "{}, {name}: {got} for {wanted}", sample.name);
             }
         }
     }

@@ -1,7 +1,6 @@
 """Fits the token estimate to the reference tokenizers, and writes the tables that the program embeds.
 
-Each folder is one source, such as a repository. Some are first held out and the errors on them printed; the tables
-are then fitted on all.
+Each folder is one source, such as a repository. Keep some back for measure.py.
 """
 
 import argparse
@@ -9,33 +8,39 @@ import json
 import math
 import random
 import statistics
-import zlib
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
-import model
 import numpy as np
-from model import OTHER, Piece, Table
 from numpy.typing import NDArray
-from reference import Count, counters
 from scipy.sparse import csr_array, diags_array, vstack
 from scipy.sparse.linalg import lsqr
-from texts import Example, Source, rare_characters, read_source
+
+import model
+from model import GAP, TABLES, Piece, Table
+from reference import Count, counters
+from texts import Source, rare_characters, read_source, with_crlf
 
 Floats = NDArray[np.float64]
+# A gap as it stood in the text, with the words before and after it.
+Example = tuple[str, Piece, str]
 
-OUTPUT = Path(__file__).resolve().parents[2] / "src/tokens/estimate"
+CRLF_SHARE = 0.08
+# A listing is short, so one wrong word matters more there.
+LISTING_REPEATS = 3
+NEIGHBOUR_LENGTH = 12
+# The references are slow, so they price only a sample of each gap's occurrences.
+SURE_EXAMPLES = 64
+EXAMPLE_POWER = 0.7
 # Below 1, a piece that many sources use outweighs one that a single source repeats.
 REPEAT_POWER = 0.6
 RIDGE = 8.0
 ITERATIONS = 120
 # A known piece is also faster to count, so a common one is worth a place even if the weights get it right.
 WORTH_OF_SPEED = 0.02
-# In shorter texts, one token is a large share.
-LEAST_TOKENS = {"files": 150, "listings": 20}
-MOST_CHECKED_PER_SOURCE = 60
 
 
 @dataclass
@@ -48,45 +53,42 @@ class Training:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path, help="their Markdown and .txt files are read")
+    parser.add_argument("folders", nargs="+", type=Path, help="their Markdown, text and some of their code is read")
     parser.add_argument("--o200k", type=Path, metavar="FILE", help="o200k_base.tiktoken; by default it is downloaded")
-    parser.add_argument("--hold-out", type=float, default=0.25, metavar="SHARE", help="of the folders")
-    parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
 
     references = counters(arguments.o200k)
-    sources = [read_source(folder, arguments.seed) for folder in sorted(arguments.folders)]
-    random.Random(arguments.seed).shuffle(sources)
-    held = int(len(sources) * arguments.hold_out)
-    sources.append(rare_characters(arguments.seed))
-    if held:
-        print("Held out:", *sorted(source.name for source in sources[:held]))
-        for family, table in fit(sources[held:], references).items():
-            report(family, table, references[family], sources[:held])
-
-    tables = fit(sources, references)
+    sources = (training_texts(read_source(folder)) for folder in sorted(arguments.folders))
+    training = pool(chain(sources, [rare_characters()]))
+    tables = {family: fit_table(training, label(training, count)) for family, count in references.items()}
     for family, table in tables.items():
-        (OUTPUT / f"{family}.bin").write_bytes(table.to_bytes())
+        (TABLES / f"{family}.bin").write_bytes(table.to_bytes())
     update_samples(tables, references)
 
 
-def fit(sources: Sequence[Source], references: dict[str, Count]) -> dict[str, Table]:
-    training = pool(sources)
-    return {family: fit_table(training, label(training, count)) for family, count in references.items()}
+def training_texts(source: Source) -> Iterator[str]:
+    chance = random.Random(0)
+    for text in source.prose + source.code:
+        yield with_crlf(text) if chance.random() < CRLF_SHARE else text
+    yield from source.listings * LISTING_REPEATS
 
 
-def pool(sources: Sequence[Source]) -> Training:
+def pool(sources: Iterable[Iterable[str]]) -> Training:
+    chance = random.Random(0)
     frequencies: defaultdict[Piece, float] = defaultdict(float)
     examples: defaultdict[Piece, list[Example]] = defaultdict(list)
-    for source in sources:
-        for piece, count in source.counts.items():
+    for texts in sources:
+        counts: Counter[Piece] = Counter()
+        for left, piece, right in chain.from_iterable(map(model.split, texts)):
+            key = piece.folded()
+            counts[key] += 1
+            # The chance falls as a gap repeats, so its examples come from all sources and many files.
+            if piece.kind == GAP and chance.random() * counts[key] < SURE_EXAMPLES:
+                examples[key].append((left[-NEIGHBOUR_LENGTH:], piece, right[:NEIGHBOUR_LENGTH]))
+        for piece, count in counts.items():
             frequencies[piece] += count**REPEAT_POWER
-        for piece, found in source.examples.items():
-            examples[piece] += found
-    for found in examples.values():
-        # The references are slow. Choosing by hash lets the second fit reuse the counts of the first.
-        found.sort(key=lambda example: zlib.crc32(f"{example[0]}{example[1].text}{example[2]}".encode()))
-        del found[int(len(found) ** 0.8) :]
+    for piece, found in examples.items():
+        examples[piece] = chance.sample(found, int(len(found) ** EXAMPLE_POWER))
     pieces = list(frequencies)
     return Training(pieces, np.array(list(frequencies.values())), examples, model.features(pieces).astype(np.float64))
 
@@ -102,7 +104,7 @@ def label(training: Training, count: Count) -> Floats:
         return count(left + piece.text + right) - count(left) - (word(right, piece.text[-1] == " ") if right else 0)
 
     def cost(piece: Piece) -> float:
-        if piece.kind != OTHER:
+        if piece.kind != GAP:
             return word(piece.text, bool(piece.surroundings))
         return statistics.fmean(gap(*example) for example in training.examples[piece])
 
@@ -145,20 +147,9 @@ def place(pieces: Sequence[Piece], costs: Floats, worth: Floats) -> tuple[NDArra
     return np.array([[*bucket.values(), *[0] * (model.WAYS - len(bucket))] for bucket in entries], np.uint16), placed
 
 
-def report(family: str, table: Table, count: Count, sources: Sequence[Source]) -> None:
-    files = [text for source in sources for text in source.files[:MOST_CHECKED_PER_SOURCE]]
-    listings = [text for source in sources for text in source.listings[:MOST_CHECKED_PER_SOURCE]]
-    for kind, texts in (("files", files), ("listings", listings)):
-        pairs = zip(table.count(texts), map(count, texts), strict=True) if texts else ()
-        errors = [abs(got / wanted - 1) for got, wanted in pairs if wanted >= LEAST_TOKENS[kind]]
-        if errors:
-            median, high = np.percentile(errors, [50, 95])
-            print(f"{family:<10}{kind:<10}{len(errors):>6}   median {median:5.1%}   95th percentile {high:5.1%}")
-
-
 def update_samples(tables: dict[str, Table], references: dict[str, Count]) -> None:
     """The Rust tests expect exactly these estimates, and compare them with the references."""
-    path = OUTPUT / "samples.json"
+    path = TABLES / "samples.json"
     samples = json.loads(path.read_text("utf-8"))
     for sample in samples:
         sample["reference"] = {family: count(sample["text"]) for family, count in references.items()}

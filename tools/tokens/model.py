@@ -6,6 +6,7 @@ Change both sides together: a Rust test compares them on the samples.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +16,16 @@ from scipy.sparse import csr_array
 Keys = NDArray[np.uint64]
 Integers = NDArray[np.int64]
 
-OTHER, LETTER, WIDE = range(3)
+TABLES = Path(__file__).resolve().parents[2] / "src/tokens/estimate"
+
+GAP, LETTER, WIDE = range(3)
 LONGEST_PIECE = 64
 LETTERS = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u1fff"
 WIDES = "\u3040-\ud7ff"
 REPEAT = f"{{1,{LONGEST_PIECE}}}"
 PIECE = re.compile(f"([^{LETTERS}{WIDES}]{REPEAT})|([{LETTERS}]{REPEAT})|([{WIDES}]{REPEAT})")
 DIGITS_AS_ZERO = str.maketrans("123456789", "0" * 9)
+RARE_PLANES = re.compile("[\U00020000-\U0010ffff]")
 
 BUCKETS = 24_576
 WAYS = 2
@@ -53,14 +57,16 @@ class Piece(NamedTuple):
         return self.kind * 9 + self.surroundings
 
     def folded(self) -> "Piece":
-        return self._replace(text=self.text.translate(DIGITS_AS_ZERO)) if self.kind == OTHER else self
+        if self.kind != GAP:
+            return self
+        return Piece(RARE_PLANES.sub("\U00020000", self.text.translate(DIGITS_AS_ZERO)), GAP, self.surroundings)
 
 
 def split(text: str) -> Iterator[tuple[str, Piece, str]]:
     """Each piece that has a cost. A gap comes with the words before and after it, where there are any."""
-    runs = [("", OTHER), *((match[0], (match.lastindex or 1) - 1) for match in PIECE.finditer(text)), ("", OTHER)]
+    runs = [("", GAP), *((match[0], (match.lastindex or 1) - 1) for match in PIECE.finditer(text)), ("", GAP)]
     for (left, before), (run, kind), (right, after) in zip(runs, runs[1:], runs[2:], strict=False):
-        if kind != OTHER:
+        if kind != GAP:
             yield "", Piece(run, kind, int(left.endswith(" "))), ""
         elif not (run == " " and before == after == LETTER):
             yield left if before else "", Piece(run, kind, before * 3 + after), right if after else ""
@@ -72,6 +78,11 @@ class Table:
 
     known: NDArray[np.uint16]
     weights: NDArray[np.int8]
+
+    @staticmethod
+    def from_bytes(data: bytes) -> "Table":
+        known = np.frombuffer(data[:-WEIGHTS], "<u2").astype(np.uint16).reshape(BUCKETS, WAYS)
+        return Table(known, np.frombuffer(data[-WEIGHTS:], np.int8))
 
     def to_bytes(self) -> bytes:
         return self.known.astype("<u2").tobytes() + self.weights.tobytes()
@@ -134,12 +145,12 @@ def feature_keys(pieces: Sequence[Piece]) -> Iterator[tuple[Integers, Keys]]:
         windows[rows] = windows[rows] << 16 | symbols
         shapes[rows] = (shapes[rows] << 4 | shape(characters)) & 0xFFF
         in_run = (runs[rows] >= LONG_RUN) & ((characters < 128) | (characters >= 0x2500) & (characters < 0x25A0))
-        yield rows[in_run], RUN_TAG | characters[in_run] << 8 | runs[rows[in_run]]
+        yield rows[in_run], RUN_TAG | characters[in_run] << np.uint64(8) | runs[rows[in_run]]
         rows, characters = rows[~in_run], characters[~in_run]
         yield from grams(rows)
-        yield rows, SHAPE_TAG | shapes[rows] << 8 | min(position, LAST_POSITION)
-        yield rows[characters > 127], BLOCK_TAG | characters[characters > 127] >> 6
-    windows = windows << 16 | edges
+        yield rows, SHAPE_TAG | shapes[rows] << np.uint64(8) | np.uint64(min(position, LAST_POSITION))
+        yield rows[characters > 127], BLOCK_TAG | characters[characters > 127] >> np.uint64(6)
+    windows = windows << np.uint64(16) | edges
     yield from grams(np.arange(len(pieces)))
 
 
@@ -160,7 +171,7 @@ def columns(pieces: Sequence[Piece]) -> Iterator[tuple[int, Integers, Keys]]:
 
 
 def mix(keys: Keys) -> Keys:
-    return (keys ^ keys >> 29) * MULTIPLIER
+    return (keys ^ keys >> np.uint64(29)) * MULTIPLIER
 
 
 def slot(hashes: Keys, size: int) -> Integers:

@@ -5,10 +5,10 @@ from functools import cache, partial
 from pathlib import Path
 from unittest.mock import patch
 
-import ctok
+import ctok  # type: ignore[import-untyped]
 import tiktoken
 from tiktoken.load import load_tiktoken_bpe
-from tiktoken_ext import openai_public
+from tiktoken_ext import openai_public  # type: ignore[import-untyped]
 
 Count = Callable[[str], int]
 

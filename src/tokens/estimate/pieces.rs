@@ -69,17 +69,27 @@ impl<'a> Iterator for Pieces<'a> {
 /// The length in bytes and the hash of the run that starts the text.
 #[inline]
 fn run(text: &str, kind: Kind) -> (usize, u64) {
-    let (mut length, mut hash) = (0, 0_u64);
-    for character in text.chars().take(LONGEST_PIECE).take_while(|&character| kind_of(character) == kind) {
-        length += character.len_utf8();
-        hash = hash.wrapping_add(fold(character).into()).wrapping_mul(MULTIPLIER);
+    let add = |hash: u64, character: char| hash.wrapping_add(character.into()).wrapping_mul(MULTIPLIER);
+    let (mut length, mut hash) = (0, 0);
+    // Most text is ASCII, which needs no decoding.
+    for &byte in text.as_bytes().iter().take(LONGEST_PIECE) {
+        if !byte.is_ascii() {
+            break;
+        }
+        if kind_of(byte.into()) != kind {
+            return (length, hash);
+        }
+        (length, hash) = (length + 1, add(hash, fold(byte.into())));
+    }
+    for character in text[length..].chars().take(LONGEST_PIECE - length).take_while(|&next| kind_of(next) == kind) {
+        (length, hash) = (length + character.len_utf8(), add(hash, fold(character)));
     }
     (length, hash)
 }
 
-/// A number's cost depends on its length alone.
+/// A number's cost depends on its length alone, and the planes past the emoji are all spelt in bytes.
 pub(super) fn fold(character: char) -> char {
-    if character.is_ascii_digit() { '0' } else { character }
+    if character.is_ascii_digit() { '0' } else { character.min('\u{20000}') }
 }
 
 fn first_kind(text: &str) -> Option<Kind> {
