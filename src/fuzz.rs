@@ -14,9 +14,10 @@ use crate::fix::Edit;
 use crate::load::Model;
 use crate::lsp::buffer::{Buffer, Encoding};
 use crate::lsp::{frames, uri};
+use crate::output::show;
 use crate::project::{Project, analyse};
+use crate::report::Report;
 use crate::report::why::Why;
-use crate::report::{Report, show};
 use crate::syntax::frontmatter::{STRICT, key_lines};
 use crate::syntax::glob::PathGlob;
 use crate::syntax::{Node, SyntaxError, markdown, plain_imports, toml, toml_words};
@@ -124,7 +125,7 @@ pub fn project(bytes: &[u8]) {
         let Some(letter) = part.next() else { continue };
         let path = RelPath::new(FILES[letter as usize % FILES.len()]);
         project.set_buffer(&path, Some(part.collect()));
-        Why::new(&project, &path).text();
+        crate::output::text::page(&Why::new(&project, &path).page());
     }
     show::start_text(&project.analysis);
     for finding in project.findings().into_iter().take(20).map(|reported| &reported.finding) {

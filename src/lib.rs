@@ -19,6 +19,7 @@ mod git;
 
 mod load;
 mod lsp;
+mod output;
 mod project;
 mod report;
 mod rules;

@@ -1,17 +1,15 @@
 //! `exposure accept`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 
 use super::args::{Accept, Options};
-use super::{explain, open, output};
-use crate::analysis::Analysis;
+use super::{explain, open, print, write};
 use crate::config::layout::Fallback;
 use crate::config::write::NewAccept;
-use crate::fix::Edit;
-use crate::fix::accept;
+use crate::fix::apply::try_out;
+use crate::fix::{Fix, accept};
 use crate::project::Reported;
 use crate::report;
 use crate::report::Page;
@@ -46,18 +44,16 @@ pub(super) fn run(options: &Options, arguments: &Accept) -> anyhow::Result<()> {
     }
 
     let mut page = Page::default();
-    let mut staged = Vec::new();
+    let mut fix = Fix { title: "Accept".into(), edits: Vec::new() };
     for (target, entries) in by_target {
-        let (path, bytes) = edited(analysis, &target, &entries.iter().cloned().collect::<Vec<_>>())?;
-        staged.push((output::stage(&path, &bytes)?, path));
-        page.line(format!("Added {} to {}.", counted(entries.len(), "acceptance"), analysis.show(&target)));
+        let edit = accept::edit(analysis, &target, &entries.iter().cloned().collect::<Vec<_>>());
+        let name = analysis.show(&target);
+        fix.edits
+            .push(edit.with_context(|| format!("{name} cannot take an entry of lint.accept; nothing was written"))?);
+        page.line(format!("Added {} to {name}.", counted(entries.len(), "acceptance")));
         if target.name() == "config.local.toml" {
             page.line("Its list replaces the shared one here, but CI will not see it. For CI, accept with --no-local.");
         }
-    }
-    // Only now, so that a file that cannot be written leaves the other as it was.
-    for (file, path) in staged {
-        file.persist(&path).with_context(|| format!("cannot write {}", path.display()))?;
     }
     page.line(if chosen.is_empty() {
         "No finding to accept.".into()
@@ -68,29 +64,9 @@ pub(super) fn run(options: &Options, arguments: &Accept) -> anyhow::Result<()> {
         format!("{}: {} {}", analysis.show(finding.path()), finding.rule.code, finding.message)
     });
     page.list("These cannot be accepted, only mended:", left);
-    output::print(&page.finish())
-}
 
-/// The real file, and its bytes with the entries added.
-fn edited(analysis: &Analysis, target: &RelPath, entries: &[NewAccept]) -> anyhow::Result<(PathBuf, Vec<u8>)> {
-    let (name, top) = (analysis.show(target), &analysis.layout.top);
-    match accept::edit(analysis, target, entries) {
-        Some(Edit::Create(path, text)) => {
-            let path = path.to_native(top);
-            ensure!(path.symlink_metadata().is_err(), "{name} exists, but is not a file that can be read");
-            Ok((path, text.into_bytes()))
-        }
-        Some(Edit::Replace(place, text)) => {
-            let path = place.file.real.to_native(top);
-            let mut bytes = std::fs::read(&path).with_context(|| format!("cannot read {name}"))?;
-            let mark = if place.file.doc.has_bom { 3 } else { 0 };
-            ensure!(
-                bytes.get(mark..) == Some(place.file.text().as_bytes()),
-                "{name} is not valid UTF-8, or has just changed; nothing was written"
-            );
-            bytes.splice(mark + place.span.start..mark + place.span.end, text.into_bytes());
-            Ok((path, bytes))
-        }
-        _ => bail!("{name} cannot take an entry of lint.accept; nothing was written"),
-    }
+    try_out(project, &fix, |after| report::require_sound_map(&after.analysis))
+        .context("nothing was written, as the configuration would be unusable")?;
+    write::apply(&project.analysis, &fix)?;
+    print::page(&page)
 }

@@ -1,12 +1,13 @@
 //! `exposure init`.
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
 use super::args::Options;
-use super::{open, output};
+use super::{open, print, write};
 use crate::config::layout::Fallback;
 use crate::draft::Draft;
 use crate::files::Store;
+use crate::fix::{Edit, Fix};
 use crate::project::analyse;
 use crate::text::counted;
 
@@ -20,7 +21,7 @@ pub(super) fn run(options: &Options, destination: Destination) -> anyhow::Result
     let analysis = analyse(open::layout(options, Fallback::RepositoryTop)?, options.overrides()?, Store::Disk);
     let draft = Draft::new(&analysis);
     if destination == Destination::Screen {
-        return output::print(&draft.toml());
+        return print::text(&draft.toml());
     }
     let (own, config) = (analysis.layout.own_file(), &analysis.config);
     let (name, path) = (analysis.show(&own), own.to_native(&analysis.layout.top));
@@ -28,10 +29,8 @@ pub(super) fn run(options: &Options, destination: Destination) -> anyhow::Result
     ensure!(path.symlink_metadata().is_err(), "{name} exists; {hint}");
     crate::report::require_sound_map(&analysis)?;
     ensure!(config.map.is_none(), "an area map is configured already; {hint}");
-    output::stage(&path, draft.toml().as_bytes())?
-        .persist_noclobber(&path)
-        .with_context(|| format!("cannot write {name}"))?;
-    output::print(&format!(
+    write::apply(&analysis, &Fix::new("Draft an area map", Edit::Create(own, draft.toml())))?;
+    print::text(&format!(
         "Wrote {name}: {} from {}.\n\
          Its terms are proposals: keep those that only one team uses. Then run `exposure validate`, and\n\
          `exposure accept --reason \"...\"` for the findings that may stay.\n",

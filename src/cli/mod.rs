@@ -3,13 +3,12 @@
 mod accept;
 mod args;
 mod explain;
-mod github;
+
 mod init;
 mod open;
-mod output;
-mod sarif;
-mod terminal;
+mod print;
 mod validate;
+mod write;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -18,10 +17,10 @@ use anyhow::{Context, bail};
 use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command, Format, Options};
-use self::output::{print, print_report};
 use crate::config::Overrides;
 use crate::config::layout::Fallback;
 use crate::files::Store;
+use crate::output::show;
 use crate::project::{Project, analyse};
 use crate::report::areas::Areas;
 use crate::report::collisions::CollisionsReport;
@@ -29,7 +28,7 @@ use crate::report::diff::Diff;
 use crate::report::inventory::InventoryReport;
 use crate::report::leakage::Leakage;
 use crate::report::schema::SCHEMAS;
-use crate::report::show;
+
 use crate::report::start::Start;
 use crate::report::starts::Starts;
 use crate::report::why::Why;
@@ -83,34 +82,34 @@ fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Statu
     match command {
         None => return report(options),
         Some(Command::Inventory { with_text }) => inventory(options, *with_text)?,
-        Some(Command::Areas) => print_report(&Areas::new(open::analysis(options)?)?, format)?,
+        Some(Command::Areas) => print::report(&Areas::new(open::analysis(options)?)?, format)?,
         Some(Command::Collisions { min_score, limit }) => {
             let analysis = open::analysis(options)?;
             let limit = if *limit == 0 { usize::MAX } else { *limit };
-            print_report(&CollisionsReport::new(analysis, min_score.unwrap_or(analysis.min_score()), limit)?, format)?;
+            print::report(&CollisionsReport::new(analysis, min_score.unwrap_or(analysis.min_score()), limit)?, format)?;
         }
         Some(Command::Leakage) => return leakage(options),
         Some(Command::Validate(arguments)) => return validate::run(options, arguments),
-        Some(Command::Show) => print(&show::start_text(open::analysis(options)?))?,
+        Some(Command::Show) => print::text(&show::start_text(open::analysis(options)?))?,
         Some(Command::Why { path }) => {
             let project = open::project(options, options.overrides()?, Fallback::RepositoryTop)?;
-            print_report(&Why::new(project, &open::locate(&project.analysis, path)?), format)?;
+            print::report(&Why::new(project, &open::locate(&project.analysis, path)?), format)?;
         }
         Some(Command::Diff { revision, max_growth }) => return diff(options, revision, *max_growth),
-        Some(Command::Starts) => print_report(&Starts::new(open::analysis(options)?), format)?,
+        Some(Command::Starts) => print::report(&Starts::new(open::analysis(options)?), format)?,
         Some(Command::Init { print }) => {
             init::run(options, if *print { init::Destination::Screen } else { init::Destination::File })?;
         }
         Some(Command::Accept(arguments)) => accept::run(options, arguments)?,
-        Some(Command::Explain { rule }) => print(&explain::text(rule.as_deref(), format)?)?,
+        Some(Command::Explain { rule }) => explain::run(rule.as_deref(), format)?,
         Some(Command::Schema { name }) => {
             let (_, generate) = SCHEMAS.iter().find(|(known, _)| known == name).context("unknown schema")?;
-            output::print_json(&generate())?;
+            print::json(&generate())?;
         }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "exposure", &mut script);
-            print(&String::from_utf8_lossy(&script))?;
+            print::text(&String::from_utf8_lossy(&script))?;
         }
         Some(Command::Lsp { .. }) => {}
     }
@@ -119,11 +118,7 @@ fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Statu
 
 fn report(options: &Options) -> anyhow::Result<Status> {
     let report = Start::new(open::analysis(options)?);
-    if options.format == Format::Text && output::is_terminal() {
-        print(&terminal::report(&report))?;
-    } else {
-        print_report(&report, options.format)?;
-    }
+    print::report(&report, options.format)?;
     Ok(Status::failing_if(report.fails_budget()))
 }
 
@@ -136,7 +131,7 @@ fn inventory(options: &Options, with_text: bool) -> anyhow::Result<()> {
     if with_text {
         report.add_texts(analysis.listed());
     }
-    print_report(&report, options.format)
+    print::report(&report, options.format)
 }
 
 fn leakage(options: &Options) -> anyhow::Result<Status> {
@@ -145,7 +140,7 @@ fn leakage(options: &Options) -> anyhow::Result<Status> {
     let project = open::project(options, overrides, Fallback::Here)?;
     crate::report::require_sound_map(&project.analysis)?;
     let report = Leakage::new(project)?;
-    print_report(&report, options.format)?;
+    print::report(&report, options.format)?;
     Ok(Status::failing_if(report.fails()))
 }
 
@@ -159,10 +154,6 @@ fn diff(options: &Options, revision: &str, max_growth: Option<u32>) -> anyhow::R
         Overrides { model: Some(config.model), client: Some(config.exposure.client), ..today.overrides.clone() };
     let [before, after] = sources.map(|source| Project::new(analyse(layout.clone(), overrides.clone(), source)));
     let report = Diff::new(&today, [&before, &after], revision);
-    if options.format == Format::Markdown {
-        print(&report.markdown())?;
-    } else {
-        print_report(&report, options.format)?;
-    }
+    print::report(&report, options.format)?;
     Ok(Status::failing_if(max_growth.is_some_and(|most| report.growth > most.into())))
 }

@@ -21,7 +21,11 @@ pub(super) fn analysis(options: &Options) -> anyhow::Result<&'static Analysis> {
     Ok(Box::leak(Box::new(analysis)))
 }
 
-pub(super) fn project(options: &Options, overrides: Overrides, fallback: Fallback) -> anyhow::Result<&'static Project> {
+pub(super) fn project(
+    options: &Options,
+    overrides: Overrides,
+    fallback: Fallback,
+) -> anyhow::Result<&'static mut Project> {
     Ok(Box::leak(Box::new(Project::new(configured(layout(options, fallback)?, overrides)?))))
 }
 

@@ -3,12 +3,13 @@
 use anyhow::bail;
 
 use super::args::{Format, Options, Validate};
-use super::output::{print, print_json, print_report};
-use super::{Status, github, open, output, sarif, terminal};
+
+use super::{Status, open, print};
 use crate::analysis::Analysis;
 use crate::config::layout::{AI_RULEZ_FILES, Fallback, Layout};
 use crate::config::lint::{Severity, analyzer_slip};
 use crate::config::{OWN_FILE, Overrides};
+use crate::output::{github, sarif, terminal};
 use crate::project::Project;
 use crate::report::validate::{Policy, Since, Validation};
 use crate::{git, rules};
@@ -38,10 +39,10 @@ pub(super) fn run(options: &Options, arguments: &Validate) -> anyhow::Result<Sta
     }
     let report = Validation::new(project, &nested, &policy)?;
     match options.format {
-        Format::Sarif => print_json(&sarif::log(&report))?,
-        Format::Github => print(&github::annotations(&report))?,
-        Format::Text if output::is_terminal() => print(&terminal::findings(&report, &project.analysis))?,
-        format => print_report(&report, format)?,
+        Format::Sarif => print::json(&sarif::log(&report))?,
+        Format::Github => print::text(&github::annotations(&report))?,
+        Format::Text if print::is_terminal() => print::text(&terminal::findings(&report, &project.analysis))?,
+        format => print::report(&report, format)?,
     }
     Ok(Status::failing_if(report.fails))
 }

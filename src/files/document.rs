@@ -130,6 +130,11 @@ impl Document {
         (line_around(text, first_line.max(last_link)).end + 1).min(text.len())
     }
 
+    /// What stands before the text in the file.
+    pub(crate) fn mark(&self) -> &'static str {
+        if self.has_bom { "\u{FEFF}" } else { "" }
+    }
+
     pub(crate) fn is_whole(&self) -> bool {
         !self.is_head
     }

@@ -88,6 +88,9 @@ impl Files {
             folder.rare.get_or_insert_default().fault = Some(("", fault));
             Vec::new()
         });
+        if !self.trial.is_empty() {
+            entries.retain(|(name, _)| !matches!(self.trial.get(&path.join(name)), Some(None)));
+        }
         for rest in self.overlay.keys().filter_map(|buffer| buffer.below(path)).filter(|rest| !rest.is_empty()) {
             let (name, kind) =
                 rest.split_once('/').map_or((rest, EntryKind::File), |(name, _)| (name, EntryKind::Folder));

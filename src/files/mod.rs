@@ -23,7 +23,7 @@ pub(crate) use folder::{EntryKind, Folder};
 use ignore::gitignore::Gitignore;
 pub(crate) use mention::mention;
 pub(crate) use reader::{Dependents, Reader, Reads, Target};
-pub(crate) use refresh::{Changes, Dirty, Journal};
+pub(crate) use refresh::{Changes, Dirty, Journal, Trial};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 pub(crate) use store::{Stamp, Store};
 pub(crate) use walk::{ClientFolders, Walk};
@@ -48,6 +48,8 @@ pub(crate) struct Files {
     buffers: Vec<(RelPath, Arc<Document>)>,
     /// The buffers by real path.
     overlay: BTreeMap<RelPath, Arc<Document>>,
+    /// What a tried edit lays over all that, by real path. `None` takes a file or folder away.
+    trial: Trial,
     walk: OnceLock<walk::Walk>,
     first_matches: DashMap<gates::Search, Option<RelPath>, FxBuildHasher>,
     tracked: OnceLock<FxHashSet<RelPath>>,
@@ -67,6 +69,7 @@ impl Files {
             ignore_rules: DashMap::default(),
             buffers: Vec::new(),
             overlay: BTreeMap::new(),
+            trial: Trial::new(),
             walk: OnceLock::new(),
             first_matches: DashMap::default(),
             tracked: OnceLock::new(),

@@ -1,6 +1,6 @@
 //! Brings the caches up to date with the disk and the editor, and says what changed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -26,6 +26,8 @@ pub(crate) struct Changes {
     /// No earlier result can be trusted.
     pub(crate) everything: bool,
 }
+
+pub(crate) type Trial = BTreeMap<RelPath, Option<Arc<Document>>>;
 
 /// What was read since a watcher last asked, so that it can watch there and look for writes that it missed.
 #[derive(Default)]
@@ -98,6 +100,16 @@ impl Files {
         changes
     }
 
+    /// Replaces the edit that is being tried. An empty one lifts it.
+    pub(crate) fn set_trial(&mut self, trial: Trial) -> Changes {
+        let old = std::mem::replace(&mut self.trial, trial);
+        let mut changes =
+            Changes { paths: old.keys().chain(self.trial.keys()).cloned().collect(), ..Changes::default() };
+        self.lay_buffers(&mut changes);
+        self.settle(&folders_above(changes.paths.iter()), &mut changes);
+        changes
+    }
+
     /// Puts each buffer over the file that its name leads to on the disk.
     fn lay_buffers(&mut self, changes: &mut Changes) {
         let old = std::mem::take(&mut self.overlay);
@@ -113,9 +125,15 @@ impl Files {
             }
             self.overlay.insert(real, buffer.clone());
         }
+        for (path, document) in &self.trial {
+            match document {
+                Some(document) => _ = self.overlay.insert(path.clone(), document.clone()),
+                None => self.overlay.retain(|real, _| !real.is_within(path)),
+            }
+        }
         let same = |real: &RelPath| old.get(real).zip(self.overlay.get(real)).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
         let moved: Vec<RelPath> = old.keys().chain(self.overlay.keys()).filter(|real| !same(real)).cloned().collect();
-        let relist = moved.iter().flat_map(|real| real.lineage().rev().skip(1)).map(RelPath::new).collect();
+        let relist = folders_above(moved.iter());
         changes.paths.extend(moved);
         self.settle(&relist, changes);
     }
@@ -175,6 +193,10 @@ impl Files {
             self.ignore_rules.retain(|_, rules| Arc::strong_count(rules) > 1);
         }
     }
+}
+
+fn folders_above<'a>(paths: impl Iterator<Item = &'a RelPath>) -> BTreeSet<RelPath> {
+    paths.flat_map(|path| path.lineage().rev().skip(1)).map(RelPath::new).collect()
 }
 
 fn differing_names<'a>(one: &'a Folder, other: &'a Folder) -> impl Iterator<Item = &'a str> {

@@ -1,6 +1,7 @@
 //! Turns findings into edits that are safe to apply. Nothing here writes.
 
 pub(crate) mod accept;
+pub(crate) mod apply;
 mod frontmatter;
 pub(crate) mod leak;
 mod relink;
@@ -30,8 +31,17 @@ pub(crate) enum Edit {
 }
 
 impl Fix {
-    fn new(title: impl Into<String>, edit: Edit) -> Fix {
+    pub(crate) fn new(title: impl Into<String>, edit: Edit) -> Fix {
         Fix { title: title.into(), edits: vec![edit] }
+    }
+
+    pub(crate) fn moves(&self) -> impl Iterator<Item = (&RelPath, &RelPath)> {
+        self.edits.iter().filter_map(|edit| if let Edit::Move { from, to } = edit { Some((from, to)) } else { None })
+    }
+
+    /// Where a path lies after all the moves.
+    fn moved(&self, path: &RelPath) -> RelPath {
+        self.moves().fold(path.clone(), |path, (from, to)| path.below(from).map_or(path.clone(), |rest| to.join(rest)))
     }
 }
 

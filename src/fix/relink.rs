@@ -11,15 +11,10 @@ use crate::text::{RelPath, Span};
 
 /// Adds an edit for each path that leads into or out of what moves. `None` if one cannot be rewritten.
 pub(super) fn keep_links(analysis: &Analysis, mut fix: Fix) -> Option<Fix> {
-    let moves =
-        fix.edits.iter().filter_map(|edit| if let Edit::Move { from, to } = edit { Some((from, to)) } else { None });
-    let moves: Vec<(&RelPath, &RelPath)> = moves.collect();
-    if moves.is_empty() {
+    if fix.moves().next().is_none() {
         return Some(fix);
     }
-    let moved = |path: &RelPath| {
-        moves.iter().fold(path.clone(), |path, (from, to)| path.below(from).map_or(path.clone(), |rest| to.join(rest)))
-    };
+    let moved = |path: &RelPath| fix.moved(path);
     let slots = analysis.observed().flat_map(Inventory::slots);
     let files =
         slots.flat_map(|slot| slot.unit.file.iter().chain(slot.unit.artifacts().iter().flat_map(Artifact::files)));
@@ -29,7 +24,7 @@ pub(super) fn keep_links(analysis: &Analysis, mut fix: Fix) -> Option<Fix> {
         return None;
     }
     let mut reader = analysis.files.reader();
-    let inside = moves.iter().flat_map(|(from, _)| analysis.files.expand(from, usize::MAX));
+    let inside = fix.moves().flat_map(|(from, _)| analysis.files.expand(from, usize::MAX));
     files.extend(inside.filter(|path| path.extension() == Some("md")).filter_map(|path| reader.open(&path)));
     let files: BTreeMap<&RelPath, &File> =
         files.iter().filter(|file| file.path.extension() == Some("md")).map(|file| (&file.real, file)).collect();

@@ -4,13 +4,15 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::Result;
-#[allow(clippy::wildcard_imports)]
-use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{LanguageServer, LspService};
 
+use super::editor::REVEAL;
 use super::features::{actions, completion, costs, hover, jumps, references, symbols};
 use super::server::Server;
 use super::view::EditorFile;
+
+#[allow(clippy::wildcard_imports)]
+use tower_lsp_server::ls_types::*;
 
 /// The lock is never contended: the trait wants `&self`, and one message runs at a time.
 pub(super) struct Backend(Mutex<Server>);
@@ -29,7 +31,7 @@ impl Backend {
         document: &TextDocumentIdentifier,
         answer: impl FnOnce(&EditorFile<'_>) -> T,
     ) -> Option<T> {
-        EditorFile::new(&self.server(), &document.uri).map(|document| answer(&document))
+        self.server().document(&document.uri).map(|document| answer(&document))
     }
 
     fn with_cursor<T>(
@@ -37,7 +39,8 @@ impl Backend {
         cursor: &TextDocumentPositionParams,
         answer: impl FnOnce(&EditorFile<'_>, usize) -> Option<T>,
     ) -> Option<T> {
-        EditorFile::at(&self.server(), cursor).and_then(|(document, offset)| answer(&document, offset))
+        self.with_document(&cursor.text_document, |document| answer(document, document.offset(cursor.position)))
+            .flatten()
     }
 }
 
@@ -96,7 +99,7 @@ impl LanguageServer for Backend {
         if let Some(uri) = params
             .arguments
             .first()
-            .filter(|uri| params.command == actions::REVEAL && uri.as_str().is_some_and(|uri| uri.starts_with("file:")))
+            .filter(|uri| params.command == REVEAL && uri.as_str().is_some_and(|uri| uri.starts_with("file:")))
         {
             self.server().outbox.ask("window/showDocument", Some(json!({ "uri": uri, "takeFocus": true })));
         }

@@ -2,14 +2,18 @@
 
 use serde_json::{Value, json};
 use strum::VariantNames;
-use tower_lsp_server::ls_types::{ClientCapabilities, InitializeResult};
+#[allow(clippy::wildcard_imports)]
+use tower_lsp_server::ls_types::*;
 
 use super::buffer::Encoding;
-use super::features::actions::REVEAL;
+
 use crate::clients;
 use crate::config::Overrides;
 use crate::load::Model;
 use crate::text::series;
+
+/// The command that shows the file that an acceptance went into, which the editor has not saved.
+pub(super) const REVEAL: &str = "exposure.reveal";
 
 #[derive(Default)]
 pub(super) struct Editor {
@@ -49,25 +53,54 @@ impl Editor {
     }
 
     pub(super) fn offer(&self) -> InitializeResult {
-        let capabilities = json!({
-            "positionEncoding": if self.encoding == Encoding::Utf8 { "utf-8" } else { "utf-16" },
-            "textDocumentSync": { "openClose": true, "change": 2, "save": true },
-            "hoverProvider": true,
-            "codeActionProvider": { "codeActionKinds": ["quickfix"] },
-            "codeLensProvider": { "resolveProvider": false },
-            "inlayHintProvider": true,
-            "completionProvider": { "triggerCharacters": ["@", "/", "\"", "["] },
-            "definitionProvider": true,
-            "documentLinkProvider": { "resolveProvider": false },
-            "referencesProvider": true,
-            "renameProvider": { "prepareProvider": true },
-            "documentSymbolProvider": { "label": "exposure" },
-            "workspaceSymbolProvider": true,
-            "executeCommandProvider": { "commands": [REVEAL] },
-            "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
-        });
-        let server = json!({ "name": "exposure", "version": env!("CARGO_PKG_VERSION") });
-        serde_json::from_value(json!({ "capabilities": capabilities, "serverInfo": server })).unwrap_or_default()
+        let is_utf8 = self.encoding == Encoding::Utf8;
+        let sync = TextDocumentSyncOptions {
+            open_close: Some(true),
+            change: Some(TextDocumentSyncKind::INCREMENTAL),
+            save: Some(true.into()),
+            ..Default::default()
+        };
+        let quiet = WorkDoneProgressOptions::default;
+        let folders =
+            WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
+        let capabilities = ServerCapabilities {
+            position_encoding: Some(if is_utf8 { PositionEncodingKind::UTF8 } else { PositionEncodingKind::UTF16 }),
+            text_document_sync: Some(sync.into()),
+            hover_provider: Some(true.into()),
+            code_action_provider: Some(
+                CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]), ..Default::default() }
+                    .into(),
+            ),
+            code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
+            inlay_hint_provider: Some(OneOf::Left(true)),
+            completion_provider: Some(CompletionOptions {
+                trigger_characters: Some(["@", "/", "\"", "["].map(String::from).into()),
+                ..Default::default()
+            }),
+            definition_provider: Some(OneOf::Left(true)),
+            document_link_provider: Some(DocumentLinkOptions {
+                resolve_provider: Some(false),
+                work_done_progress_options: quiet(),
+            }),
+            references_provider: Some(OneOf::Left(true)),
+            rename_provider: Some(OneOf::Right(RenameOptions {
+                prepare_provider: Some(true),
+                work_done_progress_options: quiet(),
+            })),
+            document_symbol_provider: Some(OneOf::Right(DocumentSymbolOptions {
+                label: Some("exposure".into()),
+                work_done_progress_options: quiet(),
+            })),
+            workspace_symbol_provider: Some(OneOf::Left(true)),
+            execute_command_provider: Some(ExecuteCommandOptions {
+                commands: vec![REVEAL.into()],
+                ..Default::default()
+            }),
+            workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), ..Default::default() }),
+            ..Default::default()
+        };
+        let server = ServerInfo { name: "exposure".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
+        InitializeResult { capabilities, server_info: Some(server), ..Default::default() }
     }
 }
 

@@ -14,13 +14,13 @@ use super::buffer::Buffer;
 use super::diagnostics::Published;
 use super::editor::Editor;
 use super::outbox::Outbox;
-use super::view::EditorView;
+use super::view::{EditorFile, EditorView};
 use super::watch::Watch;
 use super::workspace::{Folder, Workspace};
 use super::{Event, editor, uri};
 use crate::config::Overrides;
 use crate::config::layout::{Layout, is_in_project};
-use crate::files::Store;
+use crate::files::{File, Store};
 use crate::project::{Project, analyse};
 use crate::text::RelPath;
 
@@ -212,6 +212,13 @@ impl Server {
             name.is_within(&workspace.layout().root)
                 .then(|| workspace.native(&workspace.layout().root).components().count())
         })
+    }
+
+    pub(super) fn document(&self, uri: &Uri) -> Option<EditorFile<'_>> {
+        let (workspace, name) = self.workspace_of(&uri::to_path(uri)?)?;
+        let view = EditorView::new(&self.editor, &self.buffers, workspace);
+        let file = view.analysis.files.reader().open(&name).unwrap_or_else(|| File::absent(&name));
+        Some(EditorFile { view, file, uri: uri.clone() })
     }
 
     pub(super) fn views(&self) -> impl Iterator<Item = EditorView<'_>> {

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use tower_lsp_server::ls_types::{Location, Position, Range, TextDocumentPositionParams, Uri};
+use tower_lsp_server::ls_types::{Location, Position, Range, Uri};
 
 use super::buffer::Buffer;
 use super::editor::Editor;
-use super::server::Server;
 use super::uri;
 use super::workspace::Workspace;
 use crate::analysis::Analysis;
@@ -99,20 +98,7 @@ impl<'a> EditorView<'a> {
     }
 }
 
-impl<'a> EditorFile<'a> {
-    pub(super) fn new(server: &'a Server, uri: &Uri) -> Option<EditorFile<'a>> {
-        let (workspace, name) = server.workspace_of(&uri::to_path(uri)?)?;
-        let view = EditorView::new(&server.editor, &server.buffers, workspace);
-        let file = view.analysis.files.reader().open(&name).unwrap_or_else(|| File::absent(&name));
-        Some(EditorFile { view, file, uri: uri.clone() })
-    }
-
-    pub(super) fn at(server: &'a Server, params: &TextDocumentPositionParams) -> Option<(EditorFile<'a>, usize)> {
-        let document = EditorFile::new(server, &params.text_document.uri)?;
-        let offset = document.offset(params.position);
-        Some((document, offset))
-    }
-
+impl EditorFile<'_> {
     pub(super) fn offset(&self, position: Position) -> usize {
         let encoding = self.view.editor.encoding;
         let offset = match self.view.buffer(&self.file) {

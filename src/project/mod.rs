@@ -16,7 +16,7 @@ use crate::analysis::{Analysis, Update, View};
 use crate::clients;
 use crate::config::Overrides;
 use crate::config::layout::Layout;
-use crate::files::{Changes, Dirty, Store};
+use crate::files::{Changes, Dirty, Store, Trial};
 use crate::rules::{Rule, SHOWN_COLLISIONS};
 use crate::text::RelPath;
 
@@ -67,6 +67,16 @@ impl Project {
     pub(crate) fn set_buffer(&mut self, path: &RelPath, text: Option<String>) -> Option<BTreeSet<RelPath>> {
         let changes = self.analysis.files.set_buffer(path, text);
         self.apply(&changes)
+    }
+
+    /// Reads the project as it would be under `trial`, and leaves it as it was.
+    pub(crate) fn trying<T>(&mut self, trial: Trial, read: impl FnOnce(&Project) -> T) -> T {
+        let laid = self.analysis.files.set_trial(trial);
+        self.apply(&laid);
+        let result = read(self);
+        let lifted = self.analysis.files.set_trial(Trial::new());
+        self.apply(&lifted);
+        result
     }
 
     /// Every finding that is not ignored, by file, line and code.

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::{FileProblem, Head, Page, Plugins, Report};
+use super::{Block, FileProblem, Head, Page, Plugins, Report};
 use crate::analysis::Analysis;
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::areas::AreaSource;
@@ -223,7 +223,7 @@ impl Report for InventoryReport<'_> {
         let [start, on_demand, manual, unknown] =
             [Phase::Start, Phase::OnDemand, Phase::Manual, Phase::Unknown].map(count);
         let tokens: usize = items.iter().filter(|item| item.identity.phase.is_start()).map(|item| item.tokens).sum();
-        page.line("");
+        page.push(Block::Gap);
         page.line(format!(
             "{}: {start} start ({tokens} tokens, unknown included), {on_demand} on_demand, {manual} manual, {unknown} unknown",
             counted(items.len(), "artifact")

@@ -1,4 +1,4 @@
-//! What the command line prints and the server returns. Each report is a JSON contract with a plain text form.
+//! What the command line prints and the server returns. Each report is a JSON contract with a page for people.
 
 pub(crate) mod areas;
 pub(crate) mod collisions;
@@ -7,7 +7,7 @@ pub(crate) mod inventory;
 pub(crate) mod leakage;
 mod page;
 pub(crate) mod schema;
-pub(crate) mod show;
+
 pub(crate) mod start;
 pub(crate) mod starts;
 pub(crate) mod usage;
@@ -16,24 +16,26 @@ pub(crate) mod verdict;
 pub(crate) mod why;
 pub(crate) mod words;
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub(crate) use self::page::Page;
 use crate::analysis::Analysis;
 use crate::analysis::inventory::Inventory;
 use crate::config::Problem;
 use crate::config::areas::AreaMap;
 use crate::load::{Model, PluginMode};
+use crate::text::escape;
+
+pub(crate) use self::page::{Block, Item, Line, Page, Style};
 
 pub(crate) trait Report: Serialize {
     fn write(&self, page: &mut Page);
 
-    fn text(&self) -> String {
+    fn page(&self) -> Page {
         let mut page = Page::default();
         self.write(&mut page);
-        page.finish()
+        page
     }
 }
 
@@ -56,11 +58,11 @@ fn require_map(analysis: &Analysis) -> anyhow::Result<&AreaMap> {
 }
 
 fn refuse(analysis: &Analysis, problems: &[Problem]) -> anyhow::Result<()> {
-    let mut page = Page::default();
-    for Problem { place, message, .. } in problems {
-        page.line(format!("{}:{}: {message}", analysis.show(place.path()), place.line()));
-    }
-    if problems.is_empty() { Ok(()) } else { bail!("{}", page.finish().trim_end()) }
+    let line = |Problem { place, message, .. }: &Problem| {
+        escape::line(&format!("{}:{}: {message}", analysis.show(place.path()), place.line())).into_owned()
+    };
+    ensure!(problems.is_empty(), "{}", problems.iter().map(line).collect::<Vec<_>>().join("\n"));
+    Ok(())
 }
 
 /// The keys with which every report opens.

@@ -1,48 +1,136 @@
-//! Plain text in which a repository's words cannot break a line or send an escape code.
-
-use unicode_width::UnicodeWidthStr;
-
-use crate::text::escape;
+//! What a report or a hover says, before any format. Text in it is raw: only `output` escapes.
 
 #[derive(Default)]
-pub(crate) struct Page(String);
+pub(crate) struct Page {
+    pub(crate) blocks: Vec<Block>,
+}
+
+pub(crate) enum Block {
+    Heading(Line),
+    Line(Line),
+    /// A line that says why the run fails.
+    Alert(Line),
+    /// Small print.
+    Note(Line),
+    Gap,
+    Divider,
+    /// The title may be empty.
+    List(Line, Vec<Item>),
+    /// The first row is the header.
+    Table(Vec<Vec<String>>),
+    /// A list in which each line has a share of a total.
+    Bars {
+        title: Line,
+        total: usize,
+        rows: Vec<(Line, usize)>,
+    },
+}
+
+pub(crate) struct Item {
+    pub(crate) line: Line,
+    pub(crate) below: Vec<Line>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Line {
+    pub(crate) runs: Vec<(Style, String)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Style {
+    Plain,
+    /// A name or a path.
+    Code,
+    Strong,
+    /// Markdown of our own, never a repository's.
+    Markup,
+}
 
 impl Page {
-    pub(crate) fn line(&mut self, line: impl AsRef<str>) {
-        self.0 += &escape::line(line.as_ref());
-        self.0.push('\n');
+    pub(crate) fn push(&mut self, block: Block) {
+        self.blocks.push(block);
     }
 
-    /// A title with indented items, or nothing if there are none.
-    pub(crate) fn list(&mut self, title: &str, items: impl IntoIterator<Item = String>) {
-        for (index, item) in items.into_iter().enumerate() {
-            if index == 0 {
-                self.line(title);
-            }
-            self.line(format!("  {item}"));
+    pub(crate) fn line(&mut self, line: impl Into<Line>) {
+        self.push(Block::Line(line.into()));
+    }
+
+    /// Nothing if there are no items.
+    pub(crate) fn list(&mut self, title: &str, items: impl IntoIterator<Item = impl Into<Item>>) {
+        let items: Vec<Item> = items.into_iter().map(Into::into).collect();
+        if !items.is_empty() {
+            self.push(Block::List(title.into(), items));
         }
     }
 
-    /// Aligned columns after a blank line.
     pub(crate) fn table<R: IntoIterator<Item = String>>(
         &mut self,
         header: impl IntoIterator<Item = impl Into<String>>,
         rows: impl IntoIterator<Item = R>,
     ) {
-        let rows = rows.into_iter().map(|row| row.into_iter().map(|cell| escape::line(&cell).into_owned()).collect());
-        let rows: Vec<Vec<String>> =
-            std::iter::once(header.into_iter().map(Into::into).collect()).chain(rows).collect();
-        let widths: Vec<usize> =
-            (0..rows[0].len()).map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0)).collect();
-        self.line("");
-        for row in rows {
-            let cells =
-                row.iter().zip(&widths).flat_map(|(cell, width)| [cell.clone(), " ".repeat(width + 2 - cell.width())]);
-            self.line(cells.collect::<String>().trim_end());
-        }
+        let header = header.into_iter().map(Into::into).collect();
+        self.push(Block::Table(std::iter::once(header).chain(rows.into_iter().map(Vec::from_iter)).collect()));
     }
 
-    pub(crate) fn finish(self) -> String {
-        self.0
+    /// Pages one after another, with a divider between each two.
+    pub(crate) fn joined(pages: Vec<Page>) -> Page {
+        let blocks = pages.into_iter().flat_map(|page| std::iter::once(Block::Divider).chain(page.blocks));
+        Page { blocks: blocks.skip(1).collect() }
+    }
+}
+
+impl Line {
+    pub(crate) fn new() -> Line {
+        Line::default()
+    }
+
+    pub(crate) fn plain(self, text: impl Into<String>) -> Line {
+        self.with(Style::Plain, text.into())
+    }
+
+    pub(crate) fn code(self, text: impl Into<String>) -> Line {
+        self.with(Style::Code, text.into())
+    }
+
+    pub(crate) fn strong(self, text: impl Into<String>) -> Line {
+        self.with(Style::Strong, text.into())
+    }
+
+    pub(crate) fn markup(self, text: impl Into<String>) -> Line {
+        self.with(Style::Markup, text.into())
+    }
+
+    pub(crate) fn then(mut self, rest: Line) -> Line {
+        self.runs.extend(rest.runs);
+        self
+    }
+
+    fn with(mut self, style: Style, text: String) -> Line {
+        self.runs.push((style, text));
+        self
+    }
+}
+
+impl<T: Into<String>> From<T> for Line {
+    fn from(text: T) -> Line {
+        Line::new().plain(text)
+    }
+}
+
+impl From<Line> for Item {
+    fn from(line: Line) -> Item {
+        Item { line, below: Vec::new() }
+    }
+}
+
+impl From<String> for Item {
+    fn from(text: String) -> Item {
+        Line::from(text).into()
+    }
+}
+
+impl From<Line> for Page {
+    fn from(line: Line) -> Page {
+        Page { blocks: vec![Block::Line(line)] }
     }
 }

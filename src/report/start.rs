@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Head, Page, Plugins, Report, words};
+use super::{Block, Head, Page, Plugins, Report, words};
 use crate::analysis::Analysis;
 use crate::load::{Client, Kind, Model, Phase};
 use crate::text::counted;
@@ -79,9 +79,6 @@ struct Item<'a> {
     area: Option<&'a str>,
 }
 
-/// A part of the text in which each line has a share of the start tokens, which a terminal draws as bars.
-pub(crate) type Shares<'a> = &'a dyn Fn(&mut Page, &str, Vec<(String, usize)>);
-
 impl Start<'_> {
     pub(crate) fn new(analysis: &Analysis) -> Start<'_> {
         let (inventory, exposure) = (analysis.session(), &analysis.config.exposure);
@@ -136,12 +133,66 @@ impl Start<'_> {
         self.start_budget > 0 && (self.start_tokens > self.start_budget || !self.start_imports_unmodeled.is_empty())
     }
 
-    pub(crate) fn write_with(&self, page: &mut Page, shares: Shares<'_>) {
+    fn write_budgets(&self, page: &mut Page) {
+        let Listing { context_window, skills, chars, budget_chars, over_budget_chars, .. } = self.listing;
+        let over = if over_budget_chars > 0 { format!(", {over_budget_chars} over") } else { String::new() };
+        let skills = counted(skills, "skill");
+        page.line(format!(
+            "skill listing: {skills}, {chars} chars of {budget_chars} budget ({context_window} token window){over}"
+        ));
+        if let Some(McpSchemas { servers, tokens_per_server, tokens }) = self.mcp_schemas {
+            let sum = format!("{} x {tokens_per_server} = {tokens} tokens", counted(servers, "server"));
+            page.line(format!("mcp tool schemas (estimated): {sum}, included in the start tokens"));
+        }
+        if self.start_budget > 0 {
+            let standing = match self.start_budget.checked_sub(self.start_tokens) {
+                None => format!("{} over", self.start_tokens - self.start_budget),
+                Some(_) if self.fails_budget() => "cannot be verified".into(),
+                Some(left) => format!("{left} left"),
+            };
+            let line = format!("start budget: {} tokens, {standing}", self.start_budget).into();
+            page.push(if self.fails_budget() { Block::Alert(line) } else { Block::Line(line) });
+        }
+    }
+
+    fn write_shares(&self, page: &mut Page, title: &str, rows: Vec<(String, usize)>) {
+        let rows: Vec<_> = rows.into_iter().map(|(line, tokens)| (line.into(), tokens)).collect();
+        if !rows.is_empty() {
+            page.push(Block::Bars { title: title.into(), total: self.start_tokens, rows });
+        }
+    }
+
+    fn add_up(&mut self) {
+        for item in &self.items {
+            *self.tokens_by_phase.entry(item.phase).or_default() += item.tokens;
+            *self.counts_by_phase_and_kind.entry(item.phase).or_default().entry(item.kind.into()).or_default() += 1;
+            if item.phase.is_start() {
+                *self.start_tokens_by_kind.entry(item.kind.into()).or_default() += item.tokens;
+            }
+        }
+        if let Some(schemas) = &self.mcp_schemas {
+            let start = self.tokens_by_phase.entry(Phase::Start).or_default();
+            *start = start.saturating_add(schemas.tokens);
+            self.start_tokens_by_kind.insert("mcp_schemas", schemas.tokens);
+        }
+    }
+}
+
+fn descending<'a>(map: &BTreeMap<&'a str, usize>) -> impl Iterator<Item = (&'a str, usize)> {
+    let mut pairs: Vec<(&str, usize)> = map.iter().map(|(key, value)| (*key, *value)).collect();
+    pairs.sort_by_key(|(_, value)| Reverse(*value));
+    pairs.into_iter()
+}
+
+impl Report for Start<'_> {
+    fn write(&self, page: &mut Page) {
         let mut at_start: Vec<&Item<'_>> = self.items.iter().filter(|item| item.phase.is_start()).collect();
-        page.line(format!("start of session: {}, ~{} tokens", counted(at_start.len(), "artifact"), self.start_tokens));
+        page.push(Block::Heading(
+            format!("start of session: {}, ~{} tokens", counted(at_start.len(), "artifact"), self.start_tokens).into(),
+        ));
         self.write_budgets(page);
         let kinds = descending(&self.start_tokens_by_kind).map(|(kind, tokens)| (format!("{kind}: {tokens}"), tokens));
-        shares(page, "start tokens by kind:", kinds.collect());
+        self.write_shares(page, "start tokens by kind:", kinds.collect());
         let counts = self.counts_by_phase_and_kind.iter().map(|(phase, kinds)| {
             let kinds: Vec<String> = descending(kinds).map(|(kind, count)| format!("{kind} {count}")).collect();
             format!("{phase}: {}", if kinds.is_empty() { "none".into() } else { kinds.join(", ") })
@@ -163,7 +214,7 @@ impl Start<'_> {
             };
             (format!("{:>width$} {} {}{name}", format!("~{}", item.tokens), item.kind, item.path), item.tokens)
         });
-        shares(page, "heaviest at start:", heaviest.collect());
+        self.write_shares(page, "heaviest at start:", heaviest.collect());
         let unmodeled =
             self.start_imports_unmodeled.iter().map(|it| format!("{} in {}: {}", it.import, it.artifact, it.reason));
         page.list("imports at start that are not counted:", unmodeled);
@@ -172,52 +223,4 @@ impl Start<'_> {
             page.line(format!("model: {}", words::model(Model::Observed, &[self.harness])));
         }
     }
-
-    fn write_budgets(&self, page: &mut Page) {
-        let Listing { context_window, skills, chars, budget_chars, over_budget_chars, .. } = self.listing;
-        let over = if over_budget_chars > 0 { format!(", {over_budget_chars} over") } else { String::new() };
-        let skills = counted(skills, "skill");
-        page.line(format!(
-            "skill listing: {skills}, {chars} chars of {budget_chars} budget ({context_window} token window){over}"
-        ));
-        if let Some(McpSchemas { servers, tokens_per_server, tokens }) = self.mcp_schemas {
-            let sum = format!("{} x {tokens_per_server} = {tokens} tokens", counted(servers, "server"));
-            page.line(format!("mcp tool schemas (estimated): {sum}, included in the start tokens"));
-        }
-        if self.start_budget > 0 {
-            let standing = match self.start_budget.checked_sub(self.start_tokens) {
-                None => format!("{} over", self.start_tokens - self.start_budget),
-                Some(_) if self.fails_budget() => "cannot be verified".into(),
-                Some(left) => format!("{left} left"),
-            };
-            page.line(format!("start budget: {} tokens, {standing}", self.start_budget));
-        }
-    }
-
-    fn add_up(&mut self) {
-        for item in &self.items {
-            *self.tokens_by_phase.entry(item.phase).or_default() += item.tokens;
-            *self.counts_by_phase_and_kind.entry(item.phase).or_default().entry(item.kind.into()).or_default() += 1;
-            if item.phase.is_start() {
-                *self.start_tokens_by_kind.entry(item.kind.into()).or_default() += item.tokens;
-            }
-        }
-        if let Some(schemas) = &self.mcp_schemas {
-            let start = self.tokens_by_phase.entry(Phase::Start).or_default();
-            *start = start.saturating_add(schemas.tokens);
-            self.start_tokens_by_kind.insert("mcp_schemas", schemas.tokens);
-        }
-    }
-}
-
-impl Report for Start<'_> {
-    fn write(&self, page: &mut Page) {
-        self.write_with(page, &|page, title, rows| page.list(title, rows.into_iter().map(|(line, _)| line)));
-    }
-}
-
-fn descending<'a>(map: &BTreeMap<&'a str, usize>) -> impl Iterator<Item = (&'a str, usize)> {
-    let mut pairs: Vec<(&str, usize)> = map.iter().map(|(key, value)| (*key, *value)).collect();
-    pairs.sort_by_key(|(_, value)| Reverse(*value));
-    pairs.into_iter()
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Head, Page, Report, words};
+use super::{Block, Head, Page, Report, words};
 use crate::analysis::inventory::Inventory;
 use crate::analysis::{Analysis, View};
 use crate::config::areas::Area;
@@ -163,7 +163,7 @@ impl Report for Starts<'_> {
         });
         let titles = ["area", "folder"].into_iter().chain(in_use.iter().map(|client| client.title));
         page.table(titles.map(str::to_uppercase), rows);
-        page.line("");
+        page.push(Block::Gap);
         let clients = || self.starts.iter().flat_map(|row| &row.clients);
         let lost = clients().flat_map(|client| &client.lost_imports);
         let lost = lost

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Analysis, Page, Report};
+use super::{Analysis, Block, Page, Report};
 use crate::config::lint::Severity;
 use crate::files::Store;
 use crate::git;
@@ -170,19 +170,18 @@ impl<'a> Validation<'a> {
         self.findings.iter().filter(|item| !item.accepted)
     }
 
-    pub(crate) fn write_summary(&self, page: &mut Page) {
+    pub(crate) fn summary(&self) -> Page {
+        let mut page = Page::default();
         let Summary { total, errors, warnings, infos, accepted, .. } = self.summary;
         let roots = self.roots.len();
+        let names: BTreeMap<&str, &str> = self.open().map(|item| (item.code, item.name)).collect();
+        let counts = self.summary.by_code.iter().map(|(code, count)| format!("{code} {:<28} {count}", names[code]));
+        page.list(
+            &format!("validation: {errors} error(s), {warnings} warning(s), {infos} info across {roots} root(s)"),
+            counts,
+        );
         if total == 0 {
             page.line(format!("validation: no findings in {roots} root(s)"));
-        } else {
-            page.line(format!(
-                "validation: {errors} error(s), {warnings} warning(s), {infos} info across {roots} root(s)"
-            ));
-        }
-        let names: BTreeMap<&str, &str> = self.open().map(|item| (item.code, item.name)).collect();
-        for (code, count) in &self.summary.by_code {
-            page.line(format!("  {code} {:<28} {count}", names[code]));
         }
         for Ratchet { code, count, max } in &self.ratchet_exceeded {
             page.line(format!("ratchet exceeded: {code} has {count} finding(s), and {max} are tolerated"));
@@ -193,6 +192,7 @@ impl<'a> Validation<'a> {
         if let Some(ChangedOnly { since, dropped: dropped @ 1.., .. }) = self.changed_only {
             page.line(format!("{dropped} finding(s) not shown, as nothing that they depend on changed since {since}"));
         }
+        page
     }
 
     fn add_root(&mut self, outer: &Project, project: &'a Project, policy: &Policy<'a>, kept: Option<&Kept>) {
@@ -281,8 +281,8 @@ impl Report for Validation<'_> {
             page.line(format!("{path}:{line}: {severity} {code} {name}: {message}"));
         }
         if self.summary.total > 0 {
-            page.line("");
+            page.push(Block::Gap);
         }
-        self.write_summary(page);
+        page.blocks.extend(self.summary().blocks);
     }
 }

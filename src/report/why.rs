@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::verdict::{Outcome, Verdict};
-use super::{Head, Page, Report, words};
+use super::{Block, Head, Item, Page, Report, words};
 use crate::analysis::Analysis;
 use crate::config::areas::{AreaSource, Placement};
 use crate::config::lint::Severity;
@@ -154,45 +154,19 @@ fn brought_in<'a>(analysis: &'a Analysis, client: &Client, path: &RelPath) -> Ve
 
 impl Report for Why<'_> {
     fn write(&self, page: &mut Page) {
-        let at = |location: &Option<Location>| {
-            location.as_ref().map(|it| format!(" ({}:{})", it.path, it.line)).unwrap_or_default()
-        };
-        page.line(&self.path);
+        page.push(Block::Heading(self.path.as_str().into()));
         if let Some(target) = &self.link_target {
             page.line(format!("link: live, to {target}"));
         }
         if let Some(area) = &self.area {
-            let owner = area.owner.map(|owner| format!(", owned by {owner}")).unwrap_or_default();
-            page.line(format!("area: {}{owner}; {}{}", area.name, area.reason, at(&area.decided_at)));
+            let owner = words::owned_by(area.owner.unwrap_or_default());
+            page.line(format!("area: {}{owner}; {}{}", area.name, area.reason, at(area.decided_at.as_ref())));
         }
         for client in &self.clients {
-            page.line("");
-            page.line(format!("{}: {}", client.harness.title, client.loads.in_words()));
-            page.line(format!("  why: {}{}", client.reason, at(&client.decided_at)));
-            match client.invoked_tokens {
-                Some(body) => page.line(format!(
-                    "  cost: {} listed, {} more when invoked",
-                    words::tokens(client.tokens),
-                    words::tokens(body)
-                )),
-                None if client.loads < Outcome::ByReference => {
-                    page.line(format!("  cost: {}", words::tokens(client.tokens)));
-                }
-                None => {}
-            }
-            client.notes.iter().for_each(|note| page.line(format!("  note: {note}")));
-            let opening = if client.harness.nested == When::StartingIn {
-                "a session started in its folder adds"
-            } else {
-                "reading it brings in"
-            };
-            let title = format!("  {opening} {}:", words::tokens(client.brings_in.iter().map(|it| it.tokens).sum()));
-            page.list(
-                &title,
-                client.brings_in.iter().map(|it| format!("  ~{} {} {}", grouped(it.tokens), it.kind, it.path)),
-            );
+            page.push(Block::Gap);
+            page.list(&format!("{}: {}", client.harness.title, client.loads.in_words()), client.items());
         }
-        page.line("");
+        page.push(Block::Gap);
         let findings = self
             .findings
             .iter()
@@ -200,6 +174,33 @@ impl Report for Why<'_> {
             .map(|it| format!("line {}: {} {}: {}", it.line, it.severity, it.code, it.message));
         let more = self.findings.len().checked_sub(MOST_LISTED + 1).map(|more| format!("and {} more", more + 1));
         page.list("findings:", findings.chain(more));
-        page.line(&self.footer);
+        page.push(Block::Note(self.footer.as_str().into()));
     }
+}
+
+impl ClientVerdict<'_> {
+    fn items(&self) -> Vec<Item> {
+        let mut lines = vec![format!("why: {}{}", self.reason, at(self.decided_at.as_ref()))];
+        let cost = words::tokens(self.tokens);
+        match self.invoked_tokens {
+            Some(body) => lines.push(format!("cost: {cost} listed, {} more when invoked", words::tokens(body))),
+            None if self.loads < Outcome::ByReference => lines.push(format!("cost: {cost}")),
+            None => {}
+        }
+        lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
+        let mut items: Vec<Item> = lines.into_iter().map(Item::from).collect();
+        if !self.brings_in.is_empty() {
+            let is_by_start = self.harness.nested == When::StartingIn;
+            let opening = if is_by_start { "a session started in its folder adds" } else { "reading it brings in" };
+            let total = words::tokens(self.brings_in.iter().map(|it| it.tokens).sum());
+            let below =
+                self.brings_in.iter().map(|it| format!("~{} {} {}", grouped(it.tokens), it.kind, it.path).into());
+            items.push(Item { line: format!("{opening} {total}:").into(), below: below.collect() });
+        }
+        items
+    }
+}
+
+fn at(location: Option<&Location>) -> String {
+    location.map(|it| format!(" ({}:{})", it.path, it.line)).unwrap_or_default()
 }

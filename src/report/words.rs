@@ -38,6 +38,10 @@ pub(crate) fn kind(artifact: &Artifact) -> &'static str {
     }
 }
 
+pub(crate) fn owned_by(owner: &str) -> String {
+    if owner.is_empty() { String::new() } else { format!(", owned by {owner}") }
+}
+
 /// `12%`, and no false zero.
 pub(crate) fn share(part: usize, whole: usize) -> String {
     match 100.0 * part as f64 / whole.max(1) as f64 {

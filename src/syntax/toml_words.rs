@@ -1,5 +1,7 @@
 //! The keys and values of TOML that is still being typed, each with the path that leads to it.
 
+use toml_parser::lexer::TokenKind;
+
 use super::{MAX_DEPTH, unquoted};
 use crate::text::Span;
 
@@ -31,33 +33,31 @@ pub(crate) fn word_at(text: &str, offset: usize) -> Option<Word> {
 
 pub(crate) fn words(text: &str) -> Vec<Word> {
     let mut scanner = Scanner { part: Part::Key, path: Vec::new(), table: 0, open: Vec::new() };
-    let (mut words, mut at) = (Vec::new(), 0);
-    while let Some(&byte) = text.as_bytes().get(at) {
-        let rest = &text[at..];
-        let length = match byte {
-            b'#' => rest.find(['\n', '\r']).unwrap_or(rest.len()),
-            b'"' | b'\'' => string_length(rest),
-            _ => rest
-                .find(|char: char| {
-                    char.is_ascii_whitespace()
-                        || "[]{}=,#\"'".contains(char)
-                        || (char == '.' && scanner.part != Part::Value)
-                })
-                .unwrap_or(rest.len()),
-        };
-        if length == 0 {
-            scanner.punctuation(byte);
-        } else if byte != b'#' {
-            let (whole, is_quoted) = (Span::sized(at, length), matches!(byte, b'"' | b'\''));
-            let span = Some(unquoted(whole, text))
-                .filter(|inner| *inner != whole)
-                .unwrap_or(Span::new(at + usize::from(is_quoted), whole.end));
-            words.push(Word { part: scanner.part, path: scanner.path.clone(), span, is_quoted });
-            if scanner.part != Part::Value && scanner.path.len() < MAX_DEPTH {
-                scanner.path.push(span);
-            }
+    let mut words: Vec<Word> = Vec::new();
+    for token in toml_parser::Source::new(text).lex() {
+        let whole = Span::new(token.span().start(), token.span().end());
+        let (kind, is_value) = (token.kind(), scanner.part == Part::Value);
+        let is_quoted = kind.encoding().is_some();
+        if !(is_quoted || kind == TokenKind::Atom || (is_value && kind == TokenKind::Dot)) {
+            scanner.punctuation(kind);
+            continue;
         }
-        at += length.max(1);
+        // A number or a date comes in pieces.
+        if let Some(last) = words.last_mut().filter(|last| is_value && !is_quoted && last.span.end == whole.start) {
+            last.span.end = whole.end;
+            continue;
+        }
+        let span = match unquoted(whole, text) {
+            // A string that never closes.
+            inner if is_quoted && inner == whole => {
+                Span::sized(whole.start + 1, whole.of(text)[1..].trim_end_matches('\r').len())
+            }
+            inner => inner,
+        };
+        words.push(Word { part: scanner.part, path: scanner.path.clone(), span, is_quoted });
+        if !is_value && scanner.path.len() < MAX_DEPTH {
+            scanner.path.push(span);
+        }
     }
     words
 }
@@ -72,22 +72,27 @@ struct Scanner {
 }
 
 impl Scanner {
-    fn punctuation(&mut self, byte: u8) {
-        match (byte, self.part) {
-            (b'[', Part::Key) if self.open.is_empty() => (self.part, self.path) = (Part::Header, Vec::new()),
-            (b'\n' | b'\r', Part::Header) => (self.part, self.table) = (Part::Key, self.path.len()),
-            (b'\n' | b'\r', _) if self.open.is_empty() => self.restart((Part::Key, self.table)),
-            (b'=', Part::Key) => self.part = Part::Value,
-            (b'[' | b'{', Part::Value) => {
-                self.part = if byte == b'[' { Part::Value } else { Part::Key };
+    fn punctuation(&mut self, kind: TokenKind) {
+        use TokenKind::{
+            Comma, Equals, LeftCurlyBracket, LeftSquareBracket, Newline, RightCurlyBracket, RightSquareBracket,
+        };
+        match (kind, self.part) {
+            (LeftSquareBracket, Part::Key) if self.open.is_empty() => {
+                (self.part, self.path) = (Part::Header, Vec::new())
+            }
+            (Newline, Part::Header) => (self.part, self.table) = (Part::Key, self.path.len()),
+            (Newline, _) if self.open.is_empty() => self.restart((Part::Key, self.table)),
+            (Equals, Part::Key) => self.part = Part::Value,
+            (LeftSquareBracket | LeftCurlyBracket, Part::Value) => {
+                self.part = if kind == LeftSquareBracket { Part::Value } else { Part::Key };
                 self.open.push((self.part, self.path.len()));
             }
-            (b']' | b'}', Part::Key | Part::Value) => {
+            (RightSquareBracket | RightCurlyBracket, Part::Key | Part::Value) => {
                 if let Some((_, length)) = self.open.pop() {
                     self.restart((Part::Value, length));
                 }
             }
-            (b',', _) => self.restart(self.open.last().copied().unwrap_or((self.part, self.path.len()))),
+            (Comma, _) => self.restart(self.open.last().copied().unwrap_or((self.part, self.path.len()))),
             _ => {}
         }
     }
@@ -96,22 +101,6 @@ impl Scanner {
         self.part = part;
         self.path.truncate(length);
     }
-}
-
-/// A string that never closes ends with its line, or if it has three quotes, with the text.
-fn string_length(text: &str) -> usize {
-    let quote = ["\"\"\"", "'''"].into_iter().find(|quote| text.starts_with(quote)).unwrap_or(&text[..1]);
-    let mut is_escaped = false;
-    for (at, char) in text.char_indices().skip(quote.len()) {
-        if quote.len() == 1 && matches!(char, '\n' | '\r') {
-            return at;
-        }
-        if !is_escaped && text[at..].starts_with(quote) {
-            return at + quote.len();
-        }
-        is_escaped = !is_escaped && char == '\\' && quote.starts_with('"');
-    }
-    text.len()
 }
 
 #[cfg(test)]

@@ -31,8 +31,8 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
     let limit = config.chain_bytes();
     let taken = above(config, &entry.scope, &mut job.reader).iter().map(|file| file.doc.size).sum();
     let left = limit.saturating_sub(taken);
-    let mark = if file.doc.has_bom { 3 } else { 0 };
-    let sent = Span::new(0, file.text().floor_char_boundary(left.saturating_sub(mark)));
+
+    let sent = Span::new(0, file.text().floor_char_boundary(left.saturating_sub(file.doc.mark().len())));
     let mut artifact = job.artifact(Kind::AgentsMd, &entry.name, Excerpt::slice(&file, sent));
     artifact.bytes = file.doc.size.min(left);
     artifact.cut = (file.doc.size > left).then_some(Cut::Cap(limit));

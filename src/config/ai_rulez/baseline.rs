@@ -1,13 +1,15 @@
 //! ai-rulez's `lint-baseline.json`, which we honour and never write.
 
-use std::time::SystemTime;
-
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use rustc_hash::FxHashMap;
 
 use crate::config::layers::Layers;
 use crate::config::layout::Layout;
 use crate::config::{Overrides, Problem};
 use crate::files::{File, Reader};
+use crate::syntax::Node;
 
 const FILE: &str = "lint-baseline.json";
 
@@ -35,14 +37,16 @@ impl Baseline {
             None => return Baseline::default(),
         };
         let root = match file.doc.json() {
-            Ok(root) if root.get("version").and_then(crate::syntax::Node::as_integer) == Some(1) => root,
+            Ok(root) if root.get("version").and_then(Node::as_integer) == Some(1) => root,
             Ok(_) => return refuse(file.first_line(), "its version must be 1"),
             Err(error) => return refuse(file.at_error(&error), &error.message),
         };
-        let today = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs() / 86_400);
-        let entries = root.items_of("entries").iter().filter_map(|entry| {
+        let today = Timestamp::now().to_zoned_datetime(TimeZone::UTC).date();
+        let is_current = |entry: &&Node| {
             let expires = entry.get_str("expires").filter(|date| !date.is_empty());
-            expires.is_none_or(|date| day_number(date).is_some_and(|last| today <= last)).then_some(())?;
+            expires.is_none_or(|date| date.parse::<Date>().is_ok_and(|last| today <= last))
+        };
+        let entries = root.items_of("entries").iter().filter(is_current).filter_map(|entry| {
             Some((entry.get_str("fingerprint")?.to_owned(), entry.get_str("reason").unwrap_or_default().to_owned()))
         });
         Baseline(entries.collect())
@@ -54,26 +58,5 @@ impl Baseline {
 
     pub(crate) fn reason(&self, fingerprint: &str) -> Option<&str> {
         self.0.get(fingerprint).map(String::as_str)
-    }
-}
-
-/// Days from 1970-01-01 to a `YYYY-MM-DD` date.
-fn day_number(date: &str) -> Option<u64> {
-    let date = date.parse::<toml_edit::Datetime>().ok()?.date?;
-    // Years start in March here, which puts the leap day last.
-    let (year, month) = match u64::from(date.month) {
-        month @ 3.. => (u64::from(date.year), month - 3),
-        month => (u64::from(date.year).checked_sub(1)?, month + 9),
-    };
-    let days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + u64::from(date.day);
-    days.checked_sub(719_469)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn dates_count_from_the_epoch() {
-        let days = ["1970-01-01", "2000-03-01", "2024-02-29", "soon"].map(super::day_number);
-        assert_eq!(days, [Some(0), Some(11_017), Some(19_782), None]);
     }
 }

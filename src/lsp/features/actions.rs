@@ -7,9 +7,9 @@ use tower_lsp_server::ls_types::{
 
 use crate::config::write::{NO_REASON, NewAccept};
 use crate::fix;
-use crate::fix::Edit;
-use crate::fix::{accept, leak};
+use crate::fix::{Edit, accept, leak};
 use crate::lsp::diagnostics::diagnostic;
+use crate::lsp::editor::REVEAL;
 use crate::lsp::edits::workspace_edit;
 use crate::lsp::view::{EditorFile, EditorView};
 use crate::project::Reported;
@@ -17,8 +17,6 @@ use crate::rules::Rule;
 use crate::rules::finding::Finding;
 use crate::text::{Span, escape, line_around};
 
-/// Shows the file that an acceptance went into, which the editor has not saved.
-pub(in crate::lsp) const REVEAL: &str = "exposure.reveal";
 const MOST_FINDINGS: usize = 50;
 
 pub(in crate::lsp) fn actions(document: &EditorFile<'_>, params: &CodeActionParams) -> Vec<CodeActionOrCommand> {

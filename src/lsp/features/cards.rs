@@ -1,67 +1,70 @@
-//! The Markdown of hovers. Every word from the repository is escaped, so it can be no link, image or command.
-
-use std::fmt::Write;
+//! The pages of hovers.
 
 use super::subject;
 use crate::analysis::Analysis;
+use crate::clients;
+use crate::clients::ai_rulez::sources::{Source, readers_of_source_key};
 use crate::config::terms::{Hit, WordKind};
 use crate::files::File;
-use crate::load::{Artifact, Client, Kind, Model};
+use crate::load::{Artifact, Client, Key, Kind, Role};
 use crate::project::Project;
 use crate::report::usage::AreaUsage;
 use crate::report::verdict::{Outcome, Verdict};
-use crate::report::words;
+use crate::report::{Block, Item, Line, Page, words};
 use crate::rules::Rule;
 use crate::syntax::markdown::sections;
-use crate::text::escape::{code, markdown};
 use crate::text::{counted, grouped, tokens};
 
 const MOST_LISTED: usize = 5;
 
 /// When the clients load a file, and at what cost. Of several artifacts in it, the one at `offset` is meant.
-pub(super) fn file(analysis: &Analysis, file: &File, offset: usize) -> String {
+pub(super) fn file(analysis: &Analysis, file: &File, offset: usize) -> Page {
     let clients = subject::clients(analysis, file).into_iter();
     let mut verdicts: Vec<_> =
         clients.map(|client| (client, Verdict::explained(analysis, client, &file.path))).collect();
     // A file is about the client that loads it, whichever is measured.
     verdicts.sort_by_key(|(_, verdict)| verdict.outcome >= Outcome::ByReference);
-    let (harness, verdict) = &verdicts[0];
+    let (client, verdict) = &verdicts[0];
     let pointed = verdict.artifacts.iter().find(|artifact| verdict.artifacts.len() > 1 && artifact.at.touches(offset));
     let artifact = pointed.or(verdict.artifacts.first());
+    let title = match artifact {
+        Some(artifact) => Line::new().strong(words::kind(artifact)).plain(" ").code(&*artifact.name),
+        None => Line::new().code(analysis.show(&file.path)),
+    };
 
-    let title = artifact
-        .map_or_else(|| code(&analysis.show(&file.path)), |it| format!("{} {}", words::kind(it), code(&it.name)));
-    let mut card = format!("**{title}** in {}\n\n", harness.title);
-    match artifact.map_or_else(|| analysis.place_folder(&file.path.parent()), |artifact| analysis.place(artifact)) {
-        Some(placement) => {
-            let owner = placement.owner().map(|owner| format!(", owned by {}", markdown(owner))).unwrap_or_default();
-            _ = writeln!(card, "- **Area:** {}{owner} ({})", placement.name(), markdown(&words::placement(&placement)));
+    let area = match artifact.map_or_else(|| analysis.place_folder(&file.path.parent()), |it| analysis.place(it)) {
+        Some(it) => {
+            format!("{}{} ({})", it.name(), words::owned_by(it.owner().unwrap_or_default()), words::placement(&it))
         }
-        None => card += "- **Area:** none, as there is no usable area map\n",
-    }
-    _ = writeln!(card, "- **Phase:** {}", phase(analysis, file, verdict));
+        None => "none, as there is no usable area map".into(),
+    };
+    let mut items = vec![labelled("Area", area), labelled("Phase", phase(analysis, file, verdict))];
     if verdict.outcome < Outcome::ByReference {
         let cost = pointed.map_or(verdict.tokens, Artifact::tokens);
-        _ = writeln!(card, "- **Cost:** {}", cost_line(analysis, verdict.outcome, cost, artifact, harness));
+        items.push(labelled("Cost", cost_line(analysis, verdict.outcome, cost, artifact, client)));
     }
-    verdict.notes.iter().for_each(|note| _ = writeln!(card, "- **Note:** {}", markdown(note)));
+    items.extend(verdict.notes.iter().map(|note| labelled("Note", note)));
     for (other, verdict) in &verdicts[1..] {
-        let cost = if verdict.outcome < Outcome::ByReference {
-            format!(" ({})", words::about(verdict.tokens))
-        } else {
-            String::new()
-        };
-        _ = writeln!(card, "- **{}:** {}{cost}", other.title, phase(analysis, file, verdict));
-        verdict.notes.iter().for_each(|note| _ = writeln!(card, "  - {}", markdown(note)));
+        let mut line = phase(analysis, file, verdict);
+        if verdict.outcome < Outcome::ByReference {
+            line = line.plain(format!(" ({})", words::about(verdict.tokens)));
+        }
+        items.push(Item { below: verdict.notes.iter().map(Line::from).collect(), ..labelled(other.title, line) });
     }
-    card + &footer(analysis.config.model, harness)
+    let title = title.plain(format!(" in {}", client.title));
+    Page { blocks: vec![Block::Line(title), Block::List(Line::new(), items), footer(analysis, client)] }
 }
 
-fn phase(analysis: &Analysis, file: &File, verdict: &Verdict) -> String {
-    let elsewhere = verdict.decided_at.as_ref().filter(|place| place.file.real != file.real);
-    let place =
-        elsewhere.map(|place| format!(" ({})", code(&format!("{}:{}", analysis.show(place.path()), place.line()))));
-    format!("{}; {}{}", verdict.outcome.in_words(), markdown(&verdict.reason), place.unwrap_or_default())
+fn labelled(label: &str, text: impl Into<Line>) -> Item {
+    Line::new().strong(format!("{label}:")).plain(" ").then(text.into()).into()
+}
+
+fn phase(analysis: &Analysis, file: &File, verdict: &Verdict) -> Line {
+    let line = Line::from(format!("{}; {}", verdict.outcome.in_words(), verdict.reason));
+    match verdict.decided_at.as_ref().filter(|place| place.file.real != file.real) {
+        Some(place) => line.plain(" (").code(format!("{}:{}", analysis.show(place.path()), place.line())).plain(")"),
+        None => line,
+    }
 }
 
 fn cost_line(
@@ -92,69 +95,88 @@ fn cost_line(
             .and_then(|it| analysis.invoked_tokens(it, client))
             .map(|body| format!("{} when invoked", words::about(body))),
     };
-    markdown(&std::iter::once(parts.join(", ")).chain(extra).collect::<Vec<_>>().join("; "))
+    std::iter::once(parts.join(", ")).chain(extra).collect::<Vec<_>>().join("; ")
 }
 
-fn footer(model: Model, client: &Client) -> String {
-    format!("\n*Estimates. Model: {}.*", words::model(model, &[client]))
+fn footer(analysis: &Analysis, client: &Client) -> Block {
+    Block::Note(format!("Estimates. Model: {}.", words::model(analysis.config.model, &[client])).into())
 }
 
 /// The areas of a word, and in an instruction file the cost of the section around it.
-pub(super) fn word(analysis: &Analysis, file: &File, hits: &[Hit]) -> Option<String> {
+pub(super) fn word(analysis: &Analysis, file: &File, hits: &[Hit]) -> Option<Page> {
     let (map, first) = analysis.config.map.as_ref().zip(hits.first())?;
-    let lines = hits.iter().map(|hit| {
+    let mut page = Page::default();
+    for hit in hits {
         let area = &map.areas[hit.word.area];
-        let owner = if area.owner.is_empty() { String::new() } else { format!(", owned by {}", markdown(&area.owner)) };
         let (role, effect) = match hit.word.kind {
             WordKind::Ambiguous => ("an ambiguous word", "It decides no area by itself."),
             WordKind::Term if area.shared => ("a term", "The area is shared, so it may stand in the start text."),
             WordKind::Term => ("a term", "In the start text it is a leak."),
         };
-        format!(
-            "{} is {role} of **{}**{owner}. {effect}",
-            code(&area.words(hit.word.kind)[hit.word.index].value),
-            area.name.value
-        )
-    });
-    let mut paragraphs: Vec<String> = lines.collect();
-    if subject::role(analysis, file) == Some(crate::load::Role::Instructions) {
-        let around = sections(file.text(), file.doc.body(analysis.client().dialect))
-            .into_iter()
-            .rfind(|it| it.span.touches(first.span.start));
-        paragraphs.extend(
-            around.map(|it| format!("Its section, {}, has {}.", code(&it.title), words::about(tokens(it.span.len())))),
-        );
+        let line =
+            Line::new().code(&map.word(hit.word).value).plain(format!(" is {role} of ")).strong(&area.name.value);
+        page.line(line.plain(format!("{}. {effect}", words::owned_by(&area.owner))));
     }
-    Some(paragraphs.join("\n\n"))
+    if subject::role(analysis, file) == Some(Role::Instructions) {
+        let all = sections(file.text(), file.doc.body(analysis.client().dialect));
+        if let Some(section) = all.into_iter().rfind(|it| it.span.touches(first.span.start)) {
+            let cost = words::about(tokens(section.span.len()));
+            page.line(Line::from("Its section, ").code(section.title).plain(format!(", has {cost}.")));
+        }
+    }
+    Some(page)
 }
 
-pub(super) fn area(project: &Project, index: usize) -> Option<String> {
+pub(super) fn area(project: &Project, index: usize) -> Option<Page> {
     let analysis = &project.analysis;
-    let (area, usage) = (analysis.config.map.as_ref()?.areas.get(index)?, AreaUsage::all(project).swap_remove(index));
-    let owner = if area.owner.is_empty() { String::new() } else { format!(", owned by {}", markdown(&area.owner)) };
-    let mut card = format!("**Area {}**{owner}{}\n\n", area.name.value, if area.shared { " (shared)" } else { "" });
-    if !area.description.is_empty() {
-        _ = writeln!(card, "{}\n", markdown(&area.description));
-    }
-    let mut list = |title: String, items: Vec<String>| {
-        _ = writeln!(card, "- {title}");
-        items.iter().take(MOST_LISTED).for_each(|item| _ = writeln!(card, "  - {item}"));
-        if items.len() > MOST_LISTED {
-            _ = writeln!(card, "  - and {} more", items.len() - MOST_LISTED);
-        }
-    };
+    let area = analysis.config.map.as_ref()?.areas.get(index)?;
+    let usage = AreaUsage::all(project).swap_remove(index);
+    let title = Line::new().strong(format!("Area {}", area.name.value)).plain(words::owned_by(&area.owner));
+    let mut page = Page::from(title.plain(if area.shared { " (shared)" } else { "" }));
+    page.line(&area.description);
     let leaks = usage.leaks.iter().map(|it| {
-        format!("{} in {}", code(it.place.text()), code(&format!("{}:{}", analysis.show(it.path()), it.place.line())))
+        Line::new().code(it.place.text()).plain(" in ").code(format!(
+            "{}:{}",
+            analysis.show(it.path()),
+            it.place.line()
+        ))
     });
-    list(format!("**{}** at session start", counted(usage.leaks.len(), "leak")), leaks.collect());
     let artifacts = usage.artifacts.iter().map(|it| {
-        format!("{} {}: {}, {}", words::kind(it), code(&it.name), it.phase().in_words(), words::about(it.tokens()))
+        let cost = format!(": {}, {}", it.phase().in_words(), words::about(it.tokens()));
+        Line::from(format!("{} ", words::kind(it))).code(&*it.name).plain(cost)
     });
     let sums = format!("{} at start, {} later", words::about(usage.start_tokens), grouped(usage.later_tokens));
-    list(format!("**{}:** {sums}", counted(usage.artifacts.len(), "artifact")), artifacts.collect());
-    Some(card + &footer(analysis.config.model, analysis.client()))
+    let items = vec![
+        Item {
+            line: Line::new().strong(counted(usage.leaks.len(), "leak")).plain(" at session start"),
+            below: first_few(leaks),
+        },
+        Item { below: first_few(artifacts), ..labelled(&counted(usage.artifacts.len(), "artifact"), sums) },
+    ];
+    page.blocks.extend([Block::List(Line::new(), items), footer(analysis, analysis.client())]);
+    Some(page)
 }
 
-pub(super) fn rule(rule: &Rule) -> String {
-    format!("**{} {}** (default: {})\n\n{} {}", rule.code, rule.name, rule.default_in_words(), rule.summary, rule.why)
+fn first_few(lines: impl ExactSizeIterator<Item = Line>) -> Vec<Line> {
+    let more = (lines.len() > MOST_LISTED).then(|| format!("and {} more", lines.len() - MOST_LISTED).into());
+    lines.take(MOST_LISTED).chain(more).collect()
+}
+
+pub(super) fn rule(rule: &Rule) -> Page {
+    let title = Line::new().strong(format!("{} {}", rule.code, rule.name));
+    let mut page = Page::from(title.markup(format!(" (default: {})", rule.default_in_words())));
+    page.line(Line::new().markup(format!("{} {}", rule.summary, rule.why)));
+    page
+}
+
+/// A frontmatter key, and who acts on it in this file.
+pub(super) fn key(analysis: &Analysis, file: &File, key: &Key, role: Role) -> Page {
+    let readers = if Source::of(&file.path).is_some() { readers_of_source_key } else { clients::readers_of_key };
+    let mut page = setting(key.name, key.about);
+    page.line(Line::new().markup(readers(&analysis.config.clients, key.name, role)));
+    page
+}
+
+pub(super) fn setting(name: &str, about: &'static str) -> Page {
+    Line::new().code(name).plain(": ").markup(about).into()
 }

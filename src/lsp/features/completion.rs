@@ -18,7 +18,7 @@ use crate::config::shape::{Meaning, Shape};
 use crate::files::{EntryKind, Target};
 use crate::load::{Kind, Role};
 use crate::lsp::view::EditorFile;
-use crate::report::words;
+use crate::report::{Line, Page, words};
 use crate::rules::RULES;
 use crate::syntax::frontmatter::{STRICT, key_lines};
 use crate::syntax::toml_words;
@@ -29,11 +29,10 @@ struct Choice {
     /// What to write, if that is not the label.
     text: Option<String>,
     kind: ItemKind,
-    /// Markdown.
-    about: String,
+    about: Page,
 }
 
-fn choice(label: impl Into<String>, kind: ItemKind, about: impl Into<String>) -> Choice {
+fn choice(label: impl Into<String>, kind: ItemKind, about: impl Into<Page>) -> Choice {
     Choice { label: label.into(), text: None, kind, about: about.into() }
 }
 
@@ -57,7 +56,7 @@ pub(in crate::lsp) fn complete(document: &EditorFile<'_>, offset: usize) -> Opti
         })),
         label: escape::line(&label).into(),
         kind: Some(kind),
-        documentation: (!about.is_empty()).then(|| Documentation::MarkupContent(markup(about))),
+        documentation: (!about.blocks.is_empty()).then(|| Documentation::MarkupContent(markup(&about))),
         ..CompletionItem::default()
     });
     Some(items.collect())
@@ -76,10 +75,10 @@ fn in_config(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<Choi
     let typed = Span::new(span.start, offset).of(document.text());
     let mut choices = match (word.part, shape) {
         (toml_words::Part::Value, Shape::Flag) => {
-            return Some((span, ["true", "false"].map(|it| choice(it, ItemKind::VALUE, "")).into()));
+            return Some((span, ["true", "false"].map(|it| choice(it, ItemKind::VALUE, Page::default())).into()));
         }
         (toml_words::Part::Value, Shape::Choice(names)) => {
-            names.iter().map(|name| choice(*name, ItemKind::ENUM_MEMBER, setting.about)).collect()
+            names.iter().map(|name| choice(*name, ItemKind::ENUM_MEMBER, Line::new().markup(setting.about))).collect()
         }
         (toml_words::Part::Header | toml_words::Part::Key, Shape::Table(keys)) => {
             let is_table = |shape: &Shape| matches!(shape.element(), Shape::Table(_) | Shape::Map(..));
@@ -89,7 +88,10 @@ fn in_config(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<Choi
                 keys.iter().filter(|key| is_table(&key.shape) || (word.part == toml_words::Part::Key && !is_foreign));
             let written = setting.siblings(analysis);
             let keys = keys.filter(|key| !written.iter().any(|it| it.text() == key.name));
-            return Some((span, keys.map(|key| choice(key.name, ItemKind::PROPERTY, key.about)).collect()));
+            return Some((
+                span,
+                keys.map(|key| choice(key.name, ItemKind::PROPERTY, Line::new().markup(key.about))).collect(),
+            ));
         }
         _ => names(analysis, setting.meaning(), typed),
     };
@@ -122,14 +124,14 @@ fn names(analysis: &Analysis, meaning: Meaning, typed: &str) -> Vec<Choice> {
             .into_iter()
             .map(|name| {
                 let area = analysis.config.map.as_ref().and_then(|map| map.area(&name));
-                let about = area
-                    .map(|area| escape::markdown(format!("An area. {} {}", area.description, area.owner).trim_end()));
-                choice(name, ItemKind::MODULE, about.unwrap_or("An area.".into()))
+                let about =
+                    area.map(|area| format!("An area. {} {}", area.description, area.owner).trim_end().to_owned());
+                choice(name, ItemKind::MODULE, Line::from(about.unwrap_or("An area.".into())))
             })
             .collect(),
         Meaning::TermReference => written(Meaning::Term, &["terms", "ambiguous"])
             .into_iter()
-            .map(|term| choice(term, ItemKind::TEXT, "A word of the area map."))
+            .map(|term| choice(term, ItemKind::TEXT, Line::from("A word of the area map.")))
             .collect(),
         Meaning::Folder | Meaning::File => {
             let mut paths = paths(analysis, &analysis.layout.root, typed);
@@ -154,11 +156,7 @@ fn in_header(document: &EditorFile<'_>, block: Span, offset: usize) -> Option<(S
             analysis.config.clients.iter().flat_map(|client| client.keys).chain(SPECIFIED_KEYS).chain(of_sources);
         let choices = known.filter(|key| key.roles.contains(&role) && taken.insert(key.name)).map(|key| Choice {
             text: colon.is_none().then(|| format!("{}: ", key.name)),
-            ..choice(
-                key.name,
-                ItemKind::PROPERTY,
-                format!("{}\n\n{}", key.about, subject::readers_of_key(analysis, file, key, role)),
-            )
+            ..choice(key.name, ItemKind::PROPERTY, cards::key(analysis, file, key, role))
         });
         return Some((Span::new(line.start, colon.unwrap_or(offset)), choices.collect()));
     }
@@ -171,7 +169,7 @@ fn in_header(document: &EditorFile<'_>, block: Span, offset: usize) -> Option<(S
             let scope = analysis.of_default().slot(&file.path).map_or(&analysis.layout.root, |slot| &slot.entry.scope);
             paths(analysis, scope, span.of(text))
         }
-        _ => key.values.iter().map(|value| choice(*value, ItemKind::VALUE, key.about)).collect(),
+        _ => key.values.iter().map(|value| choice(*value, ItemKind::VALUE, Line::new().markup(key.about))).collect(),
     };
     Some((span, choices))
 }
@@ -194,12 +192,8 @@ fn skills(analysis: &Analysis) -> Vec<Choice> {
     let (skills, mut seen) =
         (analysis.of_default().artifacts().filter(|artifact| artifact.kind == Kind::Skill), BTreeSet::new());
     let skills = skills.filter(|skill| seen.insert(&skill.name)).map(|skill| {
-        let about = format!(
-            "{}\n\n{}, {}",
-            escape::markdown(skill.text()),
-            skill.phase().in_words(),
-            words::about(skill.tokens())
-        );
+        let mut about = Page::from(Line::from(skill.text()));
+        about.line(format!("{}, {}", skill.phase().in_words(), words::about(skill.tokens())));
         choice(&*skill.name, ItemKind::FUNCTION, about)
     });
     skills.collect()
@@ -222,7 +216,9 @@ fn paths(analysis: &Analysis, base: &RelPath, typed: &str) -> Vec<Choice> {
                 Some(choice(
                     label,
                     ItemKind::FOLDER,
-                    area.map_or("A folder.".into(), |area| format!("A folder of the area {}.", area.name())),
+                    Line::from(
+                        area.map_or("A folder.".into(), |area| format!("A folder of the area {}.", area.name())),
+                    ),
                 ))
             }
             Target::File(real) => {
@@ -231,9 +227,9 @@ fn paths(analysis: &Analysis, base: &RelPath, typed: &str) -> Vec<Choice> {
                 Some(choice(
                     label,
                     ItemKind::FILE,
-                    size.map_or("A file.".into(), |size| {
+                    Line::from(size.map_or("A file.".into(), |size| {
                         format!("A file of {}.", words::about(crate::text::tokens(size)))
-                    }),
+                    })),
                 ))
             }
             _ => None,

@@ -8,6 +8,8 @@ use crate::clients;
 use crate::config::shape::Meaning;
 use crate::files::File;
 use crate::lsp::view::EditorFile;
+use crate::output::markdown;
+use crate::report::Page;
 use crate::report::verdict::Verdict;
 use crate::rules::Rule;
 use crate::syntax::frontmatter::{STRICT, key_lines};
@@ -17,15 +19,17 @@ use crate::text::{Span, line_around};
 pub(in crate::lsp) fn hover(document: &EditorFile<'_>, offset: usize) -> Option<Hover> {
     let is_config = root_shape(document.view.analysis, &document.file).is_some();
     let (span, parts) = if is_config { in_config(document, offset) } else { in_artifact(document, offset)? };
-    let value = Some(parts.join("\n\n---\n\n")).filter(|value| !value.is_empty())?;
-    Some(Hover { contents: HoverContents::Markup(markup(value)), range: Some(document.range(span)) })
+    if parts.is_empty() {
+        return None;
+    }
+    Some(Hover { contents: HoverContents::Markup(markup(&Page::joined(parts))), range: Some(document.range(span)) })
 }
 
-pub(super) fn markup(value: String) -> MarkupContent {
-    MarkupContent { kind: MarkupKind::Markdown, value }
+pub(super) fn markup(page: &Page) -> MarkupContent {
+    MarkupContent { kind: MarkupKind::Markdown, value: markdown::hover(page) }
 }
 
-fn in_artifact(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<String>)> {
+fn in_artifact(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<Page>)> {
     let (analysis, file, text) = (document.view.analysis, &document.file, document.text());
     let role = subject::role(analysis, file)?;
     let mut directives = subject::directives(analysis, file)
@@ -43,8 +47,7 @@ fn in_artifact(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<St
     if let Some(line) = keys.filter(|line| line.key.start == line.line.start).find(|line| line.key.touches(offset))
         && let Some(key) = clients::key(line.key.of(text))
     {
-        let readers = subject::readers_of_key(analysis, file, key, role);
-        parts.push(format!("`{}`: {}\n\n{readers}", key.name, key.about));
+        parts.push(cards::key(analysis, file, key, role));
         span = Some(line.key);
     }
     let hits = subject::words_at(analysis, text, offset);
@@ -65,14 +68,14 @@ fn in_artifact(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<St
     Some((span.unwrap_or_else(|| line_around(text, offset)), parts))
 }
 
-fn in_config(document: &EditorFile<'_>, offset: usize) -> (Span, Vec<String>) {
+fn in_config(document: &EditorFile<'_>, offset: usize) -> (Span, Vec<Page>) {
     let (analysis, file, project) = (document.view.analysis, &document.file, &document.view.workspace.project);
     let setting = Setting::at(analysis, file, offset).filter(|setting| !setting.word.span.is_empty());
     let mut parts = Vec::new();
     let mut named = None;
     if let Some(setting) = &setting {
         let key = if setting.word.part == Part::Value { None } else { setting.shape.key(setting.text()) };
-        parts.extend(key.map(|key| format!("`{}`: {}", key.name, key.about)));
+        parts.extend(key.map(|key| cards::setting(key.name, key.about)));
         match setting.meaning() {
             Meaning::Rule => parts.extend(Rule::named(setting.text()).map(cards::rule)),
             Meaning::Term => {

@@ -15,10 +15,11 @@ use crate::load::{Artifact, Kind};
 use crate::lsp::server::Server;
 use crate::lsp::uri;
 use crate::lsp::view::EditorView;
+use crate::output::{show, text};
 use crate::report::inventory::InventoryReport;
 use crate::report::start::Start;
 use crate::report::why::Why;
-use crate::report::{Report, show, words};
+use crate::report::{Report, words};
 use crate::rules::Rule;
 use crate::text::{RelPath, counted, escape};
 use crate::{clients, report};
@@ -38,7 +39,7 @@ pub(in crate::lsp) fn answer<'a>(server: &'a Server, method: &str, params: &Valu
     Ok(Answer::Other(match method {
         "report" => return Ok(Answer::Report(Box::new(Start::new(analysis()?)))),
         "inventory" => return Ok(Answer::Inventory(Box::new(InventoryReport::new(analysis()?)))),
-        "summary" => json!({ "text": Start::new(analysis()?).text() }),
+        "summary" => json!({ "text": text::page(&Start::new(analysis()?).page()) }),
         "show" => json!({ "text": show::start_text(analysis()?) }),
         "why" => why(server, params)?,
         "clients" => clients_known(analysis().ok()),
@@ -62,7 +63,7 @@ fn target<'a>(server: &'a Server, params: &Value) -> Result<(EditorView<'a>, Opt
 fn why(server: &Server, params: &Value) -> Result<Value> {
     let (view, name) = target(server, params)?;
     let name = name.ok_or_else(|| failure("the file lies in no open repository"))?;
-    Ok(json!({ "text": Why::new(&view.workspace.project, &name).text() }))
+    Ok(json!({ "text": text::page(&Why::new(&view.workspace.project, &name).page()) }))
 }
 
 fn status(server: &Server, params: &Value) -> Value {

@@ -3,10 +3,10 @@
 use crate::analysis::Analysis;
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::clients;
-use crate::clients::ai_rulez::sources::{Source, readers_of_source_key};
+use crate::clients::ai_rulez::sources::Source;
 use crate::config::terms::Hit;
 use crate::files::File;
-use crate::load::{Artifact, Client, Key, MAX_IMPORTS, Role};
+use crate::load::{Artifact, Client, MAX_IMPORTS, Role};
 use crate::text::{RelPath, Span, line_around};
 
 /// The kind of file that it is or was meant to be. `None` for one that is no business of ours, such as a README.
@@ -34,12 +34,6 @@ pub(super) fn clients(analysis: &Analysis, file: &File) -> Vec<&'static Client> 
     };
     let others = analysis.observed().filter(looks).map(|inventory| inventory.session.client);
     std::iter::once(analysis.client()).chain(others.filter(|client| *client != analysis.client())).collect()
-}
-
-/// Who acts on a frontmatter key in this file.
-pub(super) fn readers_of_key(analysis: &Analysis, file: &File, key: &Key, role: Role) -> String {
-    let describe = if Source::of(&file.path).is_some() { readers_of_source_key } else { clients::readers_of_key };
-    describe(&analysis.config.clients, key.name, role)
 }
 
 /// The `@path` directives of a file whose imports a client follows, each with the file that it names.

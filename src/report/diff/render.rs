@@ -1,103 +1,56 @@
-//! A diff in words, for a terminal or a pull request.
-
-use std::fmt::Write;
+//! A diff in words.
 
 use super::{Change, Diff};
+use crate::config::areas::UNCLASSIFIED;
 use crate::load::Kind;
-use crate::report::{Page, Report, words};
-use crate::text::{counted, escape, estimate, grouped, take_chars};
+use crate::report::{Block, Line, Page, Report, words};
+use crate::text::{counted, estimate, grouped};
 
-/// These keep a comment well within GitHub's 65,536 characters.
-const MOST_ROWS: usize = 25;
-const MOST_CHARS: usize = 240;
-
-/// How a repository's names and its free text are written.
-struct Quoting {
-    name: fn(&str) -> String,
-    prose: fn(&str) -> String,
+impl Report for Diff<'_> {
+    fn write(&self, page: &mut Page) {
+        page.push(Block::Heading(format!("session start: {}", signed(self.growth)).into()));
+        page.line(self.totals());
+        page.list("phase changes:", self.phase_changes.iter().map(Change::sentence));
+        page.list("by artifact:", self.token_changes.iter().map(Change::sentence));
+        page.list(
+            "by owner:",
+            self.areas.iter().map(|it| format!("{}: {}{}", signed(it.growth), it.area, after_comma(it.owner))),
+        );
+        let findings = self.new_findings.iter().map(|it| {
+            Line::new()
+                .code(format!("{}:{}", it.path, it.line))
+                .plain(format!(": {} {}: ", it.severity, it.code))
+                .plain(it.message)
+        });
+        page.list("new findings:", findings);
+        let ignored = match self.ignored_files {
+            0 => String::new(),
+            count => format!("; {} at start left out", counted(count, "gitignored file")),
+        };
+        page.push(Block::Note(format!("{}{ignored}", self.footer).into()));
+    }
 }
 
 impl Diff<'_> {
-    pub(crate) fn markdown(&self) -> String {
-        let quoting = Quoting {
-            name: |it| escape::code(take_chars(it, MOST_CHARS)),
-            prose: |it| escape::markdown(take_chars(it, MOST_CHARS)),
-        };
-        let mut out = format!("### Session start: {}\n\n{}.\n", signed(self.growth), self.totals(&quoting));
-        for (title, rows) in self.sections(&quoting).into_iter().filter(|(_, rows)| !rows.is_empty()) {
-            _ = writeln!(out, "\n**{title}**\n");
-            rows.iter().take(MOST_ROWS).for_each(|row| _ = writeln!(out, "- {row}"));
-            if rows.len() > MOST_ROWS {
-                _ = writeln!(out, "- and {} more", rows.len() - MOST_ROWS);
-            }
-        }
-        _ = writeln!(out, "\n<sub>{}</sub>", self.footer());
-        out
-    }
-
-    fn totals(&self, quoting: &Quoting) -> String {
-        let (before, after) = (grouped(self.start_tokens_before), grouped(self.start_tokens_after));
+    fn totals(&self) -> Line {
+        let [before, after] = [self.start_tokens_before, self.start_tokens_after].map(grouped);
         let budget = match self.start_budget {
             0 => String::new(),
             budget => {
                 format!(", {} of the budget of {}", words::share(self.start_tokens_after, budget), grouped(budget))
             }
         };
-        let revision = (quoting.name)(self.revision);
-        format!("{} starts with about {after} tokens{budget}; at {revision} it had {before}", self.harness.title)
-    }
-
-    fn sections(&self, quoting: &Quoting) -> [(&'static str, Vec<String>); 4] {
-        let areas = self.areas.iter().map(|it| {
-            let owner = it.owner.map(|owner| format!(", {}", (quoting.prose)(owner))).unwrap_or_default();
-            format!("{}: {}{owner}", signed(it.growth), it.area)
-        });
-        let findings = self.new_findings.iter().map(|it| {
-            format!(
-                "{}: {} {}: {}",
-                (quoting.name)(&format!("{}:{}", it.path, it.line)),
-                it.severity,
-                it.code,
-                (quoting.prose)(it.message)
-            )
-        });
-        [
-            ("Phase changes", self.phase_changes.iter().map(|change| change.sentence(quoting)).collect()),
-            ("By artifact", self.token_changes.iter().map(|change| change.sentence(quoting)).collect()),
-            ("By owner", areas.collect()),
-            ("New findings", findings.collect()),
-        ]
-    }
-
-    fn footer(&self) -> String {
-        let ignored = match self.ignored_files {
-            0 => String::new(),
-            count => format!("; {} at start left out", counted(count, "gitignored file")),
-        };
-        format!("{}{ignored}", self.footer)
-    }
-}
-
-impl Report for Diff<'_> {
-    fn write(&self, page: &mut Page) {
-        let quoting = Quoting { name: str::to_owned, prose: str::to_owned };
-        page.line(format!("session start: {}", signed(self.growth)));
-        page.line(self.totals(&quoting));
-        for (title, rows) in self.sections(&quoting) {
-            page.list(&format!("{}:", title.to_lowercase()), rows);
-        }
-        page.line(self.footer());
+        let today = format!("{} starts with about {after} tokens{budget}; at ", self.harness.title);
+        Line::from(today).code(self.revision).plain(format!(" it had {before}"))
     }
 }
 
 impl Change<'_> {
-    fn sentence(&self, quoting: &Quoting) -> String {
-        let subject = match self.kind {
-            Kind::McpServer | Kind::Plugin => {
-                format!("{} in {}", (quoting.name)(self.name), (quoting.name)(&self.path))
-            }
-            _ => (quoting.name)(&self.path),
-        };
+    fn sentence(&self) -> Line {
+        let mut line = Line::from(format!("{}: ", signed(self.growth)));
+        if matches!(self.kind, Kind::McpServer | Kind::Plugin) {
+            line = line.code(self.name).plain(" in ");
+        }
         let event = match (self.phase_before, self.phase_after) {
             (Some(before), Some(after)) if before != after => {
                 format!("went from {} to {}", before.in_words(), after.in_words())
@@ -109,12 +62,16 @@ impl Change<'_> {
             _ if self.growth > 0 => "grew".into(),
             _ => "shrank".into(),
         };
-        let moved =
-            self.moved_from.as_ref().map(|from| format!(" (moved from {})", (quoting.name)(from))).unwrap_or_default();
-        let area = self.area.filter(|area| *area != crate::config::areas::UNCLASSIFIED);
-        let owner = self.owner.or(area).map(|owner| format!(", {}", (quoting.prose)(owner))).unwrap_or_default();
-        format!("{}: {subject} {event}{moved}{owner}", signed(self.growth))
+        line = line.code(&self.path).plain(format!(" {event}"));
+        if let Some(from) = &self.moved_from {
+            line = line.plain(" (moved from ").code(from).plain(")");
+        }
+        line.plain(after_comma(self.owner.or(self.area.filter(|area| *area != UNCLASSIFIED))))
     }
+}
+
+fn after_comma(text: Option<&str>) -> String {
+    text.map(|text| format!(", {text}")).unwrap_or_default()
 }
 
 /// `+894 tokens`.

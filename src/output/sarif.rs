@@ -8,7 +8,7 @@ use crate::report::validate::{Item, Validation};
 use crate::rules::{Level, RULES, Rule};
 use crate::text::escape;
 
-pub(super) fn log(report: &Validation<'_>) -> Value {
+pub(crate) fn log(report: &Validation<'_>) -> Value {
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -30,7 +30,7 @@ fn rule(rule: &Rule) -> Value {
         "name": rule.name,
         "shortDescription": { "text": rule.summary },
         "fullDescription": { "text": rule.why },
-        "help": { "text": rule.remedy, "markdown": super::explain::markdown_body(rule) },
+        "help": { "text": rule.remedy, "markdown": super::reference::markdown_body(rule) },
         "defaultConfiguration": default,
     })
 }

@@ -5,13 +5,13 @@ use std::fmt::Write;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
+use super::text;
 use crate::analysis::Analysis;
 use crate::config::lint::Severity;
 use crate::files::Place;
 use crate::project::Reported;
-use crate::report::start::Start;
 use crate::report::validate::Validation;
-use crate::report::{Page, words};
+use crate::report::{Block, Line, Page, words};
 use crate::text::{Span, escape, line_around};
 
 const BAR_CELLS: usize = 20;
@@ -22,44 +22,38 @@ const CONTEXT_BYTES: usize = 60;
 const MOST_RELATED: usize = 3;
 const BOLD: Style = Style::new().bold();
 
-pub(super) fn report(report: &Start<'_>) -> String {
-    let mut page = Page::default();
-    report.write_with(&mut page, &|page, title, rows| {
-        let bars = rows.into_iter().map(|(line, tokens)| {
-            let cells = tokens.saturating_mul(BAR_CELLS).div_ceil(report.start_tokens.max(1)).min(BAR_CELLS);
-            format!(
-                "{}{} {:>4}  {line}",
-                FULL.repeat(cells),
-                EMPTY.repeat(BAR_CELLS - cells),
-                words::share(tokens, report.start_tokens).replace("under ", "<")
-            )
-        });
-        page.list(title, bars);
+pub(crate) fn page(page: &Page) -> String {
+    let styled = |style: Style, line: &Line| format!("{style}{}{style:#}\n", text::line(line));
+    let blocks = page.blocks.iter().map(|block| match block {
+        Block::Heading(line) => styled(BOLD, line),
+        Block::Alert(line) => styled(AnsiColor::Red.on_default().bold(), line),
+        Block::List(title, items) => styled(BOLD, title) + &text::items(items),
+        Block::Bars { title, total, rows } => {
+            rows.iter().fold(styled(BOLD, title), |out, (line, part)| out + &bar(line, *part, *total))
+        }
+        other => text::block(other),
     });
-    let mut out = String::new();
-    for (index, line) in page.finish().lines().enumerate() {
-        let bar = line.len() - line.trim_start_matches([' ', '█']).len();
-        let (style, end) = match line {
-            _ if line.starts_with("start budget") && report.fails_budget() => {
-                (AnsiColor::Red.on_default().bold(), line.len())
-            }
-            _ if line.starts_with(' ') => (AnsiColor::Cyan.on_default(), bar),
-            _ if index == 0 || line.ends_with(':') => (BOLD, line.len()),
-            _ => (Style::new(), 0),
-        };
-        _ = writeln!(out, "{style}{}{style:#}{}", &line[..end], &line[end..]);
-    }
-    out
+    blocks.collect()
 }
 
-pub(super) fn findings(report: &Validation<'_>, analysis: &Analysis) -> String {
+fn bar(line: &Line, part: usize, total: usize) -> String {
+    let cells = part.saturating_mul(BAR_CELLS).div_ceil(total.max(1)).min(BAR_CELLS);
+    let share = words::share(part, total).replace("under ", "<");
+    let colour = AnsiColor::Cyan.on_default();
+    format!(
+        "  {colour}{}{colour:#}{} {share:>4}  {}\n",
+        FULL.repeat(cells),
+        EMPTY.repeat(BAR_CELLS - cells),
+        text::line(line)
+    )
+}
+
+pub(crate) fn findings(report: &Validation<'_>, analysis: &Analysis) -> String {
     let mut out = String::new();
     for item in report.open() {
         _ = writeln!(out, "{}\n", Renderer::styled().render(&[excerpt(item.reported, analysis)]));
     }
-    let mut summary = Page::default();
-    report.write_summary(&mut summary);
-    out += &summary.finish();
+    out += &text::page(&report.summary());
     if report.open().next().is_some() {
         _ = writeln!(out, "{BOLD}exposure explain CODE{BOLD:#} says why a rule matters, and what to do.");
     }

@@ -3,12 +3,11 @@
 use std::fmt::Write;
 
 use crate::config::lint::Severity;
-use crate::report::Page;
 use crate::report::validate::Validation;
 use crate::text::escape;
 
 /// Paths count from the repository top, and the line is the word's own.
-pub(super) fn annotations(report: &Validation<'_>) -> String {
+pub(crate) fn annotations(report: &Validation<'_>) -> String {
     let mut out = String::new();
     for item in report.open() {
         let finding = &item.reported.finding;
@@ -26,9 +25,7 @@ pub(super) fn annotations(report: &Validation<'_>) -> String {
             data(&finding.message)
         );
     }
-    let mut summary = Page::default();
-    report.write_summary(&mut summary);
-    out + &summary.finish()
+    out + &super::text::page(&report.summary())
 }
 
 fn data(text: &str) -> String {
