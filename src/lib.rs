@@ -26,5 +26,6 @@ mod rules;
 
 mod syntax;
 mod text;
+mod tokens;
 
 pub use cli::run;

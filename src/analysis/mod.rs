@@ -17,7 +17,8 @@ use crate::config::lint::RuleNames;
 use crate::config::{Config, Overrides};
 use crate::files::{Changes, Files, Reads, Store};
 use crate::load::{Artifact, Client, Kind, Model, Session};
-use crate::text::{RelPath, tokens};
+use crate::text::RelPath;
+use crate::tokens::Tokenizer;
 
 /// The threshold for collisions where none is configured.
 const DEFAULT_MIN_SCORE: f64 = 0.1;
@@ -157,6 +158,11 @@ impl Analysis {
         self.config.clients.iter().map(|client| self.inventory(View::new(Model::Observed, client)))
     }
 
+    /// The tokens of a text that no inventory holds.
+    pub(crate) fn count(&self, text: &str, client: &Client) -> usize {
+        self.of(client).tokenizer().count(text)
+    }
+
     /// What the body of a skill or agent adds when it is used. No inventory keeps that text.
     pub(crate) fn invoked_tokens(&self, artifact: &Artifact, client: &Client) -> Option<usize> {
         if !artifact.is_listed() || artifact.path().extension() != Some("md") {
@@ -164,21 +170,12 @@ impl Analysis {
         }
         let file = artifact.file();
         let whole = if file.doc.is_whole() { file.clone() } else { self.files.reader().open(&file.path)? };
-        Some(tokens(whole.text()[whole.doc.body(client.dialect)..].len()))
+        Some(self.count(&whole.text()[whole.doc.body(client.dialect)..], client))
     }
 
     /// A path as reports print it: from the start folder.
     pub(crate) fn show(&self, path: &RelPath) -> String {
         path.relative_to(&self.layout.start)
-    }
-
-    /// The estimate for the tools of the MCP servers at start.
-    pub(crate) fn mcp_tokens(&self, inventory: &Inventory) -> usize {
-        inventory.totals.servers.saturating_mul(self.config.exposure.mcp_server_tokens)
-    }
-
-    pub(crate) fn start_tokens(&self, inventory: &Inventory) -> usize {
-        inventory.totals.tokens.saturating_add(self.mcp_tokens(inventory))
     }
 
     /// An artifact's area. `None` without a usable map.
@@ -234,12 +231,16 @@ impl Analysis {
 
 fn session(config: &Config, layout: &Layout, view: View, start: &RelPath) -> Session {
     let (model, client) = view.parts();
+    // Where ai-rulez's figures are shown, those in the messages of our own rules agree with them.
+    let is_by_size = model == Model::AiRulez || config.model == Model::AiRulez;
     Session {
         model,
         client,
         start: start.clone(),
         plugins: config.exposure.plugins,
         context_window: config.exposure.context_window,
+        tokenizer: config.tokenizer.or(is_by_size.then_some(Tokenizer::Bytes)),
+        mcp_server_tokens: config.exposure.mcp_server_tokens,
         root: layout.root.clone(),
         exclude: config.exclude.clone(),
     }

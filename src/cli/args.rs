@@ -13,10 +13,11 @@ use crate::config::Overrides;
 use crate::config::shape::THRESHOLDS;
 use crate::load::{Client, Model, PluginMode};
 use crate::report::schema::SCHEMAS;
+use crate::tokens::Tokenizer;
 
 /// Shows what Claude Code and Codex load from a repository, when, and at what cost.
 ///
-/// With no command, it prints the start-of-session report. Token figures are estimates (bytes / 3.9).
+/// With no command, it prints the start-of-session report.  Token figures are estimates.
 #[derive(Parser)]
 #[command(name = "exposure", version, after_help = "Exit codes: 0 fine, 1 could not run, 2 findings.")]
 pub(super) struct Cli {
@@ -140,6 +141,9 @@ pub(super) struct Options {
     /// The client [default: the configured one, else claude]
     #[arg(long, global = true, value_parser = client())]
     pub(super) harness: Option<&'static Client>,
+    /// What counts the tokens [default: the configured one, else the client's; bytes under ai-rulez]
+    #[arg(long, global = true, value_parser = choice::<Tokenizer>())]
+    pub(super) tokenizer: Option<Tokenizer>,
     /// The folder in which the session starts [default: the project root]
     #[arg(long, global = true, value_name = "DIR")]
     pub(super) root: Option<PathBuf>,
@@ -181,6 +185,7 @@ impl Options {
         Ok(Overrides {
             model: self.model,
             client: self.harness,
+            tokenizer: self.tokenizer,
             plugins: self.plugins,
             context_window: self.context_window.map(|tokens| tokens as usize),
             mcp_server_tokens: self.mcp_server_tokens.map(|tokens| tokens as usize),

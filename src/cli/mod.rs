@@ -62,7 +62,12 @@ pub fn run() -> ExitCode {
         }
     };
     if let Some(Command::Lsp { .. }) = cli.command {
-        return lsp::serve(Overrides { model: cli.options.model, client: cli.options.harness, ..Overrides::default() });
+        return lsp::serve(Overrides {
+            model: cli.options.model,
+            client: cli.options.harness,
+            tokenizer: cli.options.tokenizer,
+            ..Overrides::default()
+        });
     }
     match execute(cli.command.as_ref(), &cli.options) {
         Ok(Status::Fine) => ExitCode::SUCCESS,
@@ -147,12 +152,15 @@ fn leakage(options: &Options) -> anyhow::Result<Status> {
 fn diff(options: &Options, revision: &str, max_growth: Option<u32>) -> anyhow::Result<Status> {
     let today = open::configured(open::layout(options, Fallback::RepositoryTop)?, options.overrides()?)?;
     let (layout, config) = (&today.layout, &today.config);
-    let sources =
-        [Store::of_commit(&layout.top, &git::commit(&layout.top, revision)?)?, Store::of_work_tree(&layout.top)?];
+    let commit = Store::of_commit(&layout.top, &git::commit(&layout.top, revision)?)?;
     // Both sides are measured alike, whatever the revision's configuration chose.
-    let overrides =
-        Overrides { model: Some(config.model), client: Some(config.exposure.client), ..today.overrides.clone() };
-    let [before, after] = sources.map(|source| Project::new(analyse(layout.clone(), overrides.clone(), source)));
+    let open = |store, tokenizer| {
+        let overrides =
+            Overrides { model: Some(config.model), client: Some(today.client()), tokenizer, ..today.overrides.clone() };
+        Project::new(analyse(layout.clone(), overrides, store))
+    };
+    let after = open(Store::of_work_tree(&layout.top)?, config.tokenizer);
+    let before = open(commit, Some(after.analysis.session().tokenizer()));
     let report = Diff::new(&today, [&before, &after], revision);
     print::report(&report, options.format)?;
     Ok(Status::failing_if(max_growth.is_some_and(|most| report.growth > most.into())))

@@ -41,7 +41,10 @@ impl PathClaim {
     }
 
     pub(crate) fn covers(&self, folder: &str) -> bool {
-        let rest = folder.strip_prefix(self.stem()).filter(|_| !self.stem().is_empty());
+        if self.stem().is_empty() {
+            return false;
+        }
+        let rest = folder.strip_prefix(self.stem());
         rest.is_some_and(|rest| self.is_prefix() || rest.is_empty() || rest.starts_with('/'))
     }
 

@@ -108,9 +108,13 @@ impl Layers {
         match file.doc.toml() {
             Ok(mut root) => {
                 if origin == Origin::AiRulez {
-                    // These two are ours, so in ai-rulez's file they mean nothing.
+                    // These are ours, so in ai-rulez's file they mean nothing.
                     root.value = Value::Map(
-                        root.entries().iter().filter(|it| !matches!(&*it.key, "model" | "exclude")).cloned().collect(),
+                        root.entries()
+                            .iter()
+                            .filter(|it| !matches!(&*it.key, "model" | "tokenizer" | "exclude"))
+                            .cloned()
+                            .collect(),
                     );
                 }
                 let unknown = if origin == Origin::Own { UnknownKeys::Suggest } else { UnknownKeys::Ignore };

@@ -26,12 +26,13 @@ use self::lint::{Lint, RuleNames};
 use crate::clients;
 use crate::clients::ai_rulez::Harness;
 use crate::files::{File, Place, Reader};
-use crate::load::{Client, Model, PluginMode};
+use crate::load::{Client, Imports, Model, PluginMode};
 use crate::syntax::Node;
 use crate::syntax::frontmatter::STRICT;
 use crate::syntax::glob::PathGlob;
 use crate::text::escape::quoted;
 use crate::text::{RelPath, series};
+use crate::tokens::Tokenizer;
 
 pub(crate) use self::read_areas::is_area_name;
 
@@ -42,6 +43,7 @@ pub(crate) const OWN_FILE: &str = "exposure.toml";
 pub(crate) struct Overrides {
     pub(crate) model: Option<Model>,
     pub(crate) client: Option<&'static Client>,
+    pub(crate) tokenizer: Option<Tokenizer>,
     pub(crate) plugins: Option<PluginMode>,
     pub(crate) context_window: Option<usize>,
     pub(crate) mcp_server_tokens: Option<usize>,
@@ -60,6 +62,8 @@ pub(crate) struct Config {
     /// What makes the configuration unusable. Everything else here is then a best effort.
     pub(crate) errors: Vec<Problem>,
     pub(crate) model: Model,
+    /// `None` leaves it to the model and the client.
+    pub(crate) tokenizer: Option<Tokenizer>,
     /// Those in use.
     pub(crate) clients: Vec<&'static Client>,
     pub(crate) exclude: Vec<PathGlob>,
@@ -120,6 +124,7 @@ impl Config {
         let (map, areas_file) = read_areas::read(&layers, layout, overrides, reader, &mut map_problems);
         let by_default = if layers.has_ai_rulez_exposure { Model::AiRulez } else { Model::Observed };
         let own_model = layers.choice(layers.merged.get("model"), "model", Model::VARIANTS, &mut errors);
+        let tokenizer = layers.choice(layers.merged.get("tokenizer"), "tokenizer", Tokenizer::VARIANTS, &mut errors);
         let presets = layers.presets();
         let claude_preset = match &layers.ai_rulez {
             Some(_) => presets
@@ -130,11 +135,12 @@ impl Config {
         };
         Config {
             model: overrides.model.or(own_model.and_then(|name| name.parse().ok())).unwrap_or(by_default),
+            tokenizer: overrides.tokenizer.or(tokenizer.and_then(|name| name.parse().ok())),
             clients: clients_in_use(layout, exposure.client, reader),
             exclude: layers.globs(layers.merged.items_of("exclude"), &mut errors),
             claude_preset,
             exposure,
-            map: map.filter(|_| map_problems.is_empty()),
+            map: if map_problems.is_empty() { map } else { None },
             areas_file,
             map_problems,
             lint: Lint::read(&layers, overrides, rules, &mut errors),
@@ -156,6 +162,11 @@ impl Config {
             body => &text[..body],
         };
         self.generated.contains(&file.path) || MARKS.iter().any(|mark| header.contains(mark))
+    }
+
+    /// The first client in use that follows `@path`.
+    pub(crate) fn importer(&self) -> Option<(&'static Client, &'static Imports)> {
+        self.clients.iter().find_map(|client| Some((*client, client.imports.as_ref()?)))
     }
 
     /// The layers and the areas file.
@@ -184,7 +195,7 @@ impl Exposure {
         let context_window = count("context_window").map(|window| window.value);
         let budgets = Harness::ALL.map(|harness| (harness, count(harness.budget_key())));
         let budget = budgets.into_iter().find(|(harness, _)| Some(*harness) == Harness::of(client));
-        let mcp_server_tokens = count("mcp_server_tokens").map(|tokens| tokens.value);
+        let mcp_server_tokens = count("mcp_server_tokens").map(|tokens| tokens.value.min(u32::MAX as usize));
         let collision_min_score = table.entry("collision_min_score").and_then(|entry| {
             let (value, place) = (entry.node.as_number()?, layers.place(entry.span()));
             if !(0.0..=1.0).contains(&value) {

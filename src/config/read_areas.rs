@@ -129,8 +129,8 @@ impl MapReader<'_> {
             claims.push(Placed { value: claim, place: self.layers.place(item.span) });
         }
         let declare = text("declare");
-        if let Some(node) =
-            node.get("declare").filter(|_| is_foreign(&declare) || RelPath::default().resolve(&declare).is_none())
+        if let Some(node) = node.get("declare")
+            && (is_foreign(&declare) || RelPath::default().resolve(&declare).is_none())
         {
             let fault = "must be a repository-relative path inside the repository";
             self.report(node.span, format!("{of_area} declare {} {fault}", quoted(&declare)));

@@ -8,6 +8,7 @@ use crate::load::{Model, PluginMode};
 use crate::syntax::Node;
 use crate::text::escape::quoted;
 use crate::text::{Span, nearest};
+use crate::tokens::Tokenizer;
 
 pub(crate) enum Shape {
     Text(Meaning),
@@ -60,6 +61,11 @@ pub(crate) static CONFIG: Shape = Shape::Table(&[
         "model",
         Shape::Choice(Model::VARIANTS),
         "The load model: what ai-rulez reports, or what the real clients send.",
+    ),
+    key(
+        "tokenizer",
+        Shape::Choice(Tokenizer::VARIANTS),
+        "What counts the tokens. Default: that of each client, or `bytes` under the `ai-rulez` model.",
     ),
     key("exclude", GLOBS, "Globs of files to leave out of everything, such as templates and fixtures."),
     key("exposure", Shape::Table(EXPOSURE), "The client, the budgets and the area map."),
@@ -232,11 +238,11 @@ impl Shape {
                 Some(shape) => shape.check(&entry.node, &path, unknown, faults),
                 None if unknown == UnknownKeys::Ignore => {}
                 None => {
-                    let near = nearest(&entry.key, self.keys().iter().map(|key| key.name));
-                    let hint = near
-                        .filter(|_| unknown == UnknownKeys::Suggest)
-                        .map(|near| format!("; did you mean {}?", quoted(near)));
-                    faults.push((entry.key_span, format!("unknown key {}{}", quoted(&path), hint.unwrap_or_default())));
+                    let hint = match (unknown, nearest(&entry.key, self.keys().iter().map(|key| key.name))) {
+                        (UnknownKeys::Suggest, Some(near)) => format!("; did you mean {}?", quoted(near)),
+                        _ => String::new(),
+                    };
+                    faults.push((entry.key_span, format!("unknown key {}{hint}", quoted(&path))));
                 }
             }
         }

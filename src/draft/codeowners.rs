@@ -45,14 +45,15 @@ fn rules(text: &str) -> Vec<(String, String)> {
 fn claims(analysis: &Analysis, base: &RelPath, pattern: &str) -> Vec<String> {
     let path = ["/**/*", "/**", "/*", "/"].iter().find_map(|tail| pattern.strip_suffix(tail)).unwrap_or(pattern);
     let path = path.trim_start_matches('/');
-    let Some(full) = base.resolve(path).filter(|_| !path.trim_matches(['*', '/']).is_empty()) else {
+    let names_all = path.trim_matches(['*', '/']).is_empty();
+    let (false, Some(full)) = (names_all, base.resolve(path)) else {
         return Vec::new();
     };
     let from_root =
         |folder: &RelPath| folder.below(&analysis.layout.root).filter(|path| is_claimable(path)).map(str::to_owned);
     if !path.contains(['*', '?']) {
         let is_folder = matches!(analysis.files.reader().resolve(&full), Target::Folder(_));
-        return from_root(&full).filter(|_| is_folder).into_iter().collect();
+        return if is_folder { from_root(&full).into_iter().collect() } else { Vec::new() };
     }
     let matching = analysis.files.walk().iter().filter(|(folder, listing)| {
         fast_glob::glob_match(full.as_str(), folder.as_str())

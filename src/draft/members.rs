@@ -66,7 +66,7 @@ pub(super) fn draft(analysis: &Analysis) -> Draft {
     let origin = if parts.is_empty() { "the top folders" } else { "the workspace members and top folders" };
     // Where `src` holds members, what lies beside them there is the main program.
     let is_split = parts.iter().any(|part| part.as_str().starts_with("src/"));
-    let is_top = |path: &str| !path.strip_prefix("src/").filter(|_| is_split).unwrap_or(path).contains('/');
+    let is_top = |path: &str| !path.strip_prefix(if is_split { "src/" } else { "" }).unwrap_or(path).contains('/');
     let tops =
         folders.iter().filter(|(path, _)| is_top(path) && !is_for_testing(path)).map(|(path, _)| RelPath::new(path));
     let tops: Vec<RelPath> = tops.filter(|top| !parts.iter().any(|part| part.is_within(top))).collect();

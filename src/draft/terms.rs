@@ -46,7 +46,9 @@ pub(super) fn propose(analysis: &Analysis, areas: &mut [Area]) {
     for (name, owners) in &users {
         let is_plain = name.chars().all(char::is_alphabetic);
         let others = spread.get(name.as_str()).map_or(0, |found| found.difference(owners).count());
-        if let Some(&index) = owners.first().filter(|_| !is_plain || others < TOO_WIDE) {
+        if (!is_plain || others < TOO_WIDE)
+            && let Some(&index) = owners.first()
+        {
             areas[index].terms.insert(name.clone());
         }
     }

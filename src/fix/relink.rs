@@ -45,7 +45,9 @@ pub(super) fn keep_links(analysis: &Analysis, mut fix: Fix) -> Option<Fix> {
             // Of a skill, the inventory may hold only the head.
             let file = reader.open(&file.real).filter(|file| !analysis.config.is_generated(file))?;
             let span = written.map_or(span, |written| Span::sized(span.start, written.len()));
-            written.is_none_or(|written| span.of(file.text()) == written).then_some(())?;
+            if written.is_some_and(|written| span.of(file.text()) != written) {
+                return None;
+            }
             let rewritten = new_target.relative_to(&new_folder).replace(' ', space);
             edits.push(Edit::Replace(file.at(span), rewritten));
         }

@@ -11,7 +11,8 @@ use crate::files::{File, Place, ReadError};
 use crate::syntax::frontmatter::Dialect;
 use crate::syntax::gate::Gate;
 use crate::syntax::unquoted;
-use crate::text::{RelPath, Span, about, tokens};
+use crate::text::{RelPath, Span, about};
+use crate::tokens::Tokenizer;
 
 /// What an artifact is. A command is a skill.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, Display, IntoStaticStr)]
@@ -107,6 +108,7 @@ pub(crate) struct Artifact {
     pub(crate) excerpt: Excerpt,
     /// The bytes that count, which for a file that is cut or unread are not the excerpt's.
     pub(crate) bytes: usize,
+    pub(crate) cost: Cost,
     pub(crate) cut: Option<Cut>,
     pub(crate) imports: Vec<Import>,
     /// Whether its frontmatter could be read, if it is a kind that has one.
@@ -120,6 +122,15 @@ pub(crate) struct Artifact {
 pub(crate) struct Plugin {
     pub(crate) name: String,
     pub(crate) path: RelPath,
+}
+
+/// In tokens. Every figure that is shown of an artifact is read from here.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Cost {
+    pub(crate) text: usize,
+    pub(crate) imports: usize,
+    /// The configured estimate for an MCP server's tools.
+    pub(crate) tools: usize,
 }
 
 /// What brings an artifact in.
@@ -150,6 +161,7 @@ pub(crate) struct Import {
     pub(crate) excerpt: Excerpt,
     /// The directives that lead to it, the artifact's own first.
     pub(crate) chain: Vec<Place>,
+    pub(crate) tokens: usize,
 }
 
 impl Artifact {
@@ -167,6 +179,7 @@ impl Artifact {
             gate: None,
             bytes: excerpt.text().len(),
             excerpt,
+            cost: Cost::default(),
             cut: None,
             imports: Vec::new(),
             header: None,
@@ -257,12 +270,26 @@ impl Artifact {
         if self.is_listed() { self.text().chars().count() } else { 0 }
     }
 
-    pub(crate) fn import_tokens(&self) -> usize {
-        self.imports.iter().map(|import| import.excerpt.tokens()).sum()
+    /// All that it adds to a session.
+    pub(crate) fn tokens(&self) -> usize {
+        self.cost.text + self.cost.imports + self.cost.tools
     }
 
-    pub(crate) fn tokens(&self) -> usize {
-        tokens(self.bytes) + self.import_tokens()
+    /// What the files hold, which is what an item of a report counts.
+    pub(crate) fn file_tokens(&self) -> usize {
+        self.cost.text + self.cost.imports
+    }
+
+    /// Counts each text, once it is final.
+    pub(crate) fn price(&mut self, tokenizer: Tokenizer, tokens_per_server: usize) {
+        for import in &mut self.imports {
+            import.tokens = tokenizer.count(import.excerpt.text());
+        }
+        self.cost = Cost {
+            text: tokenizer.count_sent(self.text(), self.bytes),
+            imports: self.imports.iter().map(|import| import.tokens).sum(),
+            tools: if self.kind == Kind::McpServer { tokens_per_server } else { 0 },
+        };
     }
 
     pub(crate) fn visibility(&self) -> Visibility {

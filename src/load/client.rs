@@ -7,6 +7,7 @@ use crate::files::{File, Reader};
 use crate::syntax::frontmatter::Dialect;
 use crate::syntax::gate::GateSyntax;
 use crate::text::RelPath;
+use crate::tokens::Tokenizer;
 
 /// One coding agent. Code outside `clients` reads these fields, and never asks which client it has.
 #[derive(Debug)]
@@ -30,6 +31,7 @@ pub(crate) struct Client {
     pub(crate) nested: When,
     pub(crate) keys: &'static [Key],
     pub(crate) dialect: &'static Dialect,
+    pub(crate) tokenizer: Tokenizer,
     pub(crate) gates: Option<&'static GateSyntax>,
     pub(crate) imports: Option<Imports>,
     /// It loads plugins from the repository's own marketplace.

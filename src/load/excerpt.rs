@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::files::File;
-use crate::text::{Span, tokens};
+use crate::text::Span;
 
 /// The text that a session gets from a file, and the way back from that text to the file.
 #[derive(Clone, Debug)]
@@ -65,10 +65,6 @@ impl Excerpt {
             Content::Pieces { text, .. } => text,
             Content::Composed { text, .. } => text,
         }
-    }
-
-    pub(crate) fn tokens(&self) -> usize {
-        tokens(self.text().len())
     }
 
     /// Where a span of the text stands in the file, or for composed text the part of the file to search.

@@ -29,7 +29,7 @@ pub(crate) trait Follower {
                 Ok(Some(excerpt)) if !job.session.excludes(&excerpt.file.path) => {
                     let chain = [chain, &[directive]].concat();
                     let further = self.follow(job, &excerpt.file, &chain);
-                    found.push(Import { excerpt, chain });
+                    found.push(Import { excerpt, chain, tokens: 0 });
                     found.extend(further);
                 }
                 Ok(_) => {}

@@ -5,6 +5,7 @@ use super::{
 };
 use crate::files::{File, Reader, Target};
 use crate::text::RelPath;
+use crate::tokens::Tokenizer;
 
 pub(crate) type Loaded = Result<(), Box<Skip>>;
 
@@ -14,6 +15,7 @@ pub(crate) struct Job<'a> {
     pub(crate) entry: &'a Entry,
     pub(crate) ruling: &'a Ruling,
     pub(crate) switch: Option<&'a RelPath>,
+    pub(crate) tokenizer: Tokenizer,
     pub(crate) reader: Reader<'a>,
     pub(crate) unit: Unit,
 }

@@ -15,6 +15,10 @@ mod unit;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::files::Reader;
+use crate::text::RelPath;
+use crate::tokens::Tokenizer;
+
 pub(crate) use artifact::{Artifact, Cut, Import, Kind, Origin, Phase, Plugin, Visibility, When};
 pub(crate) use client::{Client, Imports, Key, MakeLoader};
 pub(crate) use excerpt::Excerpt;
@@ -23,9 +27,6 @@ pub(crate) use imports::{Follower, MAX_IMPORTS};
 pub(crate) use job::{Job, Loaded};
 pub(crate) use session::{Model, PluginMode, Session};
 pub(crate) use unit::{Claim, ListingSize, Loss, LostImport, Room, Ruling, Skip, SkipKind, Space, Stage, Unit};
-
-use crate::files::Reader;
-use crate::text::RelPath;
 
 pub(crate) trait Loader: Send + Sync {
     /// The files to load, in inventory order. Of two with one path, the first counts.
@@ -130,6 +131,8 @@ pub(crate) struct Overview {
     pub(crate) enabled: Vec<String>,
     pub(crate) loaded: Vec<String>,
     pub(crate) context_window: usize,
+    /// Where the settings name a model that does not have the client's usual one.
+    pub(crate) tokenizer: Option<Tokenizer>,
     /// The characters that the repository's skills may take.
     pub(crate) listing_budget: usize,
     /// A skill is listed by name and path alone.

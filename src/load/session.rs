@@ -8,6 +8,7 @@ use super::Client;
 use crate::syntax::frontmatter::{Dialect, STRICT};
 use crate::syntax::glob::PathGlob;
 use crate::text::RelPath;
+use crate::tokens::Tokenizer;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Session {
@@ -17,6 +18,9 @@ pub(crate) struct Session {
     pub(crate) start: RelPath,
     pub(crate) plugins: PluginMode,
     pub(crate) context_window: Option<usize>,
+    /// `None` leaves it to the client.
+    pub(crate) tokenizer: Option<Tokenizer>,
+    pub(crate) mcp_server_tokens: usize,
     /// The project root, from which `exclude` counts.
     pub(crate) root: RelPath,
     pub(crate) exclude: Vec<PathGlob>,

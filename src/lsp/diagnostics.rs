@@ -88,9 +88,11 @@ impl Published {
                 outbox.flush();
             }
         }
+        if cleared.is_empty() {
+            return;
+        }
         // A name may have passed from one file to another, and an editor may spell an open file's name anew.
-        let filled: BTreeSet<_> =
-            filled.iter().filter(|_| !cleared.is_empty()).filter_map(super::uri::to_path).collect();
+        let filled: BTreeSet<_> = filled.iter().filter_map(super::uri::to_path).collect();
         for uri in cleared.iter().filter(|uri| super::uri::to_path(uri).is_none_or(|path| !filled.contains(&path))) {
             outbox.notify("textDocument/publishDiagnostics", Params { uri, version: None, diagnostics: &[] });
         }

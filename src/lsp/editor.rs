@@ -2,15 +2,15 @@
 
 use serde_json::{Value, json};
 use strum::VariantNames;
-#[allow(clippy::wildcard_imports)]
-use tower_lsp_server::ls_types::*;
 
 use super::buffer::Encoding;
-
 use crate::clients;
 use crate::config::Overrides;
 use crate::load::Model;
 use crate::text::series;
+use crate::tokens::Tokenizer;
+#[allow(clippy::wildcard_imports)]
+use tower_lsp_server::ls_types::*;
 
 /// The command that shows the file that an acceptance went into, which the editor has not saved.
 pub(super) const REVEAL: &str = "exposure.reveal";
@@ -125,6 +125,9 @@ pub(super) fn apply_settings(settings: &Value, defaults: &Overrides, overrides: 
     }
     if let Some(name) = given("harness", &clients::IDS) {
         overrides.client = clients::named(name).or(defaults.client);
+    }
+    if let Some(name) = given("tokenizer", Tokenizer::VARIANTS) {
+        overrides.tokenizer = name.parse().ok().or(defaults.tokenizer);
     }
     problems
 }

@@ -27,8 +27,8 @@ pub(super) fn workspace_edit(view: &EditorView<'_>, edits: &[Edit]) -> Option<Wo
                 }
                 (uri, None, Range::default(), text)
             }
+            Edit::Move { .. } if !view.editor.lists(OPERATIONS, "rename") => return None,
             Edit::Move { from, to } => {
-                view.editor.lists(OPERATIONS, "rename").then_some(())?;
                 let [from, to] = [from, to].map(|name| view.uri_of_name(name));
                 moves.push(
                     json!({ "kind": "rename", "oldUri": from?, "newUri": to?, "options": { "overwrite": false } }),

@@ -79,7 +79,9 @@ fn decode(body: &[u8]) -> Frame {
         .filter(|params| !params.is_null() && *params != json!([]))
         .unwrap_or_else(|| json!({}));
     normalize(&mut params);
-    if let Some(params) = params.as_object_mut().filter(|_| method == "initialize") {
+    if method == "initialize"
+        && let Some(params) = params.as_object_mut()
+    {
         params.entry("capabilities").or_insert_with(|| json!({}));
     }
     // The router refuses parameters where a method takes none.

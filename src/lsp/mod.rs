@@ -125,9 +125,7 @@ impl MainLoop {
                 .set_buffer(&crate::text::RelPath::new("CLAUDE.md"), None);
             panic!("the test asked for it");
         }
-        if let Some((id, own)) =
-            id.clone().zip(method.strip_prefix("exposure/")).filter(|_| self.stage == Stage::Running)
-        {
+        if let (Stage::Running, Some(id), Some(own)) = (&self.stage, id.clone(), method.strip_prefix("exposure/")) {
             let server = self.service.inner().server();
             return match requests::answer(&server, own, call.params().unwrap_or(&Value::Null)) {
                 Ok(result) => self.outbox.reply(&id, &result),
@@ -173,7 +171,7 @@ mod tests {
         std::fs::create_dir(root.path().join(".git")).unwrap();
         let document = json!({ "uri": uri::of_path(&root.path().join("CLAUDE.md")), "languageId": "", "version": 1, "text": "x".repeat(39) });
         let calls = [
-            json!({ "id": 1, "method": "initialize", "params": { "rootUri": uri::of_path(root.path()) } }),
+            json!({ "id": 1, "method": "initialize", "params": { "rootUri": uri::of_path(root.path()), "initializationOptions": { "tokenizer": "bytes" } } }),
             json!({ "method": "initialized" }),
             json!({ "method": "textDocument/didOpen", "params": { "textDocument": document } }),
             json!({ "id": 2, "method": "exposure/panic" }),

@@ -67,7 +67,10 @@ impl<'a> EditorView<'a> {
 
     pub(super) fn range(&self, place: &Place) -> Range {
         let convert = |at: text::Position| {
-            let mark = self.buffer(&place.file).filter(|_| at.line == 0).map(Buffer::mark).unwrap_or_default();
+            let mark = match self.buffer(&place.file) {
+                Some(buffer) if at.line == 0 => buffer.mark(),
+                _ => text::Position::default(),
+            };
             self.editor.encoding.position(text::Position {
                 utf8: at.utf8 + mark.utf8,
                 utf16: at.utf16 + mark.utf16,

@@ -28,7 +28,7 @@ impl<'a> Changed<'a> {
             project,
             paths,
             shapes_session: analysis.config.files().any(is_changed)
-                || inventories().any(|inventory| inventory.is_reshaped_by(&changes)),
+                || inventories().any(|inventory| inventory.shaping_reads().are_touched_by(&changes)),
             touches_start: inventories().flat_map(Inventory::at_start).flat_map(Artifact::files).any(is_changed),
         }
     }

@@ -6,12 +6,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::{Block, FileProblem, Head, Page, Plugins, Report};
+use super::{Block, FileProblem, Head, Model, Page, Plugins, Report};
 use crate::analysis::Analysis;
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::areas::AreaSource;
 use crate::load::{Artifact, Client, Cut, Kind, Origin, Phase, Visibility};
 use crate::text::counted;
+use crate::tokens::Tokenizer;
 
 /// What one client can load from the repository, and when.
 #[derive(Serialize, JsonSchema)]
@@ -20,6 +21,9 @@ pub(crate) struct InventoryReport<'a> {
     #[serde(flatten)]
     head: Head,
     harness: &'static Client,
+    /// Left out where the report is the same as ai-rulez's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tokenizer: Option<Tokenizer>,
     settings: Settings<'a>,
     plugins: Plugins<'a>,
     artifacts: Vec<Item<'a>>,
@@ -113,7 +117,7 @@ struct Frontmatter<'a> {
 impl<'a> InventoryReport<'a> {
     pub(crate) fn new(analysis: &'a Analysis) -> InventoryReport<'a> {
         let inventory = analysis.listed();
-        let overview = inventory.overview();
+        let (overview, tokenizer) = (inventory.overview(), inventory.tokenizer());
         let artifacts = inventory
             .slots()
             .iter()
@@ -121,6 +125,7 @@ impl<'a> InventoryReport<'a> {
         InventoryReport {
             head: Head::compatible(analysis),
             harness: inventory.session.client,
+            tokenizer: (analysis.config.model == Model::Observed || tokenizer != Tokenizer::Bytes).then_some(tokenizer),
             settings: Settings {
                 skill_overrides: &overview.skill_overrides,
                 claude_md_excludes: &overview.excludes,
@@ -156,11 +161,10 @@ impl<'a> Identity<'a> {
 
 impl<'a> Item<'a> {
     fn new(analysis: &'a Analysis, slot: &'a Slot, artifact: &'a Artifact) -> Item<'a> {
-        let imports = artifact.imports.iter().map(|import| &import.excerpt);
-        let imports = imports.map(|it| Import {
-            path: analysis.show(&it.file.path),
-            text_bytes: it.text().len(),
-            tokens: it.tokens(),
+        let imports = artifact.imports.iter().map(|it| Import {
+            path: analysis.show(&it.excerpt.file.path),
+            text_bytes: it.excerpt.text().len(),
+            tokens: it.tokens,
         });
         let mut imports: Vec<Import> = imports.collect();
         imports.sort();
@@ -176,9 +180,9 @@ impl<'a> Item<'a> {
             truncated: matches!(artifact.cut, Some(Cut::Cap(_))),
             text_bytes: artifact.bytes,
             text_sha256: hex::encode(Sha256::digest(artifact.text())),
-            tokens: artifact.tokens(),
+            tokens: artifact.file_tokens(),
             imports,
-            import_tokens: Some(artifact.import_tokens()).filter(|tokens| *tokens > 0),
+            import_tokens: Some(artifact.cost.imports).filter(|tokens| *tokens > 0),
             import_problems: problems
                 .into_iter()
                 .map(|it| ImportProblem { path: it.import, reason: it.reason })
@@ -228,6 +232,9 @@ impl Report for InventoryReport<'_> {
             "{}: {start} start ({tokens} tokens, unknown included), {on_demand} on_demand, {manual} manual, {unknown} unknown",
             counted(items.len(), "artifact")
         ));
+        if let Some(tokenizer) = self.tokenizer {
+            page.line(format!("token figures are estimates ({})", tokenizer.in_words()));
+        }
         FileProblem::write_all(&self.problems, page);
     }
 }

@@ -10,15 +10,17 @@ use super::{Block, Head, Page, Plugins, Report, words};
 use crate::analysis::Analysis;
 use crate::load::{Client, Kind, Model, Phase};
 use crate::text::counted;
+use crate::tokens::Tokenizer;
 
 const HEAVIEST: usize = 10;
 
-/// What a session loads before it touches a file. Token figures are estimates: bytes / 3.9.
+/// What a session loads before it touches a file. Token figures are estimates.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Start<'a> {
     #[serde(flatten)]
     head: Head,
     harness: &'static Client,
+    tokenizer: Tokenizer,
     plugins: Plugins<'a>,
     /// The client's budget; 0 if there is none.
     start_budget: usize,
@@ -36,6 +38,8 @@ pub(crate) struct Start<'a> {
     counts_by_phase_and_kind: BTreeMap<Phase, BTreeMap<&'static str, usize>>,
     /// Every artifact, in inventory order.
     items: Vec<Item<'a>>,
+    #[serde(skip)]
+    estimates: String,
 }
 
 /// The skills that are listed at start, against the client's budget for them.
@@ -89,7 +93,7 @@ impl Start<'_> {
             path: analysis.show(artifact.path()),
             scope: analysis.show(&artifact.scope),
             phase: artifact.phase(),
-            tokens: artifact.tokens(),
+            tokens: artifact.file_tokens(),
             area: analysis.place(artifact).map(|placement| placement.name()),
         });
         let unmodeled = inventory.unverifiable().into_iter();
@@ -101,6 +105,8 @@ impl Start<'_> {
         let mut report = Start {
             head: Head::compatible(analysis),
             harness: exposure.client,
+            tokenizer: inventory.tokenizer(),
+            estimates: words::estimates(analysis, &[exposure.client]),
             plugins: Plugins::of(inventory),
             start_budget: exposure.budget.as_ref().map_or(0, |budget| budget.value),
             listing: Listing {
@@ -111,11 +117,11 @@ impl Start<'_> {
                 over_budget_chars: inventory.listing_excess(),
                 descriptions_capped: totals.capped,
             },
-            start_tokens: analysis.start_tokens(inventory),
+            start_tokens: inventory.totals.tokens,
             mcp_schemas: (exposure.mcp_server_tokens > 0).then(|| McpSchemas {
                 servers: totals.servers,
                 tokens_per_server: exposure.mcp_server_tokens,
-                tokens: analysis.mcp_tokens(inventory),
+                tokens: inventory.at_start().map(|artifact| artifact.cost.tools).sum(),
             }),
             start_imports_unmodeled: unmodeled.collect(),
             tokens_by_phase: BTreeMap::new(),
@@ -171,8 +177,7 @@ impl Start<'_> {
             }
         }
         if let Some(schemas) = &self.mcp_schemas {
-            let start = self.tokens_by_phase.entry(Phase::Start).or_default();
-            *start = start.saturating_add(schemas.tokens);
+            *self.tokens_by_phase.entry(Phase::Start).or_default() += schemas.tokens;
             self.start_tokens_by_kind.insert("mcp_schemas", schemas.tokens);
         }
     }
@@ -218,7 +223,7 @@ impl Report for Start<'_> {
         let unmodeled =
             self.start_imports_unmodeled.iter().map(|it| format!("{} in {}: {}", it.import, it.artifact, it.reason));
         page.list("imports at start that are not counted:", unmodeled);
-        page.line(words::ESTIMATES);
+        page.line(&self.estimates);
         if self.head.model.is_some() {
             page.line(format!("model: {}", words::model(Model::Observed, &[self.harness])));
         }

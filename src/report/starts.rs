@@ -12,12 +12,15 @@ use crate::config::areas::Area;
 use crate::files::{EntryKind, Target};
 use crate::load::{Client, Cut, Loss, Model};
 use crate::text::{RelPath, counted, grouped};
+use crate::tokens::Tokenizer;
 
 /// A row for the root, then one for each area. Without a map, one for each folder that has an instruction file.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Starts<'a> {
     #[serde(flatten)]
     head: Head,
+    /// That of the client that is measured, in the first row.
+    tokenizer: Tokenizer,
     starts: Vec<Row<'a>>,
     #[serde(skip)]
     analysis: &'a Analysis,
@@ -38,6 +41,7 @@ struct Row<'a> {
 #[schemars(rename = "Client")]
 struct ClientStart {
     harness: &'static Client,
+    tokenizer: Tokenizer,
     start_tokens: usize,
     /// Imports from outside the start folder, which load only if the user approves.
     lost_imports: Vec<LostImport>,
@@ -82,7 +86,12 @@ impl Starts<'_> {
                 })
                 .collect(),
         });
-        Starts { head: Head::new(analysis), starts: rows.collect(), analysis }
+        Starts {
+            head: Head::new(analysis),
+            tokenizer: analysis.session().tokenizer(),
+            starts: rows.collect(),
+            analysis,
+        }
     }
 }
 
@@ -112,10 +121,9 @@ fn start_folder(analysis: &Analysis, area: &Area) -> Option<RelPath> {
 impl ClientStart {
     fn new(analysis: &Analysis, harness: &'static Client, folder: &RelPath) -> ClientStart {
         let real = analysis.started_in(View::new(Model::Observed, harness), folder);
-        let start_tokens = match analysis.config.model {
-            Model::Observed => analysis.start_tokens(&real),
-            Model::AiRulez => analysis.start_tokens(&analysis.started_in(View::new(Model::AiRulez, harness), folder)),
-        };
+        let view = View::new(analysis.config.model, harness);
+        let other = (view.parts().0 != Model::Observed).then(|| analysis.started_in(view, folder));
+        let shown = other.as_ref().unwrap_or(&real);
         let cut = real
             .at_start()
             .filter(|artifact| artifact.kind.is_instruction_file() && matches!(artifact.cut, Some(Cut::Cap(_))));
@@ -124,7 +132,13 @@ impl ClientStart {
             sent_bytes: it.bytes,
             lost_bytes: it.file().doc.size - it.bytes,
         });
-        ClientStart { harness, start_tokens, lost_imports: lost_imports(analysis, &real), cuts: cuts.collect() }
+        ClientStart {
+            harness,
+            tokenizer: shown.tokenizer(),
+            start_tokens: shown.totals.tokens,
+            lost_imports: lost_imports(analysis, &real),
+            cuts: cuts.collect(),
+        }
     }
 
     fn cell(&self) -> String {

@@ -145,7 +145,9 @@ impl<'a> Subject<'a> {
 
     /// An ai-rulez source gets the verdict of the file that is generated from it.
     fn as_source(&self) -> Option<Verdict> {
-        preview::is_source(self.path).then_some(())?;
+        if !preview::is_source(self.path) {
+            return None;
+        }
         let (file, session) = (self.analysis.files.reader().open(self.path)?, &self.inventory.session);
         let preview = match preview::generated(self.analysis, &file, session.model, session.client)? {
             Ok(preview) => preview,
@@ -193,7 +195,7 @@ impl<'a> Subject<'a> {
                             .into(),
                     );
                 }
-                Verdict { tokens: import.excerpt.tokens(), ..verdict }
+                Verdict { tokens: import.tokens, ..verdict }
             });
         as_artifact.into_iter().chain(as_import).min_by_key(|verdict| verdict.outcome)
     }

@@ -12,6 +12,7 @@ use crate::files::{Place, Target};
 use crate::load::{Client, Kind, When};
 use crate::project::Project;
 use crate::text::{RelPath, grouped};
+use crate::tokens::Tokenizer;
 
 const MOST_LISTED: usize = 20;
 
@@ -20,6 +21,8 @@ const MOST_LISTED: usize = 20;
 pub(crate) struct Why<'a> {
     #[serde(flatten)]
     head: Head,
+    /// That of the client that is measured.
+    tokenizer: Tokenizer,
     path: String,
     exists: bool,
     /// The file that it leads to, if a symlink is on the way.
@@ -50,6 +53,7 @@ struct Area<'a> {
 #[schemars(rename = "Client")]
 struct ClientVerdict<'a> {
     harness: &'static Client,
+    tokenizer: Tokenizer,
     loads: Outcome,
     reason: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -111,6 +115,7 @@ impl<'a> Why<'a> {
         });
         let clients = verdicts.into_iter().map(|(harness, verdict)| ClientVerdict {
             harness,
+            tokenizer: analysis.of(harness).tokenizer(),
             loads: verdict.outcome,
             decided_at: verdict.decided_at.as_ref().map(locate),
             tokens: verdict.tokens,
@@ -134,6 +139,7 @@ impl<'a> Why<'a> {
             });
         Why {
             head: Head::new(analysis),
+            tokenizer: analysis.session().tokenizer(),
             path: analysis.show(path),
             exists: target.exists(),
             link_target: (real != *path).then(|| analysis.show(&real)),

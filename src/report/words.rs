@@ -5,8 +5,18 @@ use crate::config::areas::{AreaSource, Placement};
 use crate::load::{Artifact, Client, Cut, Kind, Loss, Model, Origin, Session, When};
 pub(crate) use crate::text::about;
 use crate::text::{counted, estimate, grouped, series};
+use crate::tokens::Tokenizer;
 
-pub(crate) const ESTIMATES: &str = "token figures are estimates (bytes / 3.9)";
+/// Says what counted the tokens of these clients.
+pub(crate) fn estimates(analysis: &Analysis, clients: &[&Client]) -> String {
+    let each: Vec<Tokenizer> = clients.iter().map(|client| analysis.of(client).tokenizer()).collect();
+    let named = clients.iter().zip(&each).map(|(client, tokenizer)| format!("{tokenizer} for {}", client.title));
+    let how = match each.split_first() {
+        Some((first, others)) if others.iter().all(|other| other == first) => first.in_words(),
+        _ => format!("tokenizers {}", series(named, "and")),
+    };
+    format!("token figures are estimates ({how})")
+}
 
 pub(crate) fn model(model: Model, clients: &[&Client]) -> String {
     let measured = clients.iter().map(|client| format!("{} {}", client.title, client.version));
@@ -23,7 +33,7 @@ pub(crate) fn tokens(count: usize) -> String {
 
 /// `~438 / 6,000 tokens`: the start tokens, against the budget if there is one.
 pub(crate) fn standing(analysis: &Analysis) -> String {
-    let start = analysis.start_tokens(analysis.session());
+    let start = analysis.session().totals.tokens;
     let budget = analysis.config.exposure.budget.as_ref();
     budget.map_or_else(|| tokens(start), |budget| format!("~{} / {} tokens", grouped(start), grouped(budget.value)))
 }
@@ -52,7 +62,7 @@ pub(crate) fn share(part: usize, whole: usize) -> String {
 
 /// The share of the start total. What a source would generate may not be in that total yet.
 pub(crate) fn share_of_start(analysis: &Analysis, tokens: usize, artifact: Option<&Artifact>) -> String {
-    let total = analysis.start_tokens(analysis.session());
+    let total = analysis.session().totals.tokens;
     let held = artifact.filter(|it| it.kind != Kind::Import).map_or(tokens, |artifact| {
         let held = analysis.session().slot(artifact.path()).into_iter().flat_map(|slot| slot.unit.artifacts());
         held.filter(|it| it.is_at_start()).map(Artifact::tokens).sum()
@@ -126,5 +136,5 @@ pub(crate) fn placement(placement: &Placement<'_>) -> String {
 
 /// The last line of a report.
 pub(crate) fn footer(analysis: &Analysis, clients: &[&Client]) -> String {
-    format!("model: {}; {ESTIMATES}", model(analysis.config.model, clients))
+    format!("model: {}; {}", model(analysis.config.model, clients), estimates(analysis, clients))
 }

@@ -38,7 +38,10 @@ pub(crate) fn check(cx: &mut Context<'_>, unused: &[usize]) {
                 let rest = " accepted no finding; remove it or fix its path or match";
                 cx.report(accept.header.clone(), subject, rest).on_line(1).offer(Some(Repair::RemoveAcceptance));
             }
-        } else if let Some(map) = config.map.as_ref().filter(|_| leaks_are_on && layout.start == layout.root) {
+        } else if leaks_are_on
+            && layout.start == layout.root
+            && let Some(map) = &config.map
+        {
             let index = index - accepts.len();
             let accept = &map.accepts[index];
             let subject = format!("accept[{index}] ({} in {})", quoted(&accept.term.value), accept.path.as_str());

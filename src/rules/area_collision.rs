@@ -41,7 +41,9 @@ fn check(cx: &mut Context<'_>) {
     }
     let more = collisions.total.saturating_sub(SHOWN);
     let key = cx.config.exposure.collision_min_score.as_ref().map(|score| &score.place);
-    if let Some(place) = key.or(cx.config.exposure.table.as_ref()).filter(|_| more > 0) {
+    if more > 0
+        && let Some(place) = key.or(cx.config.exposure.table.as_ref())
+    {
         let rest =
             format!(" at or over {least}, past the {SHOWN} reported one by one; see `ai-rulez exposure collisions`");
         let opening = format!("and {more} more {} ", if more == 1 { "pair" } else { "pairs" });

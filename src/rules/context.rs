@@ -2,13 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Analysis, Finding, Inventory, Rule, View};
+use super::{Analysis, Finding, Inventory, Model, Rule, View};
 use crate::analysis::inventory::Delta;
 use crate::config::Config;
 use crate::config::layout::Layout;
 use crate::files::{EntryKind, Place, Reader, Walk};
 use crate::load::{Client, Entry, Fault, Kind, SkipKind};
 use crate::text::RelPath;
+use crate::tokens::Tokenizer;
 
 pub(crate) struct Context<'a> {
     analysis: &'a Analysis,
@@ -92,6 +93,13 @@ impl<'a> Context<'a> {
     pub(super) fn entries(&mut self, view: View) -> impl Iterator<Item = &'a Entry> + use<'a> {
         self.interest.verdicts = true;
         self.analysis.inventory(view).slots().iter().map(|slot| &slot.entry)
+    }
+
+    /// What a real client counts with.
+    pub(super) fn tokenizer(&mut self, client: &Client) -> Tokenizer {
+        let inventory = self.analysis.inventory(View::new(Model::Observed, client));
+        self.reader.depend_on_all(inventory.shaping_reads());
+        inventory.tokenizer()
     }
 
     /// The repository's folders, and those that could not be read.

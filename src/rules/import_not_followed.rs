@@ -24,7 +24,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     if client.imports.is_some() || !artifact.kind.is_instruction_file() {
         return;
     }
-    let Some((other, imports)) = cx.config.clients.iter().find_map(|it| Some((it, it.imports.as_ref()?))) else {
+    let Some((other, imports)) = cx.config.importer() else {
         return;
     };
     let file = artifact.file();
@@ -35,7 +35,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         else {
             continue;
         };
-        let missed = (imports.text)(&target).tokens();
+        let missed = cx.tokenizer(other).count((imports.text)(&target).text());
         if missed > 0 {
             let rest = format!(
                 " is plain text to {}, which misses {} that {} would load",

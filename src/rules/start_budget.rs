@@ -22,7 +22,7 @@ fn check(cx: &mut Context<'_>) {
     let Some(harness) = Harness::of(cx.config.exposure.client) else { return };
     let (analysis, client) = (cx.whole(), harness.qualifier());
     let inventory = analysis.session();
-    let tokens = analysis.start_tokens(inventory);
+    let tokens = inventory.totals.tokens;
     if tokens > budget.value {
         let rest = format!(
             " about {tokens} estimated tokens ({} artifacts), {} past the [exposure] {} of {}; \

@@ -97,13 +97,17 @@ pub(crate) fn expand_braces(written: &[String]) -> Option<Vec<String>> {
             Some((open, close)) => {
                 for choice in split_outside_braces(&text[open + 1..close]).into_iter().rev() {
                     bytes += text.len() - (close - open) + choice.len();
-                    (bytes <= MAX_BYTES).then_some(())?;
+                    if bytes > MAX_BYTES {
+                        return None;
+                    }
                     pending.push([&text[..open], choice.trim(), &text[close + 1..]].concat());
                 }
             }
             None => patterns.push(text),
         }
-        (patterns.len() + pending.len() <= MAX_PATTERNS).then_some(())?;
+        if patterns.len() + pending.len() > MAX_PATTERNS {
+            return None;
+        }
     }
     Some(patterns)
 }

@@ -62,11 +62,6 @@ impl From<std::ops::Range<usize>> for Span {
     }
 }
 
-/// Estimated tokens: bytes / 3.9, rounded up.
-pub(crate) fn tokens(bytes: usize) -> usize {
-    bytes.saturating_mul(10).div_ceil(39)
-}
-
 /// Trims, and turns each run of white space into one space.
 pub(crate) fn squash(text: &str) -> String {
     let mut squashed = String::with_capacity(text.len());
@@ -157,11 +152,6 @@ pub(crate) fn line_ending(text: &str) -> &'static str {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn tokens_round_up() {
-        assert_eq!([0, 1, 39, 40].map(tokens), [0, 1, 10, 11]);
-    }
 
     #[test]
     fn utf16_prefix_never_splits_a_pair() {

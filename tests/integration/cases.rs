@@ -13,6 +13,7 @@ use crate::support::{Client, Repo, items, text};
 pub(crate) struct Case {
     model: Option<String>,
     harness: Option<String>,
+    tokenizer: Option<String>,
     cwd: Option<String>,
     #[serde(default)]
     files: BTreeMap<String, String>,
@@ -82,12 +83,13 @@ impl Case {
     }
 
     pub(crate) fn flags(&self) -> String {
-        let flags = [("model", &self.model), ("harness", &self.harness)];
+        let flags = [("model", &self.model), ("harness", &self.harness), ("tokenizer", &self.tokenizer)];
         flags.map(|(flag, value)| value.as_ref().map(|it| format!(" --{flag}={it}")).unwrap_or_default()).concat()
     }
 
     pub(crate) fn client(&self, repo: &Repo) -> Client {
-        Client::with(repo, &json!({ "initializationOptions": { "model": self.model, "harness": self.harness } }))
+        let options = json!({ "model": self.model, "harness": self.harness, "tokenizer": self.tokenizer });
+        Client::with(repo, &json!({ "initializationOptions": options }))
     }
 
     fn write(&self, repo: &Repo) {

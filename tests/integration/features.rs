@@ -34,7 +34,9 @@ fn workspace() -> (Repo, Client) {
     let repo = Repo::new(&[]);
     files.iter().for_each(|(path, content)| repo.write(path, content.replace('\n', "\r\n")));
     let symbols = json!({ "documentSymbol": { "hierarchicalDocumentSymbolSupport": true } });
-    let client = Client::with(&repo, &json!({ "capabilities": { "textDocument": symbols } }));
+    let options = json!({ "tokenizer": "bytes" });
+    let client =
+        Client::with(&repo, &json!({ "capabilities": { "textDocument": symbols }, "initializationOptions": options }));
     (repo, client)
 }
 

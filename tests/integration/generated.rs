@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::cases::Case;
-use crate::support::Repo;
+use crate::support::{Client, Repo, assert_holds, items, text};
 
 const REPORTS: [(&str, &str); 9] = [
     ("report", "--mcp-server-tokens 9"),
@@ -61,7 +61,7 @@ fn real_reports_satisfy_their_schemas() {
                 checked += 1;
             }
         }
-        assert!(checked >= 9 && !validator.is_valid(&serde_json::json!({})), "{name}");
+        assert!(checked >= 9 && !validator.is_valid(&json!({})), "{name}");
     }
 }
 
@@ -71,5 +71,40 @@ fn the_example_satisfies_the_configuration_schemas_and_a_slip_does_not() {
     for (name, path) in [("config", "exposure.toml"), ("areas-file", "areas.toml")] {
         let is_valid = |text: &str| validator(name).is_valid(&toml::from_str::<Value>(text).unwrap());
         assert!(is_valid(&repo.read(path)) && !is_valid(&repo.read(path).replace(" = ", "x = ")), "{name}");
+    }
+}
+
+#[test]
+fn the_readme_shows_what_its_commands_print() {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("README.md");
+    let (readme, repo) = (std::fs::read_to_string(&file).unwrap(), Repo::example());
+    let shown = readme.split("```console\n").nth(1).unwrap().split("```").next().unwrap();
+    let runs = shown.lines().filter_map(|line| line.strip_prefix("$ exposure"));
+    let current: Vec<String> =
+        runs.map(|arguments| format!("$ exposure{arguments}\n{}", repo.text(arguments))).collect();
+    assert!(!current.is_empty());
+    if std::env::var_os("UPDATE_GENERATED").is_some() {
+        std::fs::write(file, readme.replace(shown, &current.join("\n"))).unwrap();
+    } else {
+        assert_eq!(shown, current.join("\n"), "run `UPDATE_GENERATED=1 cargo test`");
+    }
+}
+
+/// An editor needs these before any server runs.
+#[test]
+fn the_editors_know_every_client() {
+    let read = |path: &str| std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap();
+    let manifest: Value = serde_json::from_str(&read("editors/vscode/package.json")).unwrap();
+    let (setting, signs) = (
+        &manifest["contributes"]["configuration"]["properties"]["exposure.harness"],
+        read("editors/nvim/lua/exposure/root.lua"),
+    );
+    let answer = Client::start(&Repo::new(&[])).request("exposure/clients", json!({}));
+    let column = |key: &str| items(&answer["clients"]).iter().map(|client| client[key].clone()).collect::<Vec<_>>();
+    assert_eq!(items(&setting["enum"])[1..], column("harness"));
+    assert_eq!(items(&setting["enumDescriptions"])[1..], column("title"));
+    for path in column("paths").iter().flat_map(items).map(text) {
+        assert_holds(&manifest["activationEvents"].to_string(), &[path]);
+        assert_holds(&signs, &[&format!("'{path}',")]);
     }
 }

@@ -122,7 +122,7 @@ fn diff_puts_phase_changes_first_and_names_owners() {
     repo.write(path, body);
     repo.write("CLAUDE.md", "Tabs, always.");
 
-    let markdown = repo.text("diff HEAD --format markdown");
+    let markdown = repo.text("diff HEAD --format markdown --tokenizer bytes");
     let parts = [
         "### Session start: +12 tokens",
         "- +10 tokens: `.claude/rules/billing.md` went from on demand to start, team-billing",
@@ -132,7 +132,10 @@ fn diff_puts_phase_changes_first_and_names_owners() {
     ];
     assert_holds(&markdown, &parts);
     assert!(parts.map(|part| markdown.find(part)).is_sorted(), "{markdown}");
-    assert_eq!(["11", "12"].map(|most| repo.run(&format!("diff HEAD --max-growth {most}")).code), [2, 0]);
+    assert_eq!(
+        ["11", "12"].map(|most| repo.run(&format!("diff HEAD --tokenizer bytes --max-growth {most}")).code),
+        [2, 0]
+    );
 }
 
 #[test]
@@ -145,7 +148,7 @@ fn diff_reads_links_and_imports_from_the_revision() {
     repo.write("CLAUDE.local.md", "Mine alone.");
     assert_eq!(repo.json("diff HEAD")["growth"], 0);
     repo.remove("docs");
-    let diff = repo.json("diff HEAD");
+    let diff = repo.json("diff HEAD --tokenizer bytes");
     assert_eq!(
         json!([diff["growth"], diff["token_changes"][0]["path"], diff["new_findings"][0]["code"]]),
         json!([-100, "docs/a.md", "EX301"])
@@ -195,7 +198,7 @@ fn line_ends_that_git_converts_and_a_new_way_in_are_no_change() {
     repo.remove("AGENTS.md");
     repo.git("checkout -q AGENTS.md");
     repo.write("CLAUDE.md", "@AGENTS.md");
-    let diff = repo.json("diff HEAD");
+    let diff = repo.json("diff HEAD --tokenizer bytes");
     assert!(repo.read("AGENTS.md").contains('\r'));
     assert_eq!(
         json!([diff["growth"], diff["token_changes"][0]["path"], diff["token_changes"][1]]),

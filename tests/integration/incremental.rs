@@ -76,6 +76,8 @@ fn other_files() -> Vec<(&'static str, String)> {
         ("exposure.toml", "[exposure]\nareas_file = \"areas.toml\"\ncontext_window = 1000\n".into()),
         ("exposure.toml", format!("exclude = [\"docs/**\"]\n[lint.severity]\nEX304 = \"info\"\n{AREAS}")),
         ("exposure.toml", "[exposure".into()),
+        ("exposure.toml", "tokenizer = \"o200k\"\n[exposure]\nmcp_server_tokens = 9\n".into()),
+        (".claude/settings.json", r#"{"model": "claude-haiku-4-5"}"#.into()),
         ("areas.toml", "[[area]]\nname = \"mail\"\nterms = [\"email\"]\n[skill_areas]\npay = \"mail\"\n".into()),
         (".ai-rulez/config.toml", format!("{AI_RULEZ}[exposure]\ncodex_start_budget = 5\n{accept}")),
         (".claude/settings.json", r#"{"skillOverrides": {"pay": "off"}, "claudeMdExcludes": ["**/CLAUDE.md"]}"#.into()),

@@ -68,9 +68,18 @@ fn frontmatter() {
 #[test]
 fn nesting() {
     let nested = |depth: usize| "[".repeat(depth - 1) + &"]".repeat(depth - 1);
-    check(64, "", "64", |repo, depth| repo.write(RULE, format!("---\na: {}\n---\nA\n", nested(depth))));
-    check(64, "", "64", |repo, depth| repo.write(".claude/settings.json", format!("{{\"a\": {}}}", nested(depth))));
-    check(64, "", "64", |repo, depth| repo.write(".codex/config.toml", format!("a = {}", nested(depth))));
+    let says =
+        |path: &str, what: &str| format!("{path}:1: warning EX002 input-over-limit: the {what} cannot be read: ");
+    let deep = "nested deeper than the limit of 64 levels";
+    check(64, "", &(says(RULE, "frontmatter") + deep), |repo, depth| {
+        repo.write(RULE, format!("---\na: {}\n---\nA\n", nested(depth)));
+    });
+    check(64, "", &(says(".claude/settings.json", "file") + deep), |repo, depth| {
+        repo.write(".claude/settings.json", format!("{{\"a\": {}}}", nested(depth)));
+    });
+    check(64, "", &format!("{}it is not valid TOML ({deep})", says(".codex/config.toml", "file")), |repo, depth| {
+        repo.write(".codex/config.toml", format!("a = {}", nested(depth)));
+    });
 }
 
 #[test]

@@ -14,5 +14,6 @@ mod reports;
 mod rules;
 mod server;
 mod support;
+mod tokens;
 mod validate;
 mod why;

@@ -206,7 +206,10 @@ fn an_areas_flag_tries_a_map_from_anywhere() {
 #[test]
 fn the_model_follows_the_configuration_and_the_flag() {
     let repo = Repo::new(&[("AGENTS.md", "Use tabs.")]);
-    assert_eq!((&repo.json("")["model"], &repo.json("")["start_tokens"]), (&"observed".into(), &3.into()));
+    assert_eq!(
+        (&repo.json("")["model"], &repo.json("--tokenizer bytes")["start_tokens"]),
+        (&"observed".into(), &3.into())
+    );
     assert!(repo.text("").lines().last().unwrap().starts_with("model: observed, measured on Claude Code "));
     repo.write(CONFIG, AI_RULEZ);
     assert_eq!(repo.json("")["model"], "observed");

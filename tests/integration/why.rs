@@ -67,7 +67,10 @@ fn it_names_the_cause_of_each_reported_fault() {
         ),
     ];
     for (case, arguments, says) in rows {
-        assert_holds(&Case::named(&format!("checks/{case}")).repo().text(&format!("why {arguments}")), says);
+        assert_holds(
+            &Case::named(&format!("checks/{case}")).repo().text(&format!("why {arguments} --tokenizer bytes")),
+            says,
+        );
     }
 }
 

@@ -3,7 +3,7 @@ if exists('b:current_syntax')
 endif
 
 syntax match exposureFile /^==> .* <==$/
-syntax match exposureHeading /^\%(Claude Code\|Codex\): .*$\|^\l[a-z ,]*:$/
+syntax match exposureHeading /^\u[A-Za-z ]*: \%(at start\|unknown\|on demand\|manual\|only by reference\|never\)$\|^\l[a-z ,]*:$/
 syntax match exposureTokens /\~\d\+\%(,\d\{3}\)*/
 
 highlight default link exposureFile Title

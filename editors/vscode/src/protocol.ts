@@ -8,6 +8,8 @@ export interface Target {
 
 export interface Status {
   harness: string;
+  /** An older server has none. */
+  title?: string;
   overBudget: boolean;
   text: string;
   detail: string;

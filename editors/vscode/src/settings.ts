@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 
-export function readSettings(): { model?: string; harness?: string } {
+export function readSettings(): { model?: string; harness?: string; tokenizer?: string } {
   const settings = vscode.workspace.getConfiguration('exposure');
   const chosen = (key: string) => (settings.get(key) === 'auto' ? undefined : settings.get<string>(key));
-  return { model: chosen('model'), harness: chosen('harness') };
+  return { model: chosen('model'), harness: chosen('harness'), tokenizer: chosen('tokenizer') };
 }
 
 /** Offers the values that the manifest declares for a setting, and stores the choice. */

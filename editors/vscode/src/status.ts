@@ -4,8 +4,6 @@ import * as protocol from './protocol';
 import type { Refresh } from './refresh';
 import type { Server } from './server';
 
-const CLIENT_NAMES: Record<string, string> = { claude: 'Claude', codex: 'Codex' };
-
 /** The status bar item: start tokens against the budget. */
 export function registerStatus(server: Server, refresh: Refresh): vscode.Disposable {
   const item = vscode.window.createStatusBarItem('status', vscode.StatusBarAlignment.Left);
@@ -16,7 +14,7 @@ export function registerStatus(server: Server, refresh: Refresh): vscode.Disposa
     try {
       const client = await server.connection();
       const status = await client.sendRequest(protocol.status, refresh.target);
-      item.text = `$(layers) ${CLIENT_NAMES[status.harness] ?? status.harness}: ${status.text}`;
+      item.text = `$(layers) ${status.title ?? status.harness}: ${status.text}`;
       item.tooltip = status.detail;
       item.command = 'exposure.report';
       item.backgroundColor = status.overBudget ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;

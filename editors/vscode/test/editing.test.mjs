@@ -10,7 +10,7 @@ test('editing a repository', (t) =>
     const step = (name, body) => editor.step(t, name, body);
 
     await step('the status bar has the start tokens against the budget', async () => {
-      await editor.status(/Claude: ~\d+ \/ 6,000 tokens/).waitFor();
+      await editor.status(/Claude Code: ~\d+ \/ 6,000 tokens/).waitFor();
     });
 
     await step('the tree groups by phase or area, and opens files', async () => {

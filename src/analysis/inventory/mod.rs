@@ -15,6 +15,7 @@ use crate::load::{
 };
 use crate::syntax::gate::Gate;
 use crate::text::RelPath;
+use crate::tokens::Tokenizer;
 
 pub(crate) use totals::Totals;
 
@@ -153,9 +154,13 @@ impl Inventory {
         delta
     }
 
-    /// Whether the changes touch what the loader reads for the whole session, such as its settings.
-    pub(crate) fn is_reshaped_by(&self, changes: &Changes) -> bool {
-        self.loader.reads.are_touched_by(changes)
+    /// What the loader reads for the whole session, such as its settings.
+    pub(crate) fn shaping_reads(&self) -> &Reads {
+        &self.loader.reads
+    }
+
+    pub(crate) fn tokenizer(&self) -> Tokenizer {
+        self.session.tokenizer.or(self.overview().tokenizer).unwrap_or(self.session.client.tokenizer)
     }
 
     pub(crate) fn loader(&self) -> &dyn Loader {
@@ -347,8 +352,10 @@ impl Inventory {
 
     fn load(&self, entry: &Entry, ruling: &Ruling, reader: Reader<'_>) -> (Unit, Reads) {
         let switch = self.switch.value.as_ref();
-        let mut job = Job { session: &self.session, entry, ruling, switch, reader, unit: Unit::default() };
+        let tokenizer = self.tokenizer();
+        let mut job = Job { session: &self.session, entry, ruling, switch, tokenizer, reader, unit: Unit::default() };
         job.unit.skip = self.loader.value.load(&mut job).err();
+        job.unit.candidates.iter_mut().for_each(|artifact| artifact.price(tokenizer, self.session.mcp_server_tokens));
         job.unit.candidates.shrink_to_fit();
         job.unit.claims.shrink_to_fit();
         (job.unit, job.reader.finish())

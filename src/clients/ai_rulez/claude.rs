@@ -58,7 +58,8 @@ impl Claude {
         let bare = header.name(&entry.name);
         let name = entry.plugin.as_ref().map_or_else(|| bare.to_owned(), |plugin| format!("{}:{bare}", plugin.name));
         let kind = if entry.role == Role::Agent { Kind::Agent } else { Kind::Skill };
-        let setting = self.settings.skill_override(bare).filter(|_| kind == Kind::Skill && entry.plugin.is_none());
+        let setting =
+            if kind == Kind::Skill && entry.plugin.is_none() { self.settings.skill_override(bare) } else { None };
 
         let whole = format!("{} {}", header.text("description"), header.text("when_to_use"));
         let whole = whole.trim();

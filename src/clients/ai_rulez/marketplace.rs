@@ -20,8 +20,11 @@ pub(super) fn read(overview: &mut Overview, session: &Session, reader: &mut Read
         let Some((name, source)) = listed.get_str("name").zip(listed.get("source").and_then(local_path)) else {
             continue;
         };
-        let prefix = plugin_root.filter(|_| !source.starts_with("./")).unwrap_or(".");
-        let path = session.start.resolve(&format!("{prefix}/{source}")).filter(|_| !source.starts_with('/'));
+        if source.starts_with('/') {
+            continue;
+        }
+        let prefix = if source.starts_with("./") { "." } else { plugin_root.unwrap_or(".") };
+        let path = session.start.resolve(&format!("{prefix}/{source}"));
         let is_folder = |path: &_| *path != session.start && reader.resolve(path) == Target::Folder(path.clone());
         let Some(path) = path.filter(|path| path.is_within(&session.start)).filter(is_folder) else { continue };
         let is_enabled = overview.enabled_keys.contains(&format!("{name}@{}", overview.marketplace));
@@ -37,5 +40,5 @@ pub(super) fn read(overview: &mut Overview, session: &Session, reader: &mut Read
 
 fn local_path(source: &Node) -> Option<&str> {
     let is_local = matches!(source.get_str("source"), Some("local" | "path"));
-    source.as_str().or_else(|| source.get_str("path").filter(|_| is_local))
+    if is_local { source.get_str("path") } else { source.as_str() }
 }

@@ -18,10 +18,7 @@ pub(super) struct Budget {
 impl Budget {
     pub(super) fn new(settings: &Settings, session: &Session) -> Budget {
         let variable = |name| settings.in_map("env", name).and_then(|(node, _)| node.scalar_text());
-        let model = variable("ANTHROPIC_MODEL")
-            .or_else(|| settings.get("model")?.scalar_text())
-            .unwrap_or_default()
-            .to_lowercase();
+        let model = settings.model();
         let is_small = facts::SMALL_MODELS.iter().any(|family| model.contains(family));
         let (window, per_token) = if is_small { facts::SMALL_MODEL } else { facts::DEFAULT_MODEL };
         let window =

@@ -3,6 +3,7 @@
 use crate::clients::claude::settings::{EXCLUDES, Requirement};
 use crate::syntax::Node;
 use crate::text::RelPath;
+use crate::tokens::Tokenizer;
 
 /// The release on which all of this was measured.
 pub(crate) const VERSION: &str = "2.1.358";
@@ -24,6 +25,18 @@ pub(super) const BUDGET_FRACTION: f64 = 0.01;
 pub(super) const DEFAULT_MODEL: (usize, usize) = (1_000_000, 3);
 pub(super) const SMALL_MODEL: (usize, usize) = (200_000, 4);
 pub(super) const SMALL_MODELS: [&str; 5] = ["sonnet-4", "haiku-4", "opus-4-5", "opus-4-6", "claude-3"];
+
+/// The older tokenizer, for a model from 3 to 4.6. An alias such as `opus` stands for a current model.
+pub(super) fn tokenizer_of(model: &str) -> Option<Tokenizer> {
+    let parts: Vec<&str> = model.split(|char: char| !char.is_ascii_alphanumeric()).chain([""]).collect();
+    let is_older = |parts: &[&str]| match parts {
+        ["claude" | "opus" | "sonnet" | "haiku", "3", _] => true,
+        // What follows the 4 may also be a date.
+        ["claude" | "opus" | "sonnet" | "haiku", "4", minor] => !matches!(minor.parse(), Ok(7..100_u32)),
+        _ => false,
+    };
+    parts.windows(3).any(is_older).then_some(Tokenizer::Claude3)
+}
 
 /// The width of each line that the client lists for itself and never shortens.
 pub(super) const BUNDLED_SKILLS: [(&str, usize); 10] = [

@@ -16,7 +16,7 @@ use crate::load::{
 };
 use crate::syntax::markdown::Reference;
 use crate::syntax::plain_imports;
-use crate::text::{RelPath, Span, tokens};
+use crate::text::{RelPath, Span};
 
 pub(super) const IMPORTS: Imports = Imports { path: import_path, takes: facts::is_imported, text: sent_text };
 
@@ -214,7 +214,7 @@ impl Follower for Walk<'_> {
             Some(ReadError::TooLarge { size, limit }) => Err(Loss::Skipped { path, size: *size, limit: *limit }),
             Some(fault) => Err(Loss::Unreadable(path, fault.clone())),
             None if !file.real.is_within(&job.session.start) => {
-                Err(Loss::NeedsApproval { path, tokens: tokens(sent_text(&file).text().len()) })
+                Err(Loss::NeedsApproval { path, tokens: job.tokenizer.count(sent_text(&file).text()) })
             }
             None => Ok(Some(sent_text(&file))),
         }

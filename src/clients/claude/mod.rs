@@ -24,6 +24,7 @@ use crate::load::{
 };
 use crate::syntax::{Node, SyntaxError};
 use crate::text::{RelPath, Span};
+use crate::tokens::Tokenizer;
 
 pub(crate) static CLIENT: Client = Client {
     id: "claude",
@@ -46,6 +47,7 @@ pub(crate) static CLIENT: Client = Client {
     nested: When::Reading,
     keys: keys::KEYS,
     dialect: &DIALECT,
+    tokenizer: Tokenizer::Claude,
     gates: Some(&gate::GATES),
     imports: Some(memory::IMPORTS),
     has_plugins: true,
@@ -72,7 +74,11 @@ impl Claude {
         settings_paths.dedup();
         let settings = Settings::read(&settings_paths, facts::SETTINGS, reader);
         let budget = budget::Budget::new(&settings, session);
-        let mut overview = Overview { context_window: budget.window, ..settings.overview() };
+        let mut overview = Overview {
+            context_window: budget.window,
+            tokenizer: facts::tokenizer_of(&settings.model()),
+            ..settings.overview()
+        };
         let plugins = plugins::installed(&settings, session, &mut overview, reader);
         overview.faults = faults::of_plugins(&overview.problems, reader);
         Claude { settings, settings_paths, budget, plugins, overview }

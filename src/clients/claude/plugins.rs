@@ -41,9 +41,10 @@ pub(super) fn installed(
     let order: Vec<&str> = settings.enabled_plugins().iter().map(|(_, entry)| &*entry.key).collect();
     let mut loaded = Vec::new();
     for (index, (path, is_declared)) in paths.iter().enumerate() {
-        let Some(file) = reader.open(path).filter(|_| paths[..index].iter().all(|(seen, _)| seen != path)) else {
+        if paths[..index].iter().any(|(seen, _)| seen == path) {
             continue;
-        };
+        }
+        let Some(file) = reader.open(path) else { continue };
         let Ok(root) = file.doc.json().map_err(|error| overview.problems.push((path.clone(), error.message))) else {
             continue;
         };
@@ -54,10 +55,8 @@ pub(super) fn installed(
         for listed in root.items_of("plugins") {
             let Some(plugin) = locate(listed, &root, &path.parent().parent(), reader) else { continue };
             let key = format!("{}@{market}", plugin.name);
-            let position = order
-                .iter()
-                .position(|enabled| *enabled == key)
-                .filter(|_| *is_declared && root.get("owner").is_some());
+            let is_usable = *is_declared && root.get("owner").is_some();
+            let position = order.iter().position(|enabled| is_usable && *enabled == key);
             overview.enabled.extend(position.map(|_| plugin.name.clone()));
             if session.plugins == PluginMode::All || (position.is_some() && session.plugins == PluginMode::Enabled) {
                 match Installed::read(&plugin, listed, &path.parent().parent(), reader) {

@@ -29,6 +29,12 @@ impl Settings {
         self.0.iter().rev().find_map(|(_, root)| root.get(key))
     }
 
+    /// In lower case; empty for the client's default.
+    pub(crate) fn model(&self) -> String {
+        let by_variable = self.in_map("env", "ANTHROPIC_MODEL").and_then(|(node, _)| node.scalar_text());
+        by_variable.or_else(|| self.get("model")?.scalar_text()).unwrap_or_default().to_lowercase()
+    }
+
     /// One key of a map, from the strongest file that has it.
     pub(crate) fn in_map(&self, map: &str, key: &str) -> Option<(&Node, Place)> {
         self.0.iter().rev().find_map(|(file, root)| root.get(map)?.entry(key).map(|it| (&it.node, file.at(it.span()))))

@@ -20,7 +20,7 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     let keys = file.doc.keys(&DIALECT);
     let name = full_name(entry, keys);
     refuse(entry, &file, keys)?;
-    let setting = claude.settings.skill_override(&name).filter(|_| entry.plugin.is_none());
+    let setting = if entry.plugin.is_none() { claude.settings.skill_override(&name) } else { None };
     let is_name_only = matches!(setting, Some(("name-only", _)));
 
     let mut artifact = with_header(job.artifact(Kind::Skill, &name, Excerpt::slice(&file, Span::default())));

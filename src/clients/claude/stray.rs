@@ -16,9 +16,8 @@ pub(super) fn load(job: &mut Job<'_>) -> Loaded {
         other => other?,
     };
     let skills = job.entry.scope.join(".claude/skills");
-    let Some(inside) =
-        file.path.below(&skills).filter(|_| file.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md")))
-    else {
+    let is_markdown = file.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"));
+    let (true, Some(inside)) = (is_markdown, file.path.below(&skills)) else {
         return Skip::err(SkipKind::ByDesign, file.first_line(), "its name does not end in .md");
     };
     let folder = file.path.parent();

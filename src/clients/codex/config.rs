@@ -45,12 +45,15 @@ impl Config {
         let (file, root) = parse(job, SkipKind::Void)?;
         let is_ours = |keys: &[&str]| self.get(keys).is_none_or(|(holder, _)| holder.path == file.path);
         let beside = |job: &mut Job<'_>, node: &Node| job.reader.open(&file.path.parent().resolve(node.as_str()?)?);
-        if let Some(node) = root.get("developer_instructions").filter(|_| is_ours(&["developer_instructions"])) {
+        if let Some(node) = root.get("developer_instructions")
+            && is_ours(&["developer_instructions"])
+        {
             let excerpt = Excerpt::composed(&file, node.as_str().unwrap_or_default(), node.span);
             let artifact = job.artifact(Kind::Instructions, &job.session.show(&file.path), excerpt);
             job.unit.candidates.push(Artifact { at: node.span, ..artifact });
         }
-        if let Some(node) = root.get("model_instructions_file").filter(|_| is_ours(&["model_instructions_file"]))
+        if let Some(node) = root.get("model_instructions_file")
+            && is_ours(&["model_instructions_file"])
             && let Some(target) = beside(job, node).filter(|target| target.doc.fault.is_none())
         {
             let text = Excerpt::slice(&target, Span::new(0, target.text().len()).trimmed(target.text()));
@@ -105,7 +108,8 @@ impl Config {
         let span = |key| root.get(key).map(|node| unquoted(node.span, file.text())).unwrap_or_default();
         let excerpt = Excerpt::composed(&file, role_text(name, description, &root), span("description"));
         job.unit.candidates.push(Artifact { at: span("name"), ..job.artifact(Kind::Agent, name, excerpt) });
-        let in_table = self.get(&["agents", name]).filter(|_| job.at_start()).map(|(holder, _)| holder.path.clone());
+        let in_table =
+            if job.at_start() { self.get(&["agents", name]).map(|(holder, _)| holder.path.clone()) } else { None };
         if let Some(winner) = job.claim(Stage::Name, Space::Roles, RelPath::new(name), 0).or(in_table) {
             let why = format!("{} has an agent of the same name and wins", job.session.show(&winner));
             return Skip::err(SkipKind::Shadowed(winner), file.at(span("name")), why);

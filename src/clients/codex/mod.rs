@@ -17,6 +17,7 @@ use crate::load::{
     SkipKind, Unit, When,
 };
 use crate::text::RelPath;
+use crate::tokens::Tokenizer;
 
 pub(crate) static CLIENT: Client = Client {
     id: "codex",
@@ -30,6 +31,7 @@ pub(crate) static CLIENT: Client = Client {
     nested: When::StartingIn,
     keys: &[NAME, DESCRIPTION],
     dialect: &DIALECT,
+    tokenizer: Tokenizer::O200k,
     gates: None,
     imports: None,
     has_plugins: false,

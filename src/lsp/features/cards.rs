@@ -13,7 +13,7 @@ use crate::report::verdict::{Outcome, Verdict};
 use crate::report::{Block, Item, Line, Page, words};
 use crate::rules::Rule;
 use crate::syntax::markdown::sections;
-use crate::text::{counted, grouped, tokens};
+use crate::text::{counted, grouped};
 
 const MOST_LISTED: usize = 5;
 
@@ -87,9 +87,12 @@ fn cost_line(
         );
     }
     let extra = match artifact {
-        Some(artifact) if artifact.kind == Kind::McpServer => Some("its tools cannot be known from files".to_owned()),
+        Some(artifact) if artifact.kind == Kind::McpServer => Some(match artifact.cost.tools {
+            0 => "its tools cannot be known from files".into(),
+            tools => format!("{} of that are the configured estimate for its tools", grouped(tools)),
+        }),
         Some(artifact) if !artifact.imports.is_empty() => {
-            Some(format!("{} of that are imported", grouped(artifact.import_tokens())))
+            Some(format!("{} of that are imported", grouped(artifact.cost.imports)))
         }
         _ => artifact
             .and_then(|it| analysis.invoked_tokens(it, client))
@@ -99,7 +102,8 @@ fn cost_line(
 }
 
 fn footer(analysis: &Analysis, client: &Client) -> Block {
-    Block::Note(format!("Estimates. Model: {}.", words::model(analysis.config.model, &[client])).into())
+    let tokenizer = analysis.of(client).tokenizer().in_words();
+    Block::Note(format!("Estimates ({tokenizer}). Model: {}.", words::model(analysis.config.model, &[client])).into())
 }
 
 /// The areas of a word, and in an instruction file the cost of the section around it.
@@ -120,7 +124,7 @@ pub(super) fn word(analysis: &Analysis, file: &File, hits: &[Hit]) -> Option<Pag
     if subject::role(analysis, file) == Some(Role::Instructions) {
         let all = sections(file.text(), file.doc.body(analysis.client().dialect));
         if let Some(section) = all.into_iter().rfind(|it| it.span.touches(first.span.start)) {
-            let cost = words::about(tokens(section.span.len()));
+            let cost = words::about(analysis.count(section.span.of(file.text()), analysis.client()));
             page.line(Line::from("Its section, ").code(section.title).plain(format!(", has {cost}.")));
         }
     }

@@ -24,6 +24,9 @@ use crate::syntax::frontmatter::{STRICT, key_lines};
 use crate::syntax::toml_words;
 use crate::text::{RelPath, Span, escape, line_around};
 
+/// A figure takes a read of the file, and what is read is kept.
+const MOST_PRICED: usize = 200;
+
 struct Choice {
     label: String,
     /// What to write, if that is not the label.
@@ -82,7 +85,7 @@ fn in_config(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<Choi
         }
         (toml_words::Part::Header | toml_words::Part::Key, Shape::Table(keys)) => {
             let is_table = |shape: &Shape| matches!(shape.element(), Shape::Table(_) | Shape::Map(..));
-            // ai-rulez would refuse the two keys that only our own file has.
+            // ai-rulez would refuse the keys that only our own file has.
             let is_foreign = word.path.is_empty() && document.file.path.name() != OWN_FILE;
             let keys =
                 keys.iter().filter(|key| is_table(&key.shape) || (word.part == toml_words::Part::Key && !is_foreign));
@@ -208,7 +211,7 @@ fn paths(analysis: &Analysis, base: &RelPath, typed: &str) -> Vec<Choice> {
         return Vec::new();
     };
     let listing = analysis.files.folder(&folder);
-    let choices = listing.entries().filter_map(|(name, kind)| {
+    let choices = listing.entries().enumerate().filter_map(|(index, (name, kind))| {
         let (path, label) = (folder.join(name), format!("{lead}{name}"));
         match reader.resolve(&path) {
             Target::Folder(_) if kind == EntryKind::Link || analysis.files.is_entered(&path) => {
@@ -221,19 +224,23 @@ fn paths(analysis: &Analysis, base: &RelPath, typed: &str) -> Vec<Choice> {
                     ),
                 ))
             }
-            Target::File(real) => {
-                let size =
-                    real.to_native(analysis.files.top()).metadata().ok().and_then(|it| usize::try_from(it.len()).ok());
-                Some(choice(
-                    label,
-                    ItemKind::FILE,
-                    Line::from(size.map_or("A file.".into(), |size| {
-                        format!("A file of {}.", words::about(crate::text::tokens(size)))
-                    })),
-                ))
+            Target::File(_) => {
+                let tokens = if index < MOST_PRICED { import_tokens(analysis, &path) } else { None };
+                let about = tokens.map_or("A file.".into(), |tokens| format!("A file of {}.", words::about(tokens)));
+                Some(choice(label, ItemKind::FILE, Line::from(about)))
             }
             _ => None,
         }
     });
     choices.collect()
+}
+
+/// What importing a Markdown file would add.
+fn import_tokens(analysis: &Analysis, path: &RelPath) -> Option<usize> {
+    if !clients::is_markdown(path) {
+        return None;
+    }
+    let (client, imports) = analysis.config.importer()?;
+    let file = analysis.files.reader().open(path).filter(|file| file.doc.fault.is_none())?;
+    Some(analysis.count((imports.text)(&file).text(), client))
 }

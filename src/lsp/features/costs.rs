@@ -127,7 +127,7 @@ pub(in crate::lsp) fn hints(document: &EditorFile<'_>, range: Range) -> Vec<Inla
                 let imports = artifact.imports.iter().filter(|import| {
                     import.chain.iter().any(|it| it.file.real == file.real && it.span.touches(span.end))
                 });
-                imports.map(|import| import.excerpt.tokens()).sum()
+                imports.map(|import| import.tokens).sum()
             };
             let label = match artifacts().map(through).max().filter(|tokens| *tokens > 0) {
                 Some(tokens) => words::tokens(tokens),

@@ -35,7 +35,9 @@ pub(in crate::lsp) fn find(
             artifacts.map(crate::load::Artifact::place).collect(),
         )
     } else {
-        (setting.is_some() || subject::role(analysis, file).is_some()).then_some(())?;
+        if setting.is_none() && subject::role(analysis, file).is_none() {
+            return None;
+        }
         let word = subject::words_at(analysis, file.text(), offset).first()?.word;
         let term = analysis.config.map.as_ref()?.word(word).value.clone();
         let uses = occurrences(analysis, &term);

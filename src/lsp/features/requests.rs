@@ -69,24 +69,29 @@ fn why(server: &Server, params: &Value) -> Result<Value> {
 fn status(server: &Server, params: &Value) -> Value {
     let Ok((EditorView { analysis, .. }, _)) = target(server, params) else {
         let text = "no folder";
-        return json!({ "root": "", "model": "", "harness": "", "startTokens": 0, "startBudget": 0, "overBudget": false, "text": text, "detail": text });
+        return json!({ "root": "", "model": "", "harness": "", "title": "", "tokenizer": "", "startTokens": 0, "startBudget": 0, "overBudget": false, "text": text, "detail": text });
     };
     let (config, inventory) = (&analysis.config, analysis.session());
-    let (tokens, budget) =
-        (analysis.start_tokens(inventory), config.exposure.budget.as_ref().map_or(0, |budget| budget.value));
+    let (tokens, budget) = (inventory.totals.tokens, config.exposure.budget.as_ref().map_or(0, |budget| budget.value));
     let (text, detail) = if let Err(error) = report::require_config(analysis) {
         ("configuration error".into(), error.to_string())
     } else {
         let (client, model) = (config.exposure.client.title, words::model(config.model, &[config.exposure.client]));
         (
             words::standing(analysis),
-            format!("{client} starts with {}.\nModel: {model}; {}.", words::about(tokens), words::ESTIMATES),
+            format!(
+                "{client} starts with {}.\nModel: {model}; {}.",
+                words::about(tokens),
+                words::estimates(analysis, &[analysis.client()])
+            ),
         )
     };
     json!({
         "root": analysis.files.absolute(&analysis.layout.start),
         "model": config.model,
         "harness": config.exposure.client,
+    "title": config.exposure.client.title,
+    "tokenizer": inventory.tokenizer(),
         "startTokens": tokens,
         "startBudget": budget,
         "overBudget": budget > 0 && tokens > budget,
@@ -97,7 +102,10 @@ fn status(server: &Server, params: &Value) -> Value {
 
 fn clients_known(analysis: Option<&Analysis>) -> Value {
     let is_in_use = |client| analysis.is_some_and(|analysis| analysis.config.clients.contains(client));
-    let known = clients::ALL.iter().map(|it| json!({ "harness": it, "title": it.title, "inUse": is_in_use(it) }));
+    let known = clients::ALL.iter().map(|it| {
+        let paths = [it.folders, it.markers, &[it.instructions]].concat();
+        json!({ "harness": it, "title": it.title, "paths": paths, "inUse": is_in_use(it) })
+    });
     json!({ "clients": known.collect::<Value>() })
 }
 

@@ -38,7 +38,7 @@ pub(super) fn clients(analysis: &Analysis, file: &File) -> Vec<&'static Client> 
 
 /// The `@path` directives of a file whose imports a client follows, each with the file that it names.
 pub(super) fn directives(analysis: &Analysis, file: &File) -> Vec<(Span, RelPath)> {
-    let Some(imports) = analysis.config.clients.iter().find_map(|client| client.imports.as_ref()) else {
+    let Some((_, imports)) = analysis.config.importer() else {
         return Vec::new();
     };
     if file.doc.fault.is_some() || !matches!(role(analysis, file), Some(Role::Instructions | Role::Rule)) {

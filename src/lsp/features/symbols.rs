@@ -10,7 +10,7 @@ use crate::lsp::view::{EditorFile, EditorView};
 use crate::report::verdict::Verdict;
 use crate::report::words;
 use crate::syntax::markdown::sections;
-use crate::text::{Span, escape, tokens};
+use crate::text::{Span, escape};
 
 const MOST_FOUND: usize = 500;
 
@@ -36,20 +36,19 @@ pub(in crate::lsp) fn of_document(document: &EditorFile<'_>) -> DocumentSymbolRe
         symbols.push(DocumentSymbol { children: Some(terms.collect()), ..own });
     }
     let clients = subject::role(analysis, file).map(|_| subject::clients(analysis, file)).unwrap_or_default();
-    let mut verdicts =
-        clients.into_iter().map(|harness| Verdict::under(analysis, analysis.config.model, harness, &file.path));
-    for artifact in
-        subject::named_parts(&verdicts.find(|it| !it.artifacts.is_empty()).map(|it| it.artifacts).unwrap_or_default())
-    {
+    let verdicts =
+        clients.into_iter().map(|client| (client, Verdict::under(analysis, analysis.config.model, client, &file.path)));
+    let mut loaded = verdicts.map(|(client, verdict)| (client, verdict.artifacts)).filter(|(_, it)| !it.is_empty());
+    let (client, artifacts) = loaded.next().unwrap_or((analysis.client(), Vec::new()));
+    for artifact in subject::named_parts(&artifacts) {
         let is_markdown = file.path.extension() == Some("md");
         let whole = if is_markdown { Span::new(0, file.text().len()) } else { artifact.at };
-        let parts =
-            if is_markdown { sections(file.text(), file.doc.body(analysis.client().dialect)) } else { Vec::new() };
+        let parts = if is_markdown { sections(file.text(), file.doc.body(client.dialect)) } else { Vec::new() };
         let parts = parts.iter().map(|it| {
             symbol(
                 document,
                 &it.title,
-                &words::tokens(tokens(it.span.len())),
+                &words::tokens(analysis.count(it.span.of(file.text()), client)),
                 SymbolKind::STRING,
                 [it.span, it.heading],
             )

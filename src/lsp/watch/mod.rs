@@ -146,13 +146,12 @@ impl Registrar<'_> {
         let top = &self.marks.top;
         if journal.listed.iter().any(RelPath::is_top) {
             // A folder that some process is in gets no event for its own removal.
-            for beside in [top.parent(), Some(&top.join(".git")).filter(|_| WATCHES_EACH_FOLDER).map(PathBuf::as_path)]
-                .into_iter()
-                .flatten()
-            {
-                _ = self.watcher.watch(beside, RecursiveMode::NonRecursive);
+            if let Some(parent) = top.parent() {
+                _ = self.watcher.watch(parent, RecursiveMode::NonRecursive);
             }
-            if !WATCHES_EACH_FOLDER {
+            if WATCHES_EACH_FOLDER {
+                _ = self.watcher.watch(&top.join(".git"), RecursiveMode::NonRecursive);
+            } else {
                 self.add(vec![PathOp::watch_recursive(top)]);
             }
         }

@@ -15,6 +15,7 @@ use crate::analysis::Analysis;
 use crate::config::lint::Severity;
 use crate::load::{Client, Kind, Phase};
 use crate::project::{Project, Reported};
+use crate::tokens::Tokenizer;
 
 /// The working tree against a Git revision. Files that Git ignores are left out, as no revision has them.
 #[derive(Serialize, JsonSchema)]
@@ -22,6 +23,8 @@ pub(crate) struct Diff<'a> {
     #[serde(flatten)]
     head: Head,
     harness: &'static Client,
+    /// Today's, for both sides.
+    tokenizer: Tokenizer,
     /// As it was given.
     revision: &'a str,
     start_tokens_before: usize,
@@ -89,7 +92,7 @@ impl<'a> Diff<'a> {
         let is_ignored = |part: &&Part<'_>| part.start_tokens() > 0 && !after.analysis.files.reader().exists(part.path);
         let ignored_files = parts::of(analysis, analysis).iter().filter(is_ignored).count();
         let [start_tokens_before, start_tokens_after] =
-            [&old, &new].map(|parts| parts.iter().map(Part::start_tokens).fold(0, usize::saturating_add));
+            [&old, &new].map(|parts| parts.iter().map(Part::start_tokens).sum());
 
         let mut changes: Vec<Change<'_>> = parts::pair(old, new)
             .into_iter()
@@ -124,6 +127,7 @@ impl<'a> Diff<'a> {
         Diff {
             head: Head::new(analysis),
             harness: analysis.client(),
+            tokenizer: after.analysis.session().tokenizer(),
             revision,
             start_tokens_before,
             start_tokens_after,
@@ -133,7 +137,7 @@ impl<'a> Diff<'a> {
             token_changes,
             areas,
             new_findings: new_findings.collect(),
-            footer: words::footer(analysis, &[analysis.client()]),
+            footer: words::footer(&after.analysis, &[analysis.client()]),
             ignored_files,
         }
     }

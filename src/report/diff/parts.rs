@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use crate::analysis::Analysis;
 use crate::config::areas::Placement;
-use crate::load::{Kind, Phase};
+use crate::load::{Import, Kind, Phase};
 use crate::text::RelPath;
 
 /// An artifact's own text, or one file that it imports.
@@ -30,8 +30,7 @@ pub(super) fn of<'a>(side: &'a Analysis, owners: &'a Analysis) -> Vec<Part<'a>> 
     let mut parts = Vec::new();
     for artifact in side.session().artifacts() {
         let (kind, phase) = (artifact.kind, artifact.phase());
-        let estimate = if kind == Kind::McpServer { side.config.exposure.mcp_server_tokens } else { 0 };
-        let tokens = (artifact.tokens() - artifact.import_tokens()).saturating_add(estimate);
+        let tokens = artifact.cost.text + artifact.cost.tools;
         parts.push(Part {
             kind,
             name: &artifact.name,
@@ -40,18 +39,11 @@ pub(super) fn of<'a>(side: &'a Analysis, owners: &'a Analysis) -> Vec<Part<'a>> 
             placement: owners.place(artifact),
             tokens,
         });
-        for excerpt in artifact.imports.iter().map(|import| &import.excerpt) {
+        for Import { excerpt, tokens, .. } in &artifact.imports {
             let path = &excerpt.file.path;
             let placement =
                 owners.config.map.as_ref().map(|map| map.place(&[], owners.claimable(&path.parent()), excerpt.text()));
-            parts.push(Part {
-                kind: Kind::Import,
-                name: path.as_str(),
-                path,
-                phase,
-                placement,
-                tokens: excerpt.tokens(),
-            });
+            parts.push(Part { kind: Kind::Import, name: path.as_str(), path, phase, placement, tokens: *tokens });
         }
     }
     parts

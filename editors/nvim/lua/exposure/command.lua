@@ -2,24 +2,45 @@ local server = require('exposure.server')
 
 local M = {}
 
-local subcommands = { 'report', 'show', 'why', 'harness', 'model' }
+local ANSWER_TIMEOUT_MS = 2000
 
-local choices = {
-  harness = { 'auto', 'claude', 'codex' },
+local subcommands = { 'report', 'show', 'why', 'harness', 'model', 'tokenizer' }
+
+local settings = {
+  harness = { 'auto' },
   model = { 'auto', 'observed', 'ai-rulez' },
+  tokenizer = { 'auto', 'claude', 'claude-3', 'o200k', 'bytes' },
 }
 
----@param key 'harness'|'model'
+---The values of a setting. Only the server knows its clients.
+---@param key string
+---@param client? vim.lsp.Client
+---@return string[]
+local function choices(key, client)
+  local values = vim.deepcopy(settings[key] or {})
+  if key == 'harness' and client then
+    ---@diagnostic disable-next-line: param-type-mismatch
+    local answer = client:request_sync('exposure/clients', vim.empty_dict(), ANSWER_TIMEOUT_MS)
+    for _, known in ipairs(vim.tbl_get(answer or {}, 'result', 'clients') or {}) do
+      table.insert(values, known.harness)
+    end
+  end
+  return values
+end
+
+---@param key string
 ---@param value string
 local function switch(key, value)
-  if not vim.list_contains(choices[key], value) then
-    return server.report_error(('%s takes one of: %s'):format(key, table.concat(choices[key], ', ')))
-  end
   local client = server.connect(server.path_of(0))
-  if client then
-    client.settings = vim.tbl_deep_extend('force', client.settings, { exposure = { [key] = value } })
-    client:notify('workspace/didChangeConfiguration', { settings = client.settings })
+  if not client then
+    return
   end
+  local values = choices(key, client)
+  if not vim.list_contains(values, value) then
+    return server.report_error(('%s takes one of: %s'):format(key, table.concat(values, ', ')))
+  end
+  client.settings = vim.tbl_deep_extend('force', client.settings, { exposure = { [key] = value } })
+  client:notify('workspace/didChangeConfiguration', { settings = client.settings })
 end
 
 ---Runs `:Exposure`.
@@ -29,7 +50,7 @@ function M.run(args, mods)
   local name, argument = args[1] or 'report', table.concat(args, ' ', 2)
   if not vim.list_contains(subcommands, name) then
     server.report_error(('unknown subcommand "%s"; use one of: %s'):format(name, table.concat(subcommands, ', ')))
-  elseif choices[name] then
+  elseif settings[name] then
     switch(name, argument)
   else
     local path = argument == '' and server.path_of(0) or vim.fs.normalize(vim.fs.abspath(argument))
@@ -47,7 +68,7 @@ function M.complete(lead, line)
   end
   return vim.tbl_filter(function(word)
     return vim.startswith(word, lead)
-  end, name and (choices[name] or {}) or subcommands)
+  end, name and choices(name, server.find(server.path_of(0))) or subcommands)
 end
 
 return M
