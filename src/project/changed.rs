@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Changes, Project, Reported};
+use super::{Project, Reported};
 use crate::analysis::inventory::Inventory;
-use crate::files::File;
+use crate::files::{Changes, File};
 use crate::load::Artifact;
 use crate::rules::finding::{Finding, Reach};
 use crate::text::RelPath;

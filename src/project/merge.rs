@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::sync::Arc;
 
-use super::Analysis;
+use crate::analysis::Analysis;
 use crate::load::Model;
 use crate::rules::finding::Finding;
 use crate::text::series;

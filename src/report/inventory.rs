@@ -6,11 +6,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::{Block, FileProblem, Head, Model, Page, Plugins, Report};
+use super::{Block, FileProblem, Head, Page, Plugins, Report};
 use crate::analysis::Analysis;
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::areas::AreaSource;
-use crate::load::{Artifact, Client, Cut, Kind, Origin, Phase, Visibility};
+use crate::load::{Artifact, Client, Cut, Kind, Model, Origin, Phase, Visibility};
 use crate::text::counted;
 use crate::tokens::Tokenizer;
 

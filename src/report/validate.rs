@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Analysis, Block, Page, Report};
+use super::{Block, Page, Report};
+use crate::analysis::Analysis;
 use crate::config::lint::Severity;
 use crate::files::Store;
 use crate::git;

@@ -1,6 +1,7 @@
 use super::passed::{Group, Passed};
 use super::shared::FLOOD;
-use super::{Check, Context, Level, Rule, Slot};
+use super::{Check, Context, Level, Rule};
+use crate::analysis::inventory::Slot;
 use crate::config::lint::Severity;
 use crate::load::{Repair, Role, SkipKind, Unit};
 use crate::syntax::frontmatter::STRICT;

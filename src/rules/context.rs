@@ -2,12 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Analysis, Finding, Inventory, Model, Rule, View};
-use crate::analysis::inventory::Delta;
+use super::Rule;
+use super::finding::Finding;
+use crate::analysis::inventory::{Delta, Inventory};
+use crate::analysis::{Analysis, View};
 use crate::config::Config;
 use crate::config::layout::Layout;
 use crate::files::{EntryKind, Place, Reader, Walk};
-use crate::load::{Client, Entry, Fault, Kind, SkipKind};
+use crate::load::{Client, Entry, Fault, Kind, Model, SkipKind};
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
 

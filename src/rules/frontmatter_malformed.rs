@@ -1,10 +1,10 @@
 use super::shared::linted_source;
-use super::{Check, Context, Level, Model, Over, Rule};
+use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::clients;
 use crate::config::lint::Severity;
 use crate::files::Document;
-use crate::load::{Artifact, Repair, Role};
+use crate::load::{Artifact, Model, Repair, Role};
 use crate::syntax::frontmatter::STRICT;
 use crate::text::Span;
 

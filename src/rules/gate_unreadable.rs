@@ -1,12 +1,12 @@
 use super::shared::linted_source;
-use super::{Check, Context, Level, Model, Over, Rule};
+use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::clients;
 use crate::clients::ai_rulez::header::mistyped_gates;
 use crate::clients::shared::gates::{MANUAL, PATHS, gate_keys, is_lost};
 use crate::config::lint::Severity;
 use crate::files::File;
-use crate::load::{Phase, Repair, Role};
+use crate::load::{Model, Phase, Repair, Role};
 use crate::syntax::Field;
 use crate::syntax::frontmatter::STRICT;
 use crate::text::Span;

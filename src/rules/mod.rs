@@ -42,7 +42,6 @@ mod start_budget;
 pub(crate) use area_collision::SHOWN as SHOWN_COLLISIONS;
 pub(crate) use context::{Context, Interest};
 
-use self::finding::Finding;
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::analysis::{Analysis, View};
 use crate::config::Config;

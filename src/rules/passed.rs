@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{Context, Finding, Inventory, Model, View};
-use crate::analysis::inventory::Slot;
+use super::Context;
+use super::finding::Finding;
+use crate::analysis::View;
+use crate::analysis::inventory::{Inventory, Slot};
 use crate::files::{File, Place};
-use crate::load::{Skip, SkipKind};
+use crate::load::{Model, Skip, SkipKind};
 use crate::text::{RelPath, counted};
 
 /// A file that a real client passes over.

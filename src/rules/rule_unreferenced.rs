@@ -2,10 +2,11 @@ use std::collections::BTreeMap;
 
 use super::passed::{Group, Passed};
 use super::shared::FLOOD;
-use super::{Check, Context, Level, Model, Rule, View};
+use super::{Check, Context, Level, Rule};
+use crate::analysis::View;
 use crate::config::lint::Severity;
 use crate::files::{File, mention};
-use crate::load::{Client, Role, SkipKind};
+use crate::load::{Client, Model, Role, SkipKind};
 
 pub(super) static RULE: Rule = Rule {
     code: "EX305",

@@ -78,7 +78,7 @@ impl Scanner {
         };
         match (kind, self.part) {
             (LeftSquareBracket, Part::Key) if self.open.is_empty() => {
-                (self.part, self.path) = (Part::Header, Vec::new())
+                (self.part, self.path) = (Part::Header, Vec::new());
             }
             (Newline, Part::Header) => (self.part, self.table) = (Part::Key, self.path.len()),
             (Newline, _) if self.open.is_empty() => self.restart((Part::Key, self.table)),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::load::{Cut, Kind, Unit};
+use crate::load::{Artifact, Cut, Kind, Unit};
 use crate::text::RelPath;
 
 /// All but `troubled` count what is there at start.
@@ -24,7 +24,7 @@ impl Totals {
         if unit.is_troubled() {
             self.troubled.insert(path.clone());
         }
-        let at_start = unit.artifacts().iter().any(|artifact| artifact.is_at_start());
+        let at_start = unit.artifacts().iter().any(Artifact::is_at_start);
         if at_start && unit.lost_imports.iter().any(|lost| lost.loss.unknown_cost().is_some()) {
             self.unverifiable.insert(path.clone());
         }

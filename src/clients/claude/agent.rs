@@ -1,6 +1,7 @@
 //! The line that an agent has in the listing.
 
-use super::{DIALECT, facts, lose_name, nearness, with_header};
+use super::dialect::DIALECT;
+use super::{facts, lose_name, nearness, with_header};
 use crate::clients::claude::settings::Settings;
 use crate::files::File;
 use crate::load::{Excerpt, Job, Kind, Loaded, Skip, SkipKind, Space, Stage};

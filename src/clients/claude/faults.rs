@@ -1,6 +1,6 @@
 //! Keys and settings that Claude Code ignores without a word.
 
-use super::DIALECT;
+use super::dialect::DIALECT;
 use super::gate::{GATES, written_patterns};
 use super::settings::EXCLUDES;
 use crate::clients::shared::gates::{IN_MENU, MANUAL, PATHS};

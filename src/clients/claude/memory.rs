@@ -4,9 +4,10 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
+use super::dialect::DIALECT;
 use super::gate::{GATES, written_patterns};
 use super::settings::{EXCLUDED, EXCLUDES};
-use super::{DIALECT, facts, with_header};
+use super::{facts, with_header};
 use crate::clients::claude::settings::Settings;
 use crate::clients::shared::gates::{PATHS, gate_keys};
 use crate::files::{File, Place, ReadError, Reader, Target};

@@ -2,8 +2,9 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use super::dialect::DIALECT;
 use super::settings::MANUAL_BY_SETTING;
-use super::{Claude, DIALECT, facts, lose_name, memory, nearness, with_header};
+use super::{Claude, facts, lose_name, memory, nearness, with_header};
 use crate::clients::shared::gates::{MANUAL, MANUAL_BY_KEY};
 use crate::files::File;
 use crate::load::{

@@ -1,7 +1,8 @@
 //! The verdict on a file that lies among the artifacts and is not one.
 
+use super::dialect::DIALECT;
 use super::entries::SKILL_FILE;
-use super::{DIALECT, facts};
+use super::facts;
 use crate::load::{Job, Loaded, Skip, SkipKind};
 use crate::syntax::frontmatter::key_lines;
 use crate::text::is_kebab;

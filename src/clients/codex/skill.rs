@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::config::Config;
-use super::{DIALECT, facts};
+use super::dialect::DIALECT;
+use super::facts;
 use crate::clients::shared::gates::MANUAL;
 use crate::files::{Document, File, Place, Reader};
 use crate::load::{
