@@ -10,7 +10,8 @@ pub(crate) static DIALECT: Dialect = Dialect { fences, recover: Some(recover) };
 /// It closes at the first three dashes, wherever they stand.
 fn fences(text: &str) -> Option<Fences> {
     let start = text.split_inclusive('\n').next().filter(|line| line.trim_end() == "---")?.len();
-    let closing = text[start..].find("---").map(|at| start + at).map(|fence| {
+    let mut dashes = memchr::memchr_iter(b'-', &text.as_bytes()[start..]).map(|at| start + at);
+    let closing = dashes.find(|at| text[*at..].starts_with("---")).map(|fence| {
         let rest = Span::new(fence + 3, text[fence..].find('\n').map_or(text.len(), |end| fence + end + 1));
         (fence, if rest.of(text).trim().is_empty() { rest.end } else { rest.start })
     });
