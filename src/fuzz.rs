@@ -42,8 +42,8 @@ pub fn syntax(bytes: &[u8]) {
     check_tree(doc.toml(), &check);
 
     let entry = NewAccept { path: "a".into(), code: "AR9W0", matches: text.into(), reason: "b".into() };
-    if let Some((at, addition)) = insert_accepts(text, &[entry]) {
-        let mut edited = [&text[..at], &addition, &text[at..]].concat();
+    if let Some((span, addition)) = insert_accepts(text, &[entry]) {
+        let mut edited = [&text[..span.start], &addition, &text[span.end..]].concat();
         let root = toml::parse(&edited).unwrap();
         let added = root.get("lint").unwrap().items_of("accept").last().unwrap();
         assert_eq!(added.get_str("match"), Some(text));

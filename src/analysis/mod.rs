@@ -16,7 +16,7 @@ use crate::config::layout::Layout;
 use crate::config::lint::RuleNames;
 use crate::config::{Config, Overrides};
 use crate::files::{Changes, Files, Reads, Store};
-use crate::load::{Artifact, Client, Kind, Model, Session};
+use crate::load::{Artifact, Client, Kind, Model, Part, Session};
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
 
@@ -111,12 +111,12 @@ impl Analysis {
     }
 
     pub(crate) fn inventory(&self, view: View) -> &Inventory {
-        self.inventories[&view].get_or_init(|| self.started_in(view, &self.layout.start))
+        self.inventories[&view].get_or_init(|| self.started_in(view, &self.layout.start, Part::All))
     }
 
     /// An inventory for a session that starts in another folder of the project. It is not kept current.
-    pub(crate) fn started_in(&self, view: View, start: &RelPath) -> Inventory {
-        let session = session(&self.config, &self.layout, view, start);
+    pub(crate) fn started_in(&self, view: View, start: &RelPath, part: Part) -> Inventory {
+        let session = Session { part, ..session(&self.config, &self.layout, view, start) };
         let make_loader = match (view, Harness::of(session.client)) {
             (View::Sources, _) => Sources::LOADER,
             (View::Load(Model::AiRulez, _), Some(harness)) => harness.loader(),
@@ -237,6 +237,7 @@ fn session(config: &Config, layout: &Layout, view: View, start: &RelPath) -> Ses
         model,
         client,
         start: start.clone(),
+        part: Part::All,
         plugins: config.exposure.plugins,
         context_window: config.exposure.context_window,
         tokenizer: config.tokenizer.or(is_by_size.then_some(Tokenizer::Bytes)),

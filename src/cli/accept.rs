@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, ensure};
 
 use super::args::{Accept, Options};
-use super::{explain, open, print, write};
+use super::{explain, open, write};
 use crate::config::layout::Fallback;
 use crate::config::write::NewAccept;
 use crate::fix::apply::try_out;
@@ -23,6 +23,7 @@ pub(super) fn run(options: &Options, arguments: &Accept) -> anyhow::Result<()> {
     let globs =
         arguments.path.iter().map(|glob| PathGlob::new(glob).with_context(|| format!("the glob {glob} is malformed")));
     let globs = globs.collect::<anyhow::Result<Vec<_>>>()?;
+    let _lock = write::lock(&open::layout(options, Fallback::RepositoryTop)?);
     let project = open::project(options, options.overrides()?, Fallback::RepositoryTop)?;
     let analysis = &project.analysis;
     // While the map is unusable, today's leaks are not known.
@@ -68,5 +69,5 @@ pub(super) fn run(options: &Options, arguments: &Accept) -> anyhow::Result<()> {
     try_out(project, &fix, |after| report::require_sound_map(&after.analysis))
         .context("nothing was written, as the configuration would be unusable")?;
     write::apply(&project.analysis, &fix)?;
-    print::page(&page)
+    options.print_page(&page)
 }

@@ -41,7 +41,7 @@ pub(super) enum Command {
         #[arg(long)]
         with_text: bool,
     },
-    /// Show what changed at session start since a Git revision
+    /// Show what changed at session start since this branch left a Git revision
     Diff {
         revision: String,
         /// Exit 2 if the start grew by more tokens than this
@@ -132,9 +132,12 @@ pub(super) struct Accept {
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
 pub(super) struct Options {
-    /// The output format; sarif and github are for validate, markdown for diff and explain
+    /// The output format; sarif, github and junit are for validate, and markdown also for diff and explain
     #[arg(long, global = true, default_value = "text", value_parser = choice::<Format>())]
     pub(super) format: Format,
+    /// Write the result to this file
+    #[arg(long, global = true, value_name = "FILE")]
+    pub(super) output: Option<PathBuf>,
     /// The load model [default: ai-rulez if its configuration has an [exposure] table, else observed]
     #[arg(long, global = true, value_parser = choice::<Model>())]
     pub(super) model: Option<Model>,
@@ -177,6 +180,7 @@ pub(crate) enum Format {
     Json,
     Sarif,
     Github,
+    Junit,
     Markdown,
 }
 
@@ -198,7 +202,9 @@ impl Options {
 
 pub(super) fn check_format(command: Option<&Command>, format: Format) -> anyhow::Result<()> {
     let formats: &[Format] = match command {
-        Some(Command::Validate(_)) => &[Format::Text, Format::Json, Format::Sarif, Format::Github],
+        Some(Command::Validate(_)) => {
+            &[Format::Text, Format::Json, Format::Sarif, Format::Github, Format::Junit, Format::Markdown]
+        }
         Some(Command::Diff { .. }) => &[Format::Text, Format::Json, Format::Markdown],
         Some(Command::Explain { .. }) => &[Format::Text, Format::Markdown],
         Some(Command::Show | Command::Init { .. } | Command::Accept(_) | Command::Completions { .. }) => {

@@ -2,18 +2,18 @@
 
 use anyhow::anyhow;
 
+use super::Options;
 use super::args::Format;
-use super::print;
 use crate::output::reference;
 use crate::rules::{RULES, Rule};
 use crate::text::nearest;
 
-pub(super) fn run(name: Option<&str>, format: Format) -> anyhow::Result<()> {
-    match (name.map(named).transpose()?, format) {
-        (None, Format::Markdown) => print::text(&reference::markdown()),
-        (Some(rule), Format::Markdown) => print::text(&reference::section(rule)),
-        (None, _) => print::page(&reference::list()),
-        (Some(rule), _) => print::text(&reference::rule_text(rule)),
+pub(super) fn run(options: &Options, name: Option<&str>) -> anyhow::Result<()> {
+    match (name.map(named).transpose()?, options.format) {
+        (None, Format::Markdown) => options.print(&reference::markdown()),
+        (Some(rule), Format::Markdown) => options.print(&reference::section(rule)),
+        (None, _) => options.print_page(&reference::list()),
+        (Some(rule), _) => options.print(&reference::rule_text(rule)),
     }
 }
 

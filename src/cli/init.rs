@@ -3,7 +3,7 @@
 use anyhow::ensure;
 
 use super::args::Options;
-use super::{open, print, write};
+use super::{open, write};
 use crate::config::layout::Fallback;
 use crate::draft::Draft;
 use crate::files::Store;
@@ -21,7 +21,7 @@ pub(super) fn run(options: &Options, destination: Destination) -> anyhow::Result
     let analysis = analyse(open::layout(options, Fallback::RepositoryTop)?, options.overrides()?, Store::Disk);
     let draft = Draft::new(&analysis);
     if destination == Destination::Screen {
-        return print::text(&draft.toml());
+        return options.print(&draft.toml());
     }
     let (own, config) = (analysis.layout.own_file(), &analysis.config);
     let (name, path) = (analysis.show(&own), own.to_native(&analysis.layout.top));
@@ -30,7 +30,7 @@ pub(super) fn run(options: &Options, destination: Destination) -> anyhow::Result
     crate::report::require_sound_map(&analysis)?;
     ensure!(config.map.is_none(), "an area map is configured already; {hint}");
     write::apply(&analysis, &Fix::new("Draft an area map", Edit::Create(own, draft.toml())))?;
-    print::text(&format!(
+    options.print(&format!(
         "Wrote {name}: {} from {}.\n\
          Its terms are proposals: keep those that only one team uses. Then run `exposure validate`, and\n\
          `exposure accept --reason \"...\"` for the findings that may stay.\n",

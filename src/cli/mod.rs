@@ -19,7 +19,9 @@ use clap::{CommandFactory, Parser};
 use self::args::{Cli, Command, Format, Options};
 use crate::config::Overrides;
 use crate::config::layout::Fallback;
-use crate::files::Store;
+use crate::files::{Comparison, Store};
+use crate::git::Repository;
+use crate::lsp;
 use crate::output::show;
 use crate::project::{Project, analyse};
 use crate::report::areas::Areas;
@@ -28,12 +30,10 @@ use crate::report::diff::Diff;
 use crate::report::inventory::InventoryReport;
 use crate::report::leakage::Leakage;
 use crate::report::schema::SCHEMAS;
-
 use crate::report::start::Start;
 use crate::report::starts::Starts;
 use crate::report::why::Why;
 use crate::text::escape;
-use crate::{git, lsp};
 
 /// How a command that could run ends.
 #[derive(Clone, Copy, PartialEq)]
@@ -82,39 +82,42 @@ pub fn run() -> ExitCode {
 }
 
 fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Status> {
-    let format = options.format;
-    args::check_format(command, format)?;
+    args::check_format(command, options.format)?;
     match command {
         None => return report(options),
         Some(Command::Inventory { with_text }) => inventory(options, *with_text)?,
-        Some(Command::Areas) => print::report(&Areas::new(open::analysis(options)?)?, format)?,
+        Some(Command::Areas) => options.print_report(&Areas::new(open::analysis(options)?)?)?,
         Some(Command::Collisions { min_score, limit }) => {
             let analysis = open::analysis(options)?;
             let limit = if *limit == 0 { usize::MAX } else { *limit };
-            print::report(&CollisionsReport::new(analysis, min_score.unwrap_or(analysis.min_score()), limit)?, format)?;
+            options.print_report(&CollisionsReport::new(
+                analysis,
+                min_score.unwrap_or(analysis.min_score()),
+                limit,
+            )?)?;
         }
         Some(Command::Leakage) => return leakage(options),
         Some(Command::Validate(arguments)) => return validate::run(options, arguments),
-        Some(Command::Show) => print::text(&show::start_text(open::analysis(options)?))?,
+        Some(Command::Show) => options.print(&show::start_text(open::analysis(options)?))?,
         Some(Command::Why { path }) => {
             let project = open::project(options, options.overrides()?, Fallback::RepositoryTop)?;
-            print::report(&Why::new(project, &open::locate(&project.analysis, path)?), format)?;
+            options.print_report(&Why::new(project, &open::locate(&project.analysis, path)?))?;
         }
         Some(Command::Diff { revision, max_growth }) => return diff(options, revision, *max_growth),
-        Some(Command::Starts) => print::report(&Starts::new(open::analysis(options)?), format)?,
+        Some(Command::Starts) => options.print_report(&Starts::new(open::analysis(options)?))?,
         Some(Command::Init { print }) => {
             init::run(options, if *print { init::Destination::Screen } else { init::Destination::File })?;
         }
         Some(Command::Accept(arguments)) => accept::run(options, arguments)?,
-        Some(Command::Explain { rule }) => explain::run(rule.as_deref(), format)?,
+        Some(Command::Explain { rule }) => explain::run(options, rule.as_deref())?,
         Some(Command::Schema { name }) => {
             let (_, generate) = SCHEMAS.iter().find(|(known, _)| known == name).context("unknown schema")?;
-            print::json(&generate())?;
+            options.print_json(&generate())?;
         }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "exposure", &mut script);
-            print::text(&String::from_utf8_lossy(&script))?;
+            options.print(&String::from_utf8_lossy(&script))?;
         }
         Some(Command::Lsp { .. }) => {}
     }
@@ -123,7 +126,7 @@ fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Statu
 
 fn report(options: &Options) -> anyhow::Result<Status> {
     let report = Start::new(open::analysis(options)?);
-    print::report(&report, options.format)?;
+    options.print_report(&report)?;
     Ok(Status::failing_if(report.fails_budget()))
 }
 
@@ -136,7 +139,7 @@ fn inventory(options: &Options, with_text: bool) -> anyhow::Result<()> {
     if with_text {
         report.add_texts(analysis.listed());
     }
-    print::report(&report, options.format)
+    options.print_report(&report)
 }
 
 fn leakage(options: &Options) -> anyhow::Result<Status> {
@@ -145,23 +148,26 @@ fn leakage(options: &Options) -> anyhow::Result<Status> {
     let project = open::project(options, overrides, Fallback::Here)?;
     crate::report::require_sound_map(&project.analysis)?;
     let report = Leakage::new(project)?;
-    print::report(&report, options.format)?;
+    options.print_report(&report)?;
     Ok(Status::failing_if(report.fails()))
 }
 
 fn diff(options: &Options, revision: &str, max_growth: Option<u32>) -> anyhow::Result<Status> {
     let today = open::configured(open::layout(options, Fallback::RepositoryTop)?, options.overrides()?)?;
     let (layout, config) = (&today.layout, &today.config);
-    let commit = Store::of_commit(&layout.top, &git::commit(&layout.top, revision)?)?;
+    let repository = Repository::open(&layout.top)?;
+    let base = repository.base(revision)?;
+    let comparison = Comparison::new(repository, base, &today.files)?;
     // Both sides are measured alike, whatever the revision's configuration chose.
     let open = |store, tokenizer| {
         let overrides =
             Overrides { model: Some(config.model), client: Some(today.client()), tokenizer, ..today.overrides.clone() };
         Project::new(analyse(layout.clone(), overrides, store))
     };
-    let after = open(Store::of_work_tree(&layout.top)?, config.tokenizer);
-    let before = open(commit, Some(after.analysis.session().tokenizer()));
-    let report = Diff::new(&today, [&before, &after], revision);
-    print::report(&report, options.format)?;
-    Ok(Status::failing_if(max_growth.is_some_and(|most| report.growth > most.into())))
+    let after = open(Store::Snapshot(comparison.after()), config.tokenizer);
+    let before = open(Store::Snapshot(comparison.before()), Some(after.analysis.session().tokenizer()));
+    let report = Diff::new(&today, [&before, &after], revision, max_growth);
+    comparison.require_whole()?;
+    options.print_report(&report)?;
+    Ok(Status::failing_if(report.fails()))
 }

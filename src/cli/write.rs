@@ -1,6 +1,7 @@
 //! The one place that changes a repository.
 
 use std::io::Write;
+use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::Path;
 use std::{fs, io};
 
@@ -8,9 +9,16 @@ use anyhow::{Context, ensure};
 use tempfile::NamedTempFile;
 
 use crate::analysis::Analysis;
+use crate::config::layout::Layout;
 use crate::fix::Fix;
 use crate::fix::apply::{Rewrite, rewrites};
 use crate::text::RelPath;
+
+/// Holds other runs that would write here back, for as long as the value lives. Where a folder cannot be locked, the
+/// check in [`apply`] still refuses a file that has changed.
+pub(super) fn lock(layout: &Layout) -> Option<fs::File> {
+    fs::File::open(&layout.top).ok().filter(|folder| folder.lock().is_ok())
+}
 
 /// Every text is staged before the first takes its place, so one that cannot be written leaves the others alone.
 pub(super) fn apply(analysis: &Analysis, fix: &Fix) -> anyhow::Result<()> {
@@ -49,6 +57,12 @@ fn stage(path: &Path, bytes: &[u8]) -> anyhow::Result<NamedTempFile> {
                 return Err(io::ErrorKind::PermissionDenied.into());
             }
             staged.as_file().set_permissions(old.permissions())?;
+        }
+        #[cfg(unix)]
+        if let Ok(model) = path.metadata().or_else(|_| path.parent().unwrap_or(path).metadata()) {
+            // In a container, root writes into a user's checkout. Anyone else may at most keep the group.
+            _ = fchown(staged.as_file(), Some(model.uid()), Some(model.gid()))
+                .or_else(|_| fchown(staged.as_file(), None, Some(model.gid())));
         }
         staged.write_all(bytes)?;
         staged.as_file().sync_all()?;

@@ -70,6 +70,12 @@ pub(crate) fn readers_of_key(clients: &[&Client], name: &str, role: Role) -> Str
     (say(&readers, "read") + &say(&others, "ignore")).trim_end().to_owned()
 }
 
+/// Whether a name in a folder is that of a client's own folder or settings.
+pub(crate) fn is_own_name(name: &str) -> bool {
+    name.starts_with('.')
+        && ALL.iter().any(|it| it.folders.iter().any(|folder| name.starts_with(folder)) || it.reads_file(name))
+}
+
 pub(crate) fn is_markdown(path: &RelPath) -> bool {
     matches!(path.extension(), Some("md" | "mdc"))
 }

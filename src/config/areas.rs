@@ -9,7 +9,8 @@ use strum::Display;
 use super::Placed;
 use super::terms::{Matcher, Word, WordKind};
 use crate::files::Place;
-use crate::syntax::glob::PathGlob;
+use crate::syntax::glob::{GlobIndex, PathGlob};
+use crate::text::RelPath;
 
 pub(crate) use super::claims::PathClaim;
 
@@ -19,6 +20,8 @@ pub(crate) struct AreaMap {
     pub(crate) areas: Vec<Area>,
     pub(crate) skill_areas: BTreeMap<String, Assignment>,
     pub(crate) accepts: Vec<TermAccept>,
+    /// The places in `accepts`, by term.
+    pub(crate) accepts_by_term: BTreeMap<String, (Vec<usize>, GlobIndex)>,
     pub(crate) matcher: Matcher,
 }
 
@@ -93,6 +96,12 @@ impl AreaMap {
             Some((source, (index, by))) => Placement { area: Some((index, &self.areas[index])), source, by: Some(by) },
             None => Placement { area: None, source: AreaSource::None, by: None },
         }
+    }
+
+    /// The places of the entries that may accept a term in a file.
+    pub(crate) fn accepts_near<'a>(&'a self, term: &str, path: &'a RelPath) -> impl Iterator<Item = usize> + use<'a> {
+        let found = self.accepts_by_term.get(term).into_iter();
+        found.flat_map(|(places, index)| index.near(path.as_str()).flatten().map(|at| places[*at]))
     }
 
     pub(crate) fn area(&self, name: &str) -> Option<&Area> {

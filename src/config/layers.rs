@@ -34,7 +34,7 @@ impl Layers {
         let mut layers = Layers { merged: Node::empty_map(), ..Layers::default() };
         layers.ai_rulez = match layout.config.as_ref().filter(|named| !named.ends_with(OWN_FILE)) {
             Some(named) => Layout::open(&layout.name_of(named), reader),
-            None => AI_RULEZ_FILES.iter().find_map(|name| reader.open(&layout.root.join(name))),
+            None => AI_RULEZ_FILES.iter().find_map(|name| Layout::open(&layout.root.join(name), reader)),
         };
         if let Some(first) = layers.ai_rulez.clone() {
             layers.add(first.clone(), Origin::AiRulez, errors);

@@ -1,13 +1,12 @@
 //! Finds the repository, the project root and the configuration from a folder on the disk.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
 
 use super::OWN_FILE;
-use crate::files::{Document, File, Reader};
+use crate::files::{Document, File, ReadError, Reader, Target};
 use crate::text::RelPath;
 
 /// Where ai-rulez looks in each folder, in order.
@@ -93,17 +92,17 @@ impl Layout {
         })
     }
 
-    /// Opens a file that the user named, or one beside it. Only those may lie outside the repository.
+    /// Opens a file of the configuration. Only one that the user named, or one beside it, may lie outside the repository.
     pub(super) fn open(path: &RelPath, reader: &mut Reader<'_>) -> Option<File> {
         let native = Path::new(path.as_str());
-        if !native.is_absolute() {
-            return reader.open(path);
-        }
-        let size = native.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
-        let mut bytes = Vec::new();
-        std::fs::File::open(native).ok()?.take(Document::MAX_BYTES as u64).read_to_end(&mut bytes).ok()?;
-        let doc = Arc::new(Document::from_bytes(bytes, size.try_into().unwrap_or(usize::MAX)));
-        Some(File { path: path.clone(), real: path.clone(), doc })
+        let doc = if native.is_absolute() {
+            Document::outside(native)?
+        } else if let Some(file) = reader.open(path) {
+            return Some(file);
+        } else {
+            Document::unread(absence(path, reader)?)
+        };
+        Some(File { doc: Arc::new(doc), ..File::absent(path) })
     }
 }
 
@@ -118,8 +117,23 @@ pub(crate) fn is_in_project(folder: &Path) -> bool {
     repository_top(folder).is_some() || search_upward(folder, |at| holds_config(at).then_some(())).is_some()
 }
 
+/// Why a file that was meant to be there is not. A run without it would pass without its areas and budget.
+fn absence(path: &RelPath, reader: &mut Reader<'_>) -> Option<ReadError> {
+    // Other tools own the folders `.agents` and `.config`.
+    let folder = path.parent();
+    let is_ours = reader.link_target(path).is_some()
+        || (folder.name().contains("ai-rulez") && reader.link_target(&folder).is_some());
+    match reader.resolve(path) {
+        Target::Dangling if is_ours => Some(ReadError::Io("a symlink leads to no file".into())),
+        Target::Folder(_) => Some(ReadError::NotRegular),
+        Target::Missing if reader.is_skipped(path) => Some(ReadError::Io("this checkout leaves it out".into())),
+        _ => None,
+    }
+}
+
 fn holds_config(folder: &Path) -> bool {
-    AI_RULEZ_FILES.iter().chain(&[OWN_FILE]).any(|name| folder.join(name).is_file())
+    let is_there = |path: PathBuf| path.is_file() || path.is_symlink();
+    AI_RULEZ_FILES.iter().chain(&[OWN_FILE]).any(|name| is_there(folder.join(name)))
 }
 
 fn repository_top(folder: &Path) -> Option<&Path> {

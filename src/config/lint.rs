@@ -1,19 +1,20 @@
 //! The `[lint]` table. Rules are held by code, whichever way they were written.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use strum::{Display, EnumString};
 
+use super::accepts::{Accept, Accepts};
 use super::layers::Layers;
 use super::shape::{LEVELS, PROFILES, THRESHOLDS};
 use super::{Overrides, Placed, Problem, must_be};
 use crate::files::Place;
-use crate::syntax::glob::PathGlob;
+use crate::syntax::glob::GlobList;
 use crate::syntax::{Field, Node};
 use crate::text::escape::quoted;
-use crate::text::{RelPath, Span, is_kebab};
+use crate::text::{Span, is_kebab, series};
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, Display, EnumString)]
@@ -25,13 +26,35 @@ pub(crate) enum Severity {
     Error,
 }
 
+/// ai-rulez's, of which ours are a part.
+const ANALYZERS: [&str; 19] = [
+    "exposure",
+    "security",
+    "references",
+    "hooks",
+    "mcp",
+    "duplicates",
+    "descriptions",
+    "budgets",
+    "metadata",
+    "plugin",
+    "config",
+    "roles",
+    "lock",
+    "delivery",
+    "evals",
+    "okf",
+    "llmstxt",
+    "traps",
+    "convert",
+];
+
 /// The rules that we implement.
 pub(crate) type RuleNames = [RuleName];
 
 pub(crate) struct RuleName {
     pub(crate) code: &'static str,
     pub(crate) name: &'static str,
-    pub(crate) analyzer: &'static str,
 }
 
 pub(crate) struct Lint {
@@ -41,13 +64,13 @@ pub(crate) struct Lint {
     /// Empty: all.
     pub(crate) analyzers: Vec<String>,
     pub(crate) ignore: Vec<String>,
-    pub(crate) ignore_paths: Vec<PathGlob>,
+    pub(crate) ignore_paths: GlobList,
     /// `None`: off.
     pub(crate) severities: BTreeMap<String, Option<Severity>>,
     pub(crate) ignore_rules: Vec<IgnoreRules>,
-    pub(crate) accepts: Vec<Accept>,
-    /// The places in `accepts`, by literal path. Those with wildcards are under the empty one.
-    accepts_by_path: BTreeMap<String, Vec<usize>>,
+    pub(crate) accepts: Accepts,
+    /// The rule names that we do not have, and that only ai-rulez could mean.
+    pub(crate) foreign_rules: Vec<Placed<String>>,
     pub(crate) ratchet: BTreeMap<String, usize>,
     pub(crate) listing_budget: Option<usize>,
 }
@@ -55,40 +78,14 @@ pub(crate) struct Lint {
 pub(crate) struct IgnoreRules {
     /// Codes, which may hold wildcards.
     pub(crate) rules: Vec<String>,
-    pub(crate) paths: Vec<PathGlob>,
-}
-
-pub(crate) struct Accept {
-    /// The `[[lint.accept]]` line, or the whole of an inline table.
-    pub(crate) header: Place,
-    /// Its position among the entries of its file.
-    pub(crate) index: usize,
-    pub(crate) code: String,
-    pub(crate) written_rule: String,
-    pub(crate) path: PathGlob,
-    pub(crate) matches: Option<Placed<String>>,
-    pub(crate) line: Option<usize>,
-    pub(crate) reason: Placed<String>,
+    pub(crate) paths: GlobList,
 }
 
 impl Lint {
-    /// In order, the places of the acceptances that may cover a file.
-    pub(crate) fn accepts_near(&self, path: &RelPath, root: &RelPath) -> Vec<usize> {
-        if self.accepts.is_empty() {
-            return Vec::new();
-        }
-        let from_root = RelPath::new(path.below(root).unwrap_or_default());
-        let keys: BTreeSet<&str> = path.lineage().chain(from_root.lineage()).chain(path.segments()).collect();
-        let mut places: Vec<usize> =
-            keys.into_iter().filter_map(|key| self.accepts_by_path.get(key)).flatten().copied().collect();
-        places.sort_unstable();
-        places
-    }
-
     pub(super) fn read(layers: &Layers, overrides: &Overrides, rules: &RuleNames, errors: &mut Vec<Problem>) -> Lint {
         let absent = Node::default();
         let table = layers.merged.get("lint").unwrap_or(&absent);
-        let mut reader = LintReader { layers, rules, errors };
+        let mut reader = LintReader { layers, rules, errors, foreign: Vec::new() };
         let profile = table.get("profile").and_then(|node| reader.one_of(node, "lint.profile", &PROFILES));
         let fail_on = table.get("fail_on").and_then(|node| reader.one_of(node, "lint.fail_on", &THRESHOLDS));
         let by_profile = if profile == Some("strict") { Severity::Warning } else { Severity::Error };
@@ -111,13 +108,9 @@ impl Lint {
                 accepts.last().filter(|last| last.header.path() == header.path()).map_or(0, |last| last.index + 1);
             accepts.extend(reader.accept(node, header, index));
         }
-        let mut accepts_by_path: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-        for (index, accept) in accepts.iter().enumerate() {
-            accepts_by_path.entry(accept.path.literal().unwrap_or_default().into()).or_default().push(index);
-        }
         let configured = table.items_of("analyzers").iter().filter_map(|node| {
-            let name = node.as_str()?;
-            analyzer_slip(name, rules).map_or(Some(name.to_owned()), |message| reader.refuse(node.span, message))
+            analyzer(node.as_str()?)
+                .map_or_else(|message| reader.refuse(node.span, message), |name| Some(name.to_owned()))
         });
         let configured: Vec<String> = configured.collect();
         Lint {
@@ -125,28 +118,34 @@ impl Lint {
             profile: profile.map(str::to_owned),
             analyzers: if overrides.analyzers.is_empty() { configured } else { overrides.analyzers.clone() },
             ignore: reader.codes(table.items_of("ignore")),
-            ignore_paths: layers.globs(table.items_of("ignore_paths"), reader.errors),
+            ignore_paths: GlobList::new(layers.globs(table.items_of("ignore_paths"), reader.errors)),
             severities,
             ignore_rules: table.items_of("ignore_rules").iter().map(|node| reader.ignore_rules(node)).collect(),
-            accepts,
-            accepts_by_path,
+            accepts: Accepts::new(accepts),
+            foreign_rules: reader.foreign,
             ratchet,
             listing_budget: budgets.get("claude-skill-listing-total").copied().flatten(),
         }
     }
 }
 
-/// ai-rulez has analyzers that we lack, so only a near miss of ours is refused: it would turn every rule off.
-pub(crate) fn analyzer_slip(name: &str, rules: &RuleNames) -> Option<String> {
-    let near = rules.iter().map(|rule| rule.analyzer).min_by_key(|known| strsim::damerau_levenshtein(known, name))?;
-    matches!(strsim::damerau_levenshtein(near, name), 1..=2)
-        .then(|| format!("unknown analyzer {name}; did you mean {near}?"))
+/// The name as rules have it. One that neither we nor ai-rulez have would turn every rule off.
+pub(crate) fn analyzer(written: &str) -> Result<&'static str, String> {
+    ANALYZERS.into_iter().find(|name| name.eq_ignore_ascii_case(written.trim())).ok_or_else(|| {
+        let near = ANALYZERS.into_iter().find(|name| strsim::damerau_levenshtein(name, written) <= 2);
+        let hint = near.map_or_else(
+            || format!("the analyzers are {}", series(ANALYZERS, "and")),
+            |near| format!("did you mean {near}?"),
+        );
+        format!("unknown analyzer {written}; {hint}")
+    })
 }
 
 struct LintReader<'a> {
     layers: &'a Layers,
     rules: &'a RuleNames,
     errors: &'a mut Vec<Problem>,
+    foreign: Vec<Placed<String>>,
 }
 
 impl LintReader<'_> {
@@ -185,7 +184,10 @@ impl LintReader<'_> {
             None if self.rules.iter().any(|rule| rule.code == upper.replace('O', "0")) => {
                 self.refuse(span, format!("unknown rule {}; write a zero for the letter O", quoted(written)))
             }
-            None if is_code || is_name => Some(written.to_owned()),
+            None if is_code || is_name => {
+                self.foreign.push(Placed { value: written.to_owned(), place: self.layers.place(span) });
+                Some(written.to_owned())
+            }
             None => self.refuse(span, format!("unknown rule {}; `exposure explain` lists the rules", quoted(written))),
         }
     }
@@ -204,7 +206,7 @@ impl LintReader<'_> {
         }
         IgnoreRules {
             rules: self.codes(node.items_of("rules")),
-            paths: self.layers.globs(node.items_of("paths"), self.errors),
+            paths: GlobList::new(self.layers.globs(node.items_of("paths"), self.errors)),
         }
     }
 

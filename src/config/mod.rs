@@ -1,5 +1,6 @@
 //! The configuration: ai-rulez's layers, then `exposure.toml`, then the area map that they name.
 
+pub(crate) mod accepts;
 pub(crate) mod ai_rulez;
 pub(crate) mod areas;
 
@@ -14,6 +15,7 @@ pub(crate) mod terms;
 pub(crate) mod write;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use strum::VariantNames;
 
@@ -29,7 +31,7 @@ use crate::files::{File, Place, Reader};
 use crate::load::{Client, Imports, Model, PluginMode};
 use crate::syntax::Node;
 use crate::syntax::frontmatter::STRICT;
-use crate::syntax::glob::PathGlob;
+use crate::syntax::glob::{GlobList, PathGlob};
 use crate::text::escape::quoted;
 use crate::text::{RelPath, series};
 use crate::tokens::Tokenizer;
@@ -62,11 +64,15 @@ pub(crate) struct Config {
     /// What makes the configuration unusable. Everything else here is then a best effort.
     pub(crate) errors: Vec<Problem>,
     pub(crate) model: Model,
+    /// The model and client that a run with no flag has. Its acceptances were written for those.
+    pub(crate) usual: (Model, &'static Client),
+    /// The nested roots that `--recursive` skips: folders or globs of folders, from the root.
+    pub(crate) recursive_exclude: Vec<String>,
     /// `None` leaves it to the model and the client.
     pub(crate) tokenizer: Option<Tokenizer>,
     /// Those in use.
     pub(crate) clients: Vec<&'static Client>,
-    pub(crate) exclude: Vec<PathGlob>,
+    pub(crate) exclude: Arc<GlobList>,
     /// Where the `claude` preset is on, or would be if it needed saying.
     pub(crate) claude_preset: Option<Place>,
     pub(crate) exposure: Exposure,
@@ -92,6 +98,8 @@ pub(crate) struct Exposure {
     pub(crate) mcp_server_tokens: usize,
     /// The budget of `client`.
     pub(crate) budget: Option<Placed<usize>>,
+    /// Those of the other clients.
+    pub(crate) other_budgets: Vec<(&'static Client, usize)>,
     pub(crate) collision_min_score: Option<Placed<f64>>,
 }
 
@@ -133,11 +141,21 @@ impl Config {
                 .map(|preset| preset.place.clone()),
             None => Some(exposure.table.clone().unwrap_or_else(|| File::absent(&layout.own_file()).first_line())),
         };
+        let usual_model = own_model.and_then(|name| name.parse().ok()).unwrap_or(by_default);
+        let usual_client = layers.merged.get("exposure").and_then(|table| clients::named(table.get_str("harness")?));
         Config {
-            model: overrides.model.or(own_model.and_then(|name| name.parse().ok())).unwrap_or(by_default),
+            model: overrides.model.unwrap_or(usual_model),
+            usual: (usual_model, usual_client.unwrap_or(clients::DEFAULT)),
+            recursive_exclude: layers
+                .merged
+                .items_of("recursive_exclude")
+                .iter()
+                .filter_map(Node::as_str)
+                .map(str::to_owned)
+                .collect(),
             tokenizer: overrides.tokenizer.or(tokenizer.and_then(|name| name.parse().ok())),
             clients: clients_in_use(layout, exposure.client, reader),
-            exclude: layers.globs(layers.merged.items_of("exclude"), &mut errors),
+            exclude: Arc::new(GlobList::new(layers.globs(layers.merged.items_of("exclude"), &mut errors))),
             claude_preset,
             exposure,
             map: if map_problems.is_empty() { map } else { None },
@@ -193,8 +211,9 @@ impl Exposure {
             entry.node.as_count().filter(|value| *value > 0).map(|value| Placed { value, place })
         };
         let context_window = count("context_window").map(|window| window.value);
-        let budgets = Harness::ALL.map(|harness| (harness, count(harness.budget_key())));
-        let budget = budgets.into_iter().find(|(harness, _)| Some(*harness) == Harness::of(client));
+        let budgets =
+            clients::ALL.iter().filter_map(|client| Some((*client, count(Harness::of(client)?.budget_key())?)));
+        let (mut budget, others): (Vec<_>, Vec<_>) = budgets.partition(|(whose, _)| *whose == client);
         let mcp_server_tokens = count("mcp_server_tokens").map(|tokens| tokens.value.min(u32::MAX as usize));
         let collision_min_score = table.entry("collision_min_score").and_then(|entry| {
             let (value, place) = (entry.node.as_number()?, layers.place(entry.span()));
@@ -215,7 +234,8 @@ impl Exposure {
             plugins: overrides.plugins.or(plugins.and_then(|name| name.parse().ok())).unwrap_or(PluginMode::Enabled),
             context_window: overrides.context_window.or(context_window),
             mcp_server_tokens: overrides.mcp_server_tokens.or(mcp_server_tokens).unwrap_or(0),
-            budget: budget.and_then(|(_, budget)| budget),
+            budget: budget.pop().map(|(_, budget)| budget),
+            other_budgets: others.into_iter().map(|(client, budget)| (client, budget.value)).collect(),
             collision_min_score,
         }
     }

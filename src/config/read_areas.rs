@@ -12,7 +12,7 @@ use super::terms::Matcher;
 use super::{Overrides, Placed, Problem, shape, terms};
 use crate::files::{File, Reader};
 use crate::syntax::Node;
-use crate::syntax::glob::PathGlob;
+use crate::syntax::glob::{GlobIndex, PathGlob};
 use crate::text::escape::quoted;
 use crate::text::{RelPath, Span, is_kebab};
 
@@ -108,12 +108,22 @@ impl MapReader<'_> {
         let skill_areas = self.skill_areas(table, &indexes);
         let accepts = if areas_key == "area" { table.items_of("accept") } else { &[] };
         let accepts = accepts.iter().enumerate().filter_map(|(index, node)| self.accept(index + 1, node, &indexes));
-        let accepts = accepts.collect();
+        let accepts: Vec<TermAccept> = accepts.collect();
+        let mut by_term: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        accepts
+            .iter()
+            .enumerate()
+            .for_each(|(at, accept)| by_term.entry(accept.term.value.clone()).or_default().push(at));
+        let indexed = by_term.into_iter().map(|(term, places)| {
+            let index = GlobIndex::new(places.iter().map(|at| &accepts[*at].path));
+            (term, (places, index))
+        });
+        let accepts_by_term = indexed.collect();
         let matcher = Matcher::new(&areas);
         if matcher.is_none() {
             self.report(table.span, "the map has more terms than can be matched");
         }
-        Some(AreaMap { areas, skill_areas, accepts, matcher: matcher? })
+        Some(AreaMap { areas, skill_areas, accepts, accepts_by_term, matcher: matcher? })
     }
 
     fn area(&mut self, node: &Node) -> Area {

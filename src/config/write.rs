@@ -21,8 +21,8 @@ impl NewAccept {
     }
 }
 
-/// Where to insert what, so that `text` gains these entries. `None` if it is not TOML that can take them.
-pub(crate) fn insert_accepts(text: &str, entries: &[NewAccept]) -> Option<(usize, String)> {
+/// What to replace with what, so that `text` gains these entries. `None` if it is not TOML that can take them.
+pub(crate) fn insert_accepts(text: &str, entries: &[NewAccept]) -> Option<(Span, String)> {
     let root = toml::parse(text).ok()?;
     let lint = root.get("lint");
     let newline = line_ending(text);
@@ -34,26 +34,38 @@ pub(crate) fn insert_accepts(text: &str, entries: &[NewAccept]) -> Option<(usize
         _ if text.ends_with('\n') => "\n",
         _ => "\n\n",
     };
-    let appended = (text.len(), format!("{gap}{}", tables.join("\n")).replace('\n', newline));
+    let appended = (Span::at(text.len()), format!("{gap}{}", tables.join("\n")).replace('\n', newline));
 
     // A header cannot extend `accept = [...]` or `lint = {...}`.
-    let inline =
-        entries.iter().map(|entry| format!("{{ {} }}", entry.pairs().join(", "))).collect::<Vec<_>>().join(", ");
-    let extend = |node: &Node, last: Option<Span>, addition: String| match last {
-        Some(last) => (last.end, format!(", {addition}")),
-        None => (node.span.start + 1, addition),
-    };
-    let in_list = lint
-        .and_then(|lint| lint.get("accept"))
-        .map(|list| extend(list, list.items().last().map(|it| it.span), inline.clone()));
-    let in_table =
-        lint.map(|lint| extend(lint, lint.entries().last().map(|it| it.node.span), format!("accept = [{inline}]")));
+    let inline: Vec<String> = entries.iter().map(|entry| format!("{{ {} }}", entry.pairs().join(", "))).collect();
+    let in_list = lint.and_then(|lint| lint.get("accept")).map(|list| extend_list(text, list, &inline));
+    // At its start, since the end of a dotted key's value is not known.
+    let in_table = lint.map(|lint| {
+        let comma = if lint.entries().is_empty() { "" } else { "," };
+        (Span::at(lint.span.start + 1), format!(" accept = [{}]{comma}", inline.join(", ")))
+    });
 
     let wanted = count_accepts(&root) + entries.len();
-    [Some(appended), in_list, in_table].into_iter().flatten().find(|(at, addition)| {
-        let edited = text.split_at_checked(*at).map(|(before, after)| [before, addition, after].concat());
+    [Some(appended), in_list, in_table].into_iter().flatten().find(|(span, addition)| {
+        let edited =
+            text.get(..span.start).zip(text.get(span.end..)).map(|(before, after)| [before, addition, after].concat());
         edited.and_then(|edited| toml::parse(&edited).ok()).is_some_and(|root| count_accepts(&root) == wanted)
     })
+}
+
+/// Where the closing bracket starts a line, each new entry gets a line above it, so a comment stays with its entry.
+fn extend_list(text: &str, list: &Node, entries: &[String]) -> (Span, String) {
+    let Some(last) = list.items().last() else { return (Span::at(list.span.start + 1), entries.join(", ")) };
+    let closing = line_around(text, list.span.end.saturating_sub(1));
+    if closing.start <= last.span.end {
+        return (Span::at(last.span.end), format!(", {}", entries.join(", ")));
+    }
+    let between = Span::new(last.span.end, closing.start);
+    let has_comma = between.of(text).lines().any(|line| line.trim_start().starts_with(','));
+    let line = line_around(text, last.span.start).of(text);
+    let indent = &line[..line.len() - line.trim_start().len()];
+    let lines: Vec<String> = entries.iter().map(|entry| format!("{indent}{entry},{}", line_ending(text))).collect();
+    (between, format!("{}{}{}", if has_comma { "" } else { "," }, between.of(text), lines.concat()))
 }
 
 /// What to delete to remove the acceptance that starts at `header`, from either kind of file.
@@ -91,14 +103,22 @@ mod tests {
     fn add(text: &str) -> String {
         let entry =
             NewAccept { path: "a.md".into(), code: "AR9W0", matches: "term \"x\"".into(), reason: "why".into() };
-        let (at, addition) = insert_accepts(text, &[entry]).unwrap();
-        [&text[..at], &addition, &text[at..]].concat()
+        let (span, addition) = insert_accepts(text, &[entry]).unwrap();
+        [&text[..span.start], &addition, &text[span.end..]].concat()
     }
 
     #[test]
     fn an_entry_keeps_the_line_ends() {
         let expected = "# é\r\n\r\n[[lint.accept]]\r\nrule = \"AR9W0\"\r\npath = \"a.md\"\r\nmatch = 'term \"x\"'\r\nreason = \"why\"\r\n";
         assert_eq!(add("# é\r\n"), expected);
+    }
+
+    #[test]
+    fn a_comment_stays_with_its_entry() {
+        let expected = "lint.accept = [\n  { a = 1 }, # c\n  { rule = \"AR9W0\", path = \"a.md\", match = 'term \"x\"', reason = \"why\" },\n]\n";
+        for comma in ["", ","] {
+            assert_eq!(add(&format!("lint.accept = [\n  {{ a = 1 }}{comma} # c\n]\n")), expected);
+        }
     }
 
     #[test]
@@ -109,6 +129,7 @@ mod tests {
             "[lint]\naccept = []\n",
             "[lint]\naccept = [\n{ rule = \"x\" }, # c\n]\n",
             "lint = {}",
+            "lint = { severity.EX303 = \"off\" }",
             "lint = { ignore = [] }",
             "lint.fail_on = \"none\"\n",
         ];

@@ -84,7 +84,7 @@ impl Document {
         Document::from_bytes(text.into_bytes(), size)
     }
 
-    pub(super) fn unread(fault: ReadError) -> Document {
+    pub(crate) fn unread(fault: ReadError) -> Document {
         Document { fault: Some(fault), ..Document::default() }
     }
 

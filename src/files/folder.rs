@@ -2,8 +2,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
+use super::ignore::IgnoreFile;
 use super::{Files, ReadError};
 use crate::text::RelPath;
 
@@ -22,7 +21,7 @@ pub(crate) struct Folder {
 #[derive(Default)]
 pub(super) struct Rare {
     pub(super) links: BTreeMap<String, PathBuf>,
-    pub(super) ignore: Option<Arc<Gitignore>>,
+    pub(super) ignore: Option<Arc<IgnoreFile>>,
     /// The name at fault (empty for the folder itself), and why.
     pub(super) fault: Option<(&'static str, ReadError)>,
 }
@@ -62,7 +61,7 @@ impl Folder {
         self.rare.as_ref()?.links.get(name)
     }
 
-    pub(super) fn ignore(&self) -> Option<&Arc<Gitignore>> {
+    pub(super) fn ignore(&self) -> Option<&Arc<IgnoreFile>> {
         self.rare.as_ref()?.ignore.as_ref()
     }
 
@@ -117,20 +116,15 @@ impl Files {
         Folder { names: names.into(), ends: ends.into(), ..folder }
     }
 
-    fn ignore_file(&self, path: &RelPath) -> Result<Arc<Gitignore>, ReadError> {
+    fn ignore_file(&self, path: &RelPath) -> Result<Arc<IgnoreFile>, ReadError> {
         let document = self.overlay.get(path).cloned().unwrap_or_else(|| Arc::new(self.read(path)));
         if let Some(fault) = &document.fault {
             return Err(fault.clone());
         }
-        let rules = self.ignore_rules.entry(document.text.clone()).or_try_insert_with(|| {
-            // The root `.` keeps the matcher from stripping anything: callers pass paths from the file's folder.
-            let mut builder = GitignoreBuilder::new(".");
-            for line in document.text.lines() {
-                // Git passes over a line that it cannot read, too.
-                _ = builder.add_line(None, line);
-            }
-            builder.build().map(Arc::new).map_err(|_| ReadError::Io("its patterns are too many to compile".into()))
-        });
-        rules.map(|rules| rules.clone())
+        Ok(self
+            .ignore_rules
+            .entry(document.text.clone())
+            .or_insert_with(|| Arc::new(IgnoreFile::parse(&document.text)))
+            .clone())
     }
 }

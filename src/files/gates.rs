@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use rustc_hash::FxHashSet;
+
 use super::{EntryKind, Files, Reader};
 use crate::syntax::gate::{Gate, Matcher, PathKind};
 use crate::text::RelPath;
@@ -11,6 +13,8 @@ pub(super) type Search = (RelPath, &'static str, Box<[String]>);
 
 /// Someone who types a pattern asks for a new one with each key.
 const MOST_REMEMBERED: usize = 4096;
+/// Most gates find a file among this many names.
+const FIRST_NAMES: usize = 500;
 
 impl Reader<'_> {
     /// Whether any file below `scope` opens the gate.
@@ -32,7 +36,10 @@ impl Files {
         if let Some(known) = self.first_matches.get(&key) {
             return known.clone();
         }
-        let found = self.matching(&gate.compile()?, scope).next();
+        let matcher = gate.compile()?;
+        let nearby = self.search(&matcher, scope, FIRST_NAMES).next();
+        let found =
+            nearby.or_else(|| self.may_match(&matcher, scope).then(|| self.matching(&matcher, scope).next())?);
         if self.first_matches.len() >= MOST_REMEMBERED {
             self.first_matches.clear();
         }
@@ -40,24 +47,54 @@ impl Files {
         found
     }
 
+    /// Whether each literal part of some pattern occurs in a name. If not, no search is needed, and most dead gates are so.
+    fn may_match(&self, gate: &Matcher, scope: &RelPath) -> bool {
+        // Such a search is short, or goes where the walk does not.
+        let is_walked = self.walk_below(scope).first().is_some_and(|(first, _)| first == scope);
+        if !gate.floats() || !is_walked {
+            return true;
+        }
+        let names = self.walked().names.get_or_init(|| {
+            let submodules = self.walked().submodules.iter().flat_map(|folder| self.expand(folder, usize::MAX));
+            let inside: Vec<RelPath> = submodules.collect();
+            let walked = self.walk().iter().flat_map(|(_, listing)| listing.entries()).map(|(name, _)| name);
+            let mut seen = FxHashSet::default();
+            let all: Vec<&str> =
+                walked.chain(inside.iter().flat_map(RelPath::segments)).filter(|name| seen.insert(*name)).collect();
+            format!("/{}/", all.join("/").to_lowercase())
+        });
+        let occurs = |part: &String| memchr::memmem::find(names.as_bytes(), part.to_lowercase().as_bytes()).is_some();
+        gate.patterns.iter().any(|pattern| !pattern.negated && pattern.literal_parts().iter().all(occurs))
+    }
+
     /// The shallowest first. Folders that the walk skips are not searched.
     pub(crate) fn matching<'a>(&'a self, gate: &'a Matcher, scope: &'a RelPath) -> impl Iterator<Item = RelPath> + 'a {
+        self.search(gate, scope, usize::MAX)
+    }
+
+    /// Gives up in the folder after that in which it has looked at `most` names.
+    fn search<'a>(&'a self, gate: &'a Matcher, scope: &'a RelPath, most: usize) -> impl Iterator<Item = RelPath> + 'a {
+        let mut seen = 0;
         // Each folder to search, and whether the gate lets all of it in.
         let mut folders = VecDeque::from([(scope.clone(), false)]);
         let mut found = VecDeque::new();
         std::iter::from_fn(move || {
-            while found.is_empty() {
+            while found.is_empty() && seen < most {
                 let (folder, is_open) = folders.pop_front()?;
                 if folder != *scope && !self.is_entered(&folder) {
                     continue;
                 }
                 let listing = self.folder(&folder);
+                if folder != *scope && listing.holds(super::checkout::GIT) && !self.is_tracked(&folder) {
+                    continue;
+                }
                 let base = folder
                     .below(scope)
                     .filter(|base| !base.is_empty())
                     .map(|base| format!("{base}/"))
                     .unwrap_or_default();
                 for (name, kind) in listing.entries() {
+                    seen += 1;
                     let path = format!("{base}{name}");
                     let is_folder = kind == EntryKind::Folder;
                     let is_named = is_open

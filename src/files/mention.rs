@@ -1,5 +1,7 @@
 //! Finds where prose names a file.
 
+use rustc_hash::FxHashSet;
+
 use super::{File, Place};
 use crate::text::{RelPath, Span};
 
@@ -33,4 +35,37 @@ fn whole_path(text: &str, path: &str) -> Option<Span> {
             after.starts_with(is_name) || after.strip_prefix(['/', '.']).is_some_and(|rest| rest.starts_with(is_name));
         is_path && !goes_on && !before.ends_with(|char| is_name(char) || "/.".contains(char))
     })
+}
+
+/// Answers [`mention`] for many files, with one pass over the texts.
+pub(crate) struct Mentions {
+    texts: Vec<File>,
+    paths: FxHashSet<RelPath>,
+}
+
+impl Mentions {
+    pub(crate) fn new(texts: Vec<File>) -> Mentions {
+        let mut paths = FxHashSet::default();
+        for file in &texts {
+            for word in file.text().split(|char| !is_in_path(char)).filter(|word| word.contains(['/', '.'])) {
+                let written = word.trim_end_matches('.');
+                paths.extend([RelPath::default(), file.path.parent()].iter().filter_map(|base| base.resolve(written)));
+            }
+        }
+        Mentions { texts, paths }
+    }
+
+    pub(crate) fn has(&self, names: &[&RelPath]) -> bool {
+        if names.iter().any(|name| !name.as_str().chars().all(is_in_path)) {
+            return mention(&self.texts, names).is_some();
+        }
+        names
+            .iter()
+            .flat_map(|name| [(*name).clone(), name.parent()])
+            .any(|path| !path.is_top() && self.paths.contains(&path))
+    }
+}
+
+fn is_in_path(char: char) -> bool {
+    char.is_alphanumeric() || "_-./".contains(char)
 }

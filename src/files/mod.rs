@@ -3,12 +3,15 @@
 //! Listings and documents are cached under their real paths, and stay as they were read until
 //! [`Files::refresh`] hears of a change. Names resolve through the listings, so letter case counts on every system.
 
+mod checkout;
 mod document;
 mod folder;
 mod gates;
+mod ignore;
 mod mention;
 mod reader;
 mod refresh;
+mod snapshot;
 mod store;
 mod walk;
 
@@ -18,21 +21,19 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use dashmap::DashMap;
-pub(crate) use document::{Document, File, Place, ReadError};
-pub(crate) use folder::{EntryKind, Folder};
-use ignore::gitignore::Gitignore;
-pub(crate) use mention::mention;
-pub(crate) use reader::{Dependents, Reader, Reads, Target};
-pub(crate) use refresh::{Changes, Dirty, Journal, Trial};
-use rustc_hash::{FxBuildHasher, FxHashSet};
-pub(crate) use store::{Stamp, Store};
-pub(crate) use walk::{ClientFolders, Walk};
+use rustc_hash::FxBuildHasher;
 
-use crate::git;
 use crate::text::RelPath;
 
-/// The file whose change can alter which ignored files Git tracks.
-pub(crate) const GIT_INDEX: &str = ".git/index";
+pub(crate) use document::{Document, File, Place, ReadError};
+pub(crate) use folder::{EntryKind, Folder};
+
+pub(crate) use mention::{Mentions, mention};
+pub(crate) use reader::{Dependents, Reader, Reads, Target};
+pub(crate) use refresh::{Changes, Dirty, Journal, Trial};
+pub(crate) use snapshot::Comparison;
+pub(crate) use store::{Stamp, Store};
+pub(crate) use walk::{ClientFolders, Walk};
 
 pub(crate) struct Files {
     top: PathBuf,
@@ -43,7 +44,7 @@ pub(crate) struct Files {
     folders: DashMap<RelPath, Arc<Folder>, FxBuildHasher>,
     documents: DashMap<RelPath, Arc<Document>, FxBuildHasher>,
     /// A monorepo repeats one ignore file many times.
-    ignore_rules: DashMap<Box<str>, Arc<Gitignore>, FxBuildHasher>,
+    ignore_rules: DashMap<Box<str>, Arc<ignore::IgnoreFile>, FxBuildHasher>,
     /// By the name that is open, in the order of the last edit: of two names for one file, the later wins.
     buffers: Vec<(RelPath, Arc<Document>)>,
     /// The buffers by real path.
@@ -52,7 +53,7 @@ pub(crate) struct Files {
     trial: Trial,
     walk: OnceLock<walk::Walk>,
     first_matches: DashMap<gates::Search, Option<RelPath>, FxBuildHasher>,
-    tracked: OnceLock<FxHashSet<RelPath>>,
+    checkout: checkout::Checkout,
     journal: Mutex<Journal>,
     disk_reads: AtomicUsize,
 }
@@ -60,6 +61,7 @@ pub(crate) struct Files {
 impl Files {
     pub(crate) fn new(top: PathBuf, root: RelPath, client_folders: ClientFolders, store: Store) -> Files {
         Files {
+            checkout: checkout::Checkout::open(&top),
             top,
             root,
             client_folders,
@@ -72,7 +74,7 @@ impl Files {
             trial: Trial::new(),
             walk: OnceLock::new(),
             first_matches: DashMap::default(),
-            tracked: OnceLock::new(),
+
             journal: Mutex::default(),
             disk_reads: AtomicUsize::new(0),
         }
@@ -99,14 +101,6 @@ impl Files {
         self.journal().note_listing(path);
         let folder = Arc::new(self.list(path));
         self.folders.entry(path.clone()).or_insert(folder).clone()
-    }
-
-    /// Whether an ignore file covers `path` and Git does not track it all the same.
-    pub(crate) fn is_ignored_and_untracked(&self, path: &RelPath) -> bool {
-        let ask_git = || git::tracked_but_ignored(&self.top).unwrap_or_default().into_iter().collect();
-        matches!(self.store, Store::Disk | Store::Base(_))
-            && self.is_ignored(path, EntryKind::File)
-            && !self.tracked.get_or_init(ask_git).contains(path)
     }
 
     /// How many files were read from the store so far.

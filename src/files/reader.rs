@@ -14,6 +14,8 @@ pub(crate) struct Reader<'a> {
     pub(crate) files: &'a Files,
     reads: Reads,
     stand_in: Option<File>,
+    /// Where the last path that led nowhere would have led, with its links followed.
+    dead_end: Option<RelPath>,
 }
 
 /// What a result depends on.
@@ -52,7 +54,7 @@ impl Target {
 
 impl<'a> Reader<'a> {
     pub(super) fn new(files: &'a Files) -> Reader<'a> {
-        Reader { files, reads: Reads::default(), stand_in: None }
+        Reader { files, reads: Reads::default(), stand_in: None, dead_end: None }
     }
 
     /// Reads as if `file` were in the repository.
@@ -119,6 +121,12 @@ impl<'a> Reader<'a> {
         target
     }
 
+    /// Where a path that does not exist would lie, with the links on its way followed.
+    pub(super) fn dead_end_of(&mut self, path: &RelPath) -> Option<RelPath> {
+        self.dead_end = Some(path.clone());
+        if self.exists(path) { None } else { self.dead_end.take() }
+    }
+
     fn open_to(&mut self, path: &RelPath, extent: Extent) -> Option<File> {
         if let Some(file) = self.stand_in.as_ref().filter(|file| file.path == *path) {
             return Some(file.clone());
@@ -180,6 +188,8 @@ impl<'a> Reader<'a> {
                 }
                 _ => {
                     self.depend_on(&next);
+                    let rest: Vec<&str> = pending.iter().rev().map(|(name, _)| name.as_str()).collect();
+                    self.dead_end = next.resolve(&rest.join("/"));
                     return if linked { Target::Dangling } else { Target::Missing };
                 }
             }

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use super::checkout::GIT;
 use super::folder::IGNORE_FILE;
-use super::{Document, Extent, Files, Folder, GIT_INDEX, Stamp};
+use super::{Document, Extent, Files, Folder, Stamp};
 use crate::text::RelPath;
 
 /// Something on the disk that may differ from what we hold.
@@ -15,6 +16,8 @@ pub(crate) enum Dirty {
     Path(RelPath),
     /// Only the names in a folder.
     Listing(RelPath),
+    /// Git's index, or an ignore file outside the working tree.
+    Git,
 }
 
 #[derive(Debug, Default)]
@@ -57,15 +60,20 @@ impl Files {
     pub(crate) fn refresh(&mut self, dirty: impl IntoIterator<Item = Dirty>) -> Changes {
         let mut changes = Changes::default();
         let mut relist = BTreeSet::new();
+        let mut is_git_dirty = false;
         for item in dirty {
             match item {
                 Dirty::Listing(folder) => _ = relist.insert(folder),
-                Dirty::Path(path) if path.as_str() == GIT_INDEX => changes.structure |= self.tracked.take().is_some(),
+                Dirty::Git => is_git_dirty = true,
                 Dirty::Path(path) => {
+                    is_git_dirty |= path.is_top() || path.as_str() == GIT;
                     relist.extend(self.listed_above(&path));
                     changes.paths.insert(path);
                 }
             }
+        }
+        if is_git_dirty {
+            self.reopen_checkout(&mut changes);
         }
         self.settle(&relist, &mut changes);
         // A link may lead elsewhere now, and a mark may have come or gone under an open buffer.
@@ -161,6 +169,7 @@ impl Files {
             let Some(old) = self.folders.get(path).map(|folder| folder.clone()) else { continue };
             let new = self.list(path);
             for name in differing_names(&old, &new).chain(differing_names(&new, &old)) {
+                changes.everything |= name == GIT;
                 changes.paths.insert(path.join(name));
                 changes.structure = true;
             }
@@ -183,10 +192,7 @@ impl Files {
             });
             changes.structure = true;
         }
-        if changes.everything {
-            changes.structure = true;
-            self.tracked.take();
-        }
+        changes.structure |= changes.everything;
         if changes.structure {
             self.walk.take();
             self.first_matches.clear();

@@ -1,11 +1,12 @@
 //! Which folders belong to the repository, and what lies behind the links in a client's folders.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::checkout::GIT;
+use super::ignore::Rules;
 use super::{EntryKind, Files, Folder, Target};
 use crate::text::RelPath;
 
@@ -27,10 +28,11 @@ pub(crate) struct Walk {
     pub(crate) folders: Vec<(RelPath, Arc<Folder>)>,
     /// The folders and ignore files that could not be read, each with the cause.
     pub(crate) faults: Vec<(RelPath, String)>,
+    /// Their files are not ours, but reading one opens a gate.
+    pub(super) submodules: Vec<RelPath>,
+    /// Every name in all of those once, in lower case, with a slash on each side.
+    pub(super) names: OnceLock<String>,
 }
-
-/// The ignore files above a folder, the nearest last.
-type Rules = Vec<(RelPath, Arc<Gitignore>)>;
 
 impl Files {
     /// The folders of the repository, each before those inside it, names in byte order. Links are not followed.
@@ -40,13 +42,13 @@ impl Files {
 
     /// Whether an ignore file covers the path, which need not exist, or a folder above it.
     pub(crate) fn is_ignored(&self, path: &RelPath, kind: EntryKind) -> bool {
-        let mut rules = Rules::new();
+        let mut rules = self.checkout.rules();
         let mut folder = Some(self.folder(&RelPath::default()));
         let mut above = RelPath::default();
         for step in path.lineage().skip(1).map(RelPath::new) {
-            rules.extend(folder.as_ref().and_then(|folder| folder.ignore()).map(|ignore| (above, ignore.clone())));
+            rules.add(&above, folder.as_ref().and_then(|folder| folder.ignore()));
             let is_last = step == *path;
-            if covers(&rules, &step, !is_last || kind == EntryKind::Folder) {
+            if rules.cover(&step, !is_last || kind == EntryKind::Folder) {
                 return true;
             }
             let is_real = !is_last && folder.is_some_and(|folder| folder.kind(step.name()) == Some(EntryKind::Folder));
@@ -56,9 +58,24 @@ impl Files {
         false
     }
 
-    /// Whether the walk would go into this real folder, given that it is in the parent.
+    /// Whether the walk would go into this real folder, given that it is in the parent. It stops at another checkout too.
     pub(crate) fn is_entered(&self, folder: &RelPath) -> bool {
-        self.client_folders.lets_in(folder, || self.is_ignored(folder, EntryKind::Folder))
+        self.lets_in(folder, || self.is_ignored(folder, EntryKind::Folder))
+    }
+
+    /// The walked folders at or below one.
+    pub(crate) fn walk_below(&self, folder: &RelPath) -> &[(RelPath, Arc<Folder>)] {
+        let all = self.walk();
+        let rest = &all[all.partition_point(|(path, _)| path.segments().lt(folder.segments()))..];
+        &rest[..rest.partition_point(|(path, _)| path.is_within(folder))]
+    }
+
+    fn lets_in(&self, folder: &RelPath, is_ignored: impl FnOnce() -> bool) -> bool {
+        let ClientFolders { entered, skipped } = &self.client_folders;
+        if NEVER_ENTERED.contains(&folder.name()) || skipped.iter().any(|tail| folder.ends_with(tail)) {
+            return false;
+        }
+        folder.segments().any(|segment| entered.contains(&segment)) || !is_ignored() || self.is_tracked(folder)
     }
 
     /// What lies at or below `path`, through links, at most `depth` names down. Folders are left out.
@@ -79,32 +96,49 @@ impl Files {
         // Not inside `get_or_init`: a waiting thread of the pool could steal a job that asks for the walk again.
         let mut walk = Walk::default();
         if self.reader().resolve(&self.root) == Target::Folder(self.root.clone()) {
-            let above = self.root.lineage().map(RelPath::new).filter(|folder| *folder != self.root);
-            let rules = above.filter_map(|path| Some((path.clone(), self.folder(&path).ignore()?.clone()))).collect();
-            walk = self.walk_from(self.root.clone(), &rules, 0);
+            let mut rules = self.checkout.rules();
+            for above in self.root.lineage().map(RelPath::new).filter(|folder| *folder != self.root) {
+                rules.add(&above, self.folder(&above).ignore());
+            }
+            // The index is large while it is read, so that happens before any text is held.
+            walk = rayon::join(|| self.walk_from(self.root.clone(), Some(&rules), 0), || self.git_fault()).0;
         }
         walk.folders.shrink_to_fit();
         self.walk.get_or_init(|| walk)
     }
 
-    fn walk_from(&self, path: RelPath, rules: &Rules, depth: usize) -> Walk {
+    /// There are no `rules` in an ignored folder, where only what Git tracks counts.
+    fn walk_from(&self, path: RelPath, rules: Option<&Rules>, depth: usize) -> Walk {
         if depth > MAX_DEPTH {
             let fault = format!("the folder lies deeper than the limit of {MAX_DEPTH} levels");
-            return Walk { folders: Vec::new(), faults: vec![(path, fault)] };
+            return Walk { faults: vec![(path, fault)], ..Walk::default() };
         }
         let folder = self.folder(&path);
-        let extended = folder.ignore().map(|own| [&rules[..], &[(path.clone(), own.clone())]].concat());
-        let rules = extended.as_ref().unwrap_or(rules);
-        let inner: Vec<RelPath> = (folder.entries())
-            .filter(|(_, kind)| *kind == EntryKind::Folder)
-            .map(|(name, _)| path.join(name))
-            .filter(|inner| self.client_folders.lets_in(inner, || covers(rules, inner, true)))
-            .collect();
+        if depth > 0 && folder.holds(GIT) {
+            return Walk {
+                submodules: self.is_tracked(&path).then_some(path).into_iter().collect(),
+                ..Walk::default()
+            };
+        }
+        let mut extended = folder.ignore().and(rules).cloned();
+        if let Some(rules) = &mut extended {
+            rules.add(&path, folder.ignore());
+        }
+        let rules = extended.as_ref().or(rules);
+        let inner = folder.entries().filter(|(_, kind)| *kind == EntryKind::Folder).filter_map(|(name, _)| {
+            let inner = path.join(name);
+            let rules = rules.filter(|rules| !rules.cover(&inner, true));
+            self.lets_in(&inner, || rules.is_none()).then_some((inner, rules))
+        });
+        let inner: Vec<(RelPath, Option<&Rules>)> = inner.collect();
         let faults = folder.fault().iter().map(|(name, fault)| (path.join(name), fault.to_string())).collect();
-        let mut walk = Walk { folders: vec![(path, folder)], faults };
-        for below in inner.into_par_iter().map(|inner| self.walk_from(inner, rules, depth + 1)).collect::<Vec<_>>() {
+        let mut walk = Walk { folders: vec![(path, folder)], faults, ..Walk::default() };
+        let walks: Vec<Walk> =
+            inner.into_par_iter().map(|(inner, rules)| self.walk_from(inner, rules, depth + 1)).collect();
+        for below in walks {
             walk.folders.extend(below.folders);
             walk.faults.extend(below.faults);
+            walk.submodules.extend(below.submodules);
         }
         walk
     }
@@ -150,18 +184,4 @@ impl Expansion<'_> {
         }
         self.open.pop();
     }
-}
-
-impl ClientFolders {
-    fn lets_in(&self, folder: &RelPath, is_ignored: impl FnOnce() -> bool) -> bool {
-        if NEVER_ENTERED.contains(&folder.name()) || self.skipped.iter().any(|tail| folder.ends_with(tail)) {
-            return false;
-        }
-        folder.segments().any(|segment| self.entered.contains(&segment)) || !is_ignored()
-    }
-}
-
-fn covers(rules: &Rules, path: &RelPath, is_folder: bool) -> bool {
-    let mut verdicts = rules.iter().rev().filter_map(|(base, rules)| Some(rules.matched(path.below(base)?, is_folder)));
-    verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
 }

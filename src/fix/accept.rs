@@ -7,7 +7,7 @@ use crate::files::{File, Place};
 use crate::fix::Edit;
 use crate::rules::Rule;
 use crate::rules::finding::Finding;
-use crate::text::{RelPath, Span, escape};
+use crate::text::{RelPath, escape};
 
 pub(crate) fn entry(analysis: &Analysis, finding: &Finding, reason: &str) -> NewAccept {
     let path = finding.path();
@@ -24,16 +24,16 @@ pub(crate) fn target(analysis: &Analysis, rule: &Rule) -> RelPath {
     }
     // A later layer's list replaces those before it, so the entry must join the list that is in force.
     let own = analysis.layout.own_file();
-    let in_force = config.lint.accepts.iter().map(|accept| accept.header.path()).find(|path| **path != own);
+    let in_force = config.lint.accepts.entries.iter().map(|accept| accept.header.path()).find(|path| **path != own);
     in_force.unwrap_or(&first.path).clone()
 }
 
 /// The one edit that adds `entries` to the configuration at `path`. `None` if that file cannot take them.
 pub(crate) fn edit(analysis: &Analysis, path: &RelPath, entries: &[NewAccept]) -> Option<Edit> {
     let existing: Option<&File> = analysis.config.layers.iter().find(|file| file.path == *path);
-    let (at, text) = insert_accepts(existing.map_or("", File::text), entries)?;
+    let (span, text) = insert_accepts(existing.map_or("", File::text), entries)?;
     Some(match existing {
-        Some(file) => Edit::Replace(file.at(Span::at(at)), text),
+        Some(file) => Edit::Replace(file.at(span), text),
         None => Edit::Create(path.clone(), text),
     })
 }

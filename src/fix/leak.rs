@@ -10,6 +10,7 @@ use crate::files::{File, Target};
 use crate::fix::{Edit, Fix};
 use crate::load::{Artifact, Entry, Repair, Role, Route};
 use crate::rules::finding::{Finding, Leak};
+use crate::syntax::markdown;
 use crate::syntax::markdown::sections;
 use crate::text::{RelPath, Span, line_ending};
 
@@ -63,7 +64,8 @@ fn gate(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -> Option<
             (true, true) => "**",
             (false, _) => "/**",
         };
-        format!("{}{tail}", RelPath::new(base).join(&stem))
+        // The client would split or expand a pattern at these, and has no escape for them.
+        format!("{}{tail}", RelPath::new(base).join(&stem)).replace([',', '{', '}'], "?")
     });
     let gate = syntax.gate(patterns.collect()).filter(|gate| analysis.files.reader().opens(gate, &entry.scope))?;
     set_paths(file, &gate.patterns, &format!("Gate it with the paths of {}", area.name.value))
@@ -85,15 +87,9 @@ fn move_artifact(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -
 /// Moves the section around a term to the instruction file of the area's folder.
 fn move_section(analysis: &Analysis, area: &Area, entry: &Entry, file: &File, term: Span) -> Option<Fix> {
     let text = file.text();
-    let section = sections(text, file.doc.body(analysis.client().dialect))
-        .into_iter()
-        .rfind(|it| it.level > 1 && it.span.touches(term.end - 1))?;
-    // Its relative paths would count from another folder.
-    let outline = file.doc.outline();
-    let mut paths = outline.links.iter().filter(|link| link.local_path().is_some()).chain(&outline.imports);
-    if paths.any(|path| section.span.touches(path.span.start)) {
-        return None;
-    }
+    let body = file.doc.body(analysis.client().dialect);
+    let section = sections(text, body).into_iter().rfind(|it| it.level > 1 && it.span.touches(term.end - 1))?;
+    let span = movable_part(file, body, section.span).filter(|span| span.touches(term.end))?;
     let (to, bridges) = destination(analysis, &home(analysis, area)?, entry, file)?;
     let mut reader = analysis.files.reader();
     if reader.resolve(&to).real().as_ref() == Some(&file.real) {
@@ -108,10 +104,41 @@ fn move_section(analysis: &Analysis, area: &Area, entry: &Entry, file: &File, te
         let added = format!("{gap}{added}").replace('\n', line_ending(target.text()));
         Edit::Replace(target.at(Span::at(target.text().len())), added)
     };
-    let mut edits = vec![Edit::Replace(file.at(section.span), String::new())];
+    let mut edits = vec![Edit::Replace(file.at(span), String::new())];
     edits.extend(bridges.iter().map(|(path, line)| append(path, line)));
-    edits.push(append(&to, section.span.of(text).trim_end()));
+    edits.push(append(&to, span.of(text).trim_end()));
     Some(Fix { title: format!("Move the section \"{}\" to {}", section.title, analysis.show(&to)), edits })
+}
+
+/// A section without the comments at its end, which introduce what follows. `None` if it cannot stand elsewhere.
+fn movable_part(file: &File, body: usize, section: Span) -> Option<Span> {
+    let (text, outline) = (file.text(), file.doc.outline());
+    let mut span = section;
+    for comment in
+        outline.comments.iter().rev().filter(|comment| comment.start > section.start && comment.start < section.end)
+    {
+        if Span::new(comment.end, span.end).of(text).trim().is_empty() {
+            span.end = comment.start;
+        }
+    }
+    // A block between two markers is another tool's, which would write it back or fail.
+    let said = |comment: &Span| comment.of(text).to_lowercase();
+    let has = |comment: &Span, words: &[&str]| {
+        said(comment).split(|char: char| !char.is_alphabetic()).any(|word| words.contains(&word))
+    };
+    let mut markers = outline.comments.iter().filter(|it| it.start < span.end && has(it, &["begin", "start", "end"]));
+    let is_in_block = markers.next_back().is_some_and(|last| last.start >= span.start || !has(last, &["end"]));
+    // Its relative paths would count from another folder.
+    let mut paths = outline.links.iter().filter(|link| link.local_path().is_some()).chain(&outline.imports);
+    let has_paths = paths.any(|path| span.touches(path.span.start));
+    // A reference link and its definition must stay in one file.
+    let targets = |text: &str| markdown::outline(text, 0).links.into_iter().map(|link| link.target);
+    let rest = [&text[body..span.start], &text[span.end..]].concat();
+    let [mut apart, mut together]: [Vec<String>; 2] =
+        [targets(&rest).chain(targets(span.of(text))).collect(), targets(&text[body..]).collect()];
+    apart.sort();
+    together.sort();
+    (!is_in_block && !has_paths && apart == together).then_some(span)
 }
 
 /// The instruction file in `home` from which every client that has the text of `file` today would get it, and the

@@ -7,7 +7,7 @@ pub(crate) mod leak;
 mod relink;
 
 use crate::analysis::Analysis;
-use crate::files::{Place, Target};
+use crate::files::{File, Place, Target};
 use crate::load::Repair;
 use crate::rules::finding::Finding;
 use crate::text::RelPath;
@@ -50,8 +50,10 @@ pub(crate) fn offered(analysis: &Analysis, finding: &Finding) -> Vec<Fix> {
     if analysis.config.is_generated(&finding.place.file) {
         return Vec::new();
     }
-    let sound = build(analysis, finding).into_iter().filter(|fix| is_safe(analysis, fix));
-    sound.filter_map(|fix| relink::keep_links(analysis, fix)).collect()
+    let sound = build(analysis, finding)
+        .into_iter()
+        .filter(|fix| is_safe(analysis, fix) && keeps_text_in_git(analysis, fix, &finding.place.file));
+    sound.filter_map(|fix| relink::keep_links(analysis, fix)).filter(|fix| is_ours(analysis, fix)).collect()
 }
 
 fn build(analysis: &Analysis, finding: &Finding) -> Vec<Fix> {
@@ -110,5 +112,28 @@ fn is_safe(analysis: &Analysis, fix: &Fix) -> bool {
         taken.push(to);
         // A relative symlink would lead elsewhere from its new place.
         is_free && from.is_none_or(|from| reader.link_target(from).is_none())
+    })
+}
+
+/// Text that the team shares must not go where no commit would hold it, nor a person's own text where one would.
+fn keeps_text_in_git(analysis: &Analysis, fix: &Fix, source: &File) -> bool {
+    let is_personal = |path: &RelPath| analysis.files.is_ignored_and_untracked(path);
+    let mut moved = fix.moves().flat_map(|(from, _)| analysis.files.expand(from, usize::MAX));
+    let mut written = fix.edits.iter().filter_map(|edit| match edit {
+        Edit::Replace(place, _) => Some(&place.file.real),
+        Edit::Create(path, _) => Some(path),
+        Edit::Move { .. } => None,
+    });
+    moved.all(|path| is_personal(&path) == is_personal(&fix.moved(&path)))
+        && written.all(|path| is_personal(path) == is_personal(&source.real))
+}
+
+/// Another repository's files are not ours to change, and moving a submodule takes Git.
+fn is_ours(analysis: &Analysis, fix: &Fix) -> bool {
+    let is_foreign = |path: &RelPath| analysis.files.is_in_other_checkout(path);
+    fix.edits.iter().all(|edit| match edit {
+        Edit::Replace(place, _) => !is_foreign(&place.file.real),
+        Edit::Create(path, _) => !is_foreign(path),
+        Edit::Move { from, to } => !is_foreign(&from.join("inside")) && !is_foreign(to),
     })
 }

@@ -7,7 +7,8 @@ use crate::analysis::inventory::Inventory;
 use crate::files::File;
 use crate::fix::{Edit, Fix};
 use crate::load::Artifact;
-use crate::text::{RelPath, Span};
+use crate::syntax::markdown;
+use crate::text::{RelPath, Span, escape};
 
 /// Adds an edit for each path that leads into or out of what moves. `None` if one cannot be rewritten.
 pub(super) fn keep_links(analysis: &Analysis, mut fix: Fix) -> Option<Fix> {
@@ -31,12 +32,10 @@ pub(super) fn keep_links(analysis: &Analysis, mut fix: Fix) -> Option<Fix> {
     let mut edits = Vec::new();
     for file in files.into_values() {
         let outline = file.doc.outline();
-        let links = outline
-            .links
-            .iter()
-            .filter_map(|link| Some((link.local_path()?, Some(link.written_path()), link.span, "%20")));
-        let imports = outline.imports.iter().map(|it| (it.target.clone(), None, it.span, "\\ "));
-        for (path, written, span, space) in links.chain(imports).filter(|(path, ..)| !path.starts_with(['/', '~'])) {
+        let links =
+            outline.links.iter().filter_map(|link| Some((link.local_path()?, Some(link.written_path()), link.span)));
+        let imports = outline.imports.iter().map(|it| (it.target.clone(), None, it.span));
+        for (path, written, span) in links.chain(imports).filter(|(path, ..)| !path.starts_with(['/', '~'])) {
             let Some(target) = file.real.parent().resolve(&path) else { continue };
             let (new_folder, new_target) = (moved(&file.real).parent(), moved(&target));
             if new_folder.resolve(&path).as_ref() == Some(&new_target) || !reader.exists(&target) {
@@ -48,7 +47,8 @@ pub(super) fn keep_links(analysis: &Analysis, mut fix: Fix) -> Option<Fix> {
             if written.is_some_and(|written| span.of(file.text()) != written) {
                 return None;
             }
-            let rewritten = new_target.relative_to(&new_folder).replace(' ', space);
+            let path = new_target.relative_to(&new_folder);
+            let rewritten = if written.is_some() { escape::link(&path) } else { markdown::import_of(&path)? };
             edits.push(Edit::Replace(file.at(span), rewritten));
         }
     }

@@ -25,7 +25,7 @@ pub(crate) use excerpt::Excerpt;
 pub(crate) use fault::{Fault, FaultKind, Related, Repair};
 pub(crate) use imports::{Follower, MAX_IMPORTS};
 pub(crate) use job::{Job, Loaded};
-pub(crate) use session::{Model, PluginMode, Session};
+pub(crate) use session::{Model, Part, PluginMode, Session};
 pub(crate) use unit::{Claim, ListingSize, Loss, LostImport, Room, Ruling, Skip, SkipKind, Space, Stage, Unit};
 
 pub(crate) trait Loader: Send + Sync {

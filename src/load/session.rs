@@ -1,12 +1,14 @@
 //! What defines a session: the client, the model of how it loads, and where it starts.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use strum::{Display, EnumString, VariantNames};
 
-use super::Client;
+use super::{Client, Role};
 use crate::syntax::frontmatter::{Dialect, STRICT};
-use crate::syntax::glob::PathGlob;
+use crate::syntax::glob::GlobList;
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
 
@@ -16,6 +18,7 @@ pub(crate) struct Session {
     pub(crate) client: &'static Client,
     /// The folder in which it starts.
     pub(crate) start: RelPath,
+    pub(crate) part: Part,
     pub(crate) plugins: PluginMode,
     pub(crate) context_window: Option<usize>,
     /// `None` leaves it to the client.
@@ -23,12 +26,27 @@ pub(crate) struct Session {
     pub(crate) mcp_server_tokens: usize,
     /// The project root, from which `exclude` counts.
     pub(crate) root: RelPath,
-    pub(crate) exclude: Vec<PathGlob>,
+    pub(crate) exclude: Arc<GlobList>,
+}
+
+/// How much of a session is asked for. The two parts of its start add up to its start tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
+    All,
+    /// Instruction files and rules.
+    StartTexts,
+    /// All else, which lies in the clients' own folders.
+    StartListings,
 }
 
 impl Session {
+    pub(crate) fn wants(&self, role: Role) -> bool {
+        let is_text = matches!(role, Role::Instructions | Role::Rule);
+        self.part == Part::All || is_text == (self.part == Part::StartTexts)
+    }
+
     pub(crate) fn excludes(&self, path: &RelPath) -> bool {
-        path.below(&self.root).is_some_and(|path| self.exclude.iter().any(|glob| glob.matches(path)))
+        path.below(&self.root).is_some_and(|path| self.exclude.near(path).any(|glob| glob.matches(path)))
     }
 
     /// How frontmatter is read.

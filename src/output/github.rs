@@ -6,7 +6,8 @@ use crate::config::lint::Severity;
 use crate::report::validate::Validation;
 use crate::text::escape;
 
-/// Paths count from the repository top, and the line is the word's own.
+/// Paths are real and count from the repository top, and the line is the word's own. A job's log shows only the message,
+/// so that says where too.
 pub(crate) fn annotations(report: &Validation<'_>) -> String {
     let mut out = String::new();
     for item in report.open() {
@@ -16,14 +17,10 @@ pub(crate) fn annotations(report: &Validation<'_>) -> String {
             Severity::Warning => "warning",
             Severity::Info => "notice",
         };
-        let (file, title) =
-            (property(finding.path().as_str()), property(&format!("{} {}", finding.rule.code, finding.rule.name)));
-        _ = writeln!(
-            out,
-            "::{level} file={file},line={},title={title}::{}",
-            finding.place.line(),
-            data(&finding.message)
-        );
+        let (path, line) = (finding.place.file.real.as_str(), finding.place.line());
+        let title = property(&format!("{} {}", finding.rule.code, finding.rule.name));
+        let message = data(&format!("{path}:{line}: {} {}", finding.rule.code, finding.message));
+        _ = writeln!(out, "::{level} file={},line={line},title={title}::{message}", property(path));
     }
     out + &super::text::page(&report.summary())
 }

@@ -1,6 +1,7 @@
 //! The formats, one to a file. Each takes a page or findings, and keeps a repository's text inert in its own way.
 
 pub(crate) mod github;
+pub(crate) mod junit;
 pub(crate) mod markdown;
 pub(crate) mod reference;
 pub(crate) mod sarif;

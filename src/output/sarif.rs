@@ -8,6 +8,7 @@ use crate::report::validate::{Item, Validation};
 use crate::rules::{Level, RULES, Rule};
 use crate::text::escape;
 
+/// Code scanning opens an alert for every result, suppressed or not, and cannot show one behind a symlink.
 pub(crate) fn log(report: &Validation<'_>) -> Value {
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -15,7 +16,7 @@ pub(crate) fn log(report: &Validation<'_>) -> Value {
         "runs": [{
             "tool": { "driver": { "name": "exposure", "version": env!("CARGO_PKG_VERSION"), "rules": RULES.map(rule).as_slice() } },
             "columnKind": "utf16CodeUnits",
-            "results": report.findings.iter().map(result).collect::<Vec<_>>(),
+            "results": report.open().map(result).collect::<Vec<_>>(),
         }],
     })
 }
@@ -52,9 +53,7 @@ fn result(item: &Item<'_>) -> Value {
         );
         result["relatedLocations"] = related.collect();
     }
-    if let Some(reason) = item.reported.reason() {
-        result["suppressions"] = json!([{ "kind": "external", "justification": reason }]);
-    }
+
     result
 }
 
@@ -66,7 +65,7 @@ fn message(text: &str) -> Value {
 fn location(place: &Place) -> Value {
     let (start, end) = (place.start(), place.end());
     json!({
-        "artifactLocation": { "uri": escape::uri_path(place.path().as_str()), "uriBaseId": "%SRCROOT%" },
+        "artifactLocation": { "uri": escape::uri_path(place.file.real.as_str()), "uriBaseId": "%SRCROOT%" },
         "region": { "startLine": start.line + 1, "startColumn": start.utf16 + 1, "endLine": end.line + 1, "endColumn": end.utf16 + 1 },
     })
 }

@@ -98,12 +98,16 @@ impl Checks {
     }
 
     /// Runs the rule that reads what became of the others' findings.
-    pub(super) fn run_last(&mut self, analysis: &Analysis, unused: &[usize]) -> BTreeSet<RelPath> {
+    pub(super) fn run_last(&mut self, analysis: &Analysis, stale: &BTreeSet<usize>) -> BTreeSet<RelPath> {
         let mut cx = Context::new(analysis, &accept_unused::RULE);
-        accept_unused::check(&mut cx, unused);
+        accept_unused::check(&mut cx, stale);
         let mut touched = BTreeSet::new();
         self.store(Owner::Last, Run::of(cx), &mut touched);
         touched
+    }
+
+    pub(super) fn found_last(&self) -> impl Iterator<Item = &Finding> {
+        self.runs.get(&Owner::Last).into_iter().flat_map(|run| &run.findings).map(Arc::as_ref)
     }
 
     pub(super) fn findings_on(&self, real: &RelPath) -> Vec<Arc<Finding>> {

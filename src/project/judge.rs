@@ -6,10 +6,14 @@ use super::fingerprint::fingerprints;
 use super::merge::merged;
 use crate::analysis::Analysis;
 use crate::clients::ai_rulez::sources::joined_file;
-use crate::config::lint::{Accept, Severity};
+use crate::config::accepts::Accept;
+use crate::config::areas::TermAccept;
+use crate::config::lint::Severity;
+use crate::files::Document;
 use crate::load::Model;
+use crate::rules::Rule;
 use crate::rules::finding::{Finding, Reach};
-use crate::syntax::glob::PathGlob;
+use crate::syntax::glob::{GlobList, PathGlob};
 use crate::text::RelPath;
 
 const INLINE_MARK: &str = "ai-rulez-lint-ignore";
@@ -42,8 +46,12 @@ impl Reported {
 /// The findings of one file, in the order in which they are reported.
 pub(super) fn judge(analysis: &Analysis, raw: &[Arc<Finding>]) -> Vec<Reported> {
     let config = &analysis.config;
+    // Their file's text is searched once, and not for each of them.
+    let mut texts: Vec<&Arc<Document>> = raw.iter().map(|finding| &finding.place.file.doc).collect();
+    texts.dedup_by_key(|doc| Arc::as_ptr(doc));
+    let has_marks = texts.iter().any(|doc| memchr::memmem::find(doc.text.as_bytes(), INLINE_MARK.as_bytes()).is_some());
     let mut reported: Vec<Reported> =
-        merged(analysis, raw).into_iter().filter_map(|finding| judge_one(analysis, finding)).collect();
+        merged(analysis, raw).into_iter().filter_map(|finding| judge_one(analysis, finding, has_marks)).collect();
     reported.sort_by_key(|reported| (reported.finding.line, reported.finding.rule.code));
     if !config.baseline.is_empty() && config.errors.is_empty() {
         let prints = fingerprints(reported.iter());
@@ -55,7 +63,7 @@ pub(super) fn judge(analysis: &Analysis, raw: &[Arc<Finding>]) -> Vec<Reported> 
     reported
 }
 
-fn judge_one(analysis: &Analysis, finding: Arc<Finding>) -> Option<Reported> {
+fn judge_one(analysis: &Analysis, finding: Arc<Finding>, has_marks: bool) -> Option<Reported> {
     let (config, rule) = (&analysis.config, finding.rule);
     let lint = &config.lint;
     let mut reported = Reported { severity: rule.severity(config)?, finding, accepted: None, uses: Vec::new() };
@@ -66,36 +74,52 @@ fn judge_one(analysis: &Analysis, finding: Arc<Finding>) -> Option<Reported> {
     if !lint.severities.contains_key(rule.code) {
         reported.severity = finding.severity.unwrap_or(reported.severity);
     }
-    let covers = |glob: &PathGlob| covers(analysis, glob, finding.path());
-    let is_ignored = config.exclude.iter().chain(&lint.ignore_paths).any(covers)
-        || lint
-            .ignore_rules
-            .iter()
-            .any(|entry| entry.rules.iter().any(|it| rule.fits(it)) && entry.paths.iter().any(covers));
-    if is_ignored || is_ignored_inline(analysis, finding) {
+    // Another repository's file is not ours to mend, but what it leaks into our sessions is ours to stop.
+    let is_foreign = finding.leak.is_none()
+        && !matches!(finding.reach, Reach::Project)
+        && analysis.files.is_in_other_checkout(&finding.place.file.real);
+    if is_foreign || is_ignored(analysis, rule, finding.path()) || (has_marks && is_ignored_inline(analysis, finding)) {
         return None;
     }
-    let candidates = match finding.reach {
-        Reach::Project => (0..lint.accepts.len()).collect(),
-        _ => lint.accepts_near(finding.path(), &analysis.layout.root),
-    };
-    for (index, accept) in candidates.into_iter().map(|index| (index, &lint.accepts[index])) {
-        if accepts(analysis, accept, finding) {
-            reported.accepted.get_or_insert_with(|| Acceptance::Entry { reason: accept.reason.value.clone() });
-            reported.uses.push(index);
-        }
-    }
-    if let Some((leak, map)) = finding.leak.as_ref().zip(config.map.as_ref()) {
-        let first = map.accepts.iter().enumerate().find(|(_, accept)| {
-            let in_area = accept.area.as_ref().is_none_or(|area| leak.area.split('/').any(|name| name == area.value));
-            accept.term.value == leak.term && in_area && covers(&accept.path)
-        });
-        if let Some((index, accept)) = first {
-            reported.accepted.get_or_insert_with(|| Acceptance::Entry { reason: accept.reason.value.clone() });
-            reported.uses.push(lint.accepts.len() + index);
-        }
-    }
+    reported.uses = acceptances(analysis, finding);
+    reported.accepted = reported.uses.first().and_then(|place| {
+        let entries = &lint.accepts.entries;
+        let reason = entries
+            .get(*place)
+            .map(|it| &it.reason)
+            .or_else(|| Some(&config.map.as_ref()?.accepts[place - entries.len()].reason));
+        Some(Acceptance::Entry { reason: reason?.value.clone() })
+    });
     Some(reported)
+}
+
+/// Whether the configuration drops a rule's findings in a file.
+pub(super) fn is_ignored(analysis: &Analysis, rule: &Rule, path: &RelPath) -> bool {
+    let (exclude, lint) = (&analysis.config.exclude, &analysis.config.lint);
+    let is_covered = |globs: &GlobList| globs.near(path.as_str()).any(|glob| covers(analysis, glob, path));
+    is_covered(exclude)
+        || is_covered(&lint.ignore_paths)
+        || lint.ignore_rules.iter().any(|entry| entry.rules.iter().any(|it| rule.fits(it)) && is_covered(&entry.paths))
+}
+
+/// The places of the acceptances that cover a finding: those of `[lint]`, and after them the areas file's first.
+pub(super) fn acceptances(analysis: &Analysis, finding: &Finding) -> Vec<usize> {
+    let all = &analysis.config.lint.accepts;
+    let candidates = match finding.reach {
+        Reach::Project => (0..all.entries.len()).collect(),
+        _ => all.candidates(finding.path(), finding.line, finding.merged.iter().chain([&finding.message])),
+    };
+    let mut places: Vec<usize> =
+        candidates.into_iter().filter(|at| accepts(analysis, &all.entries[*at], finding)).collect();
+    if let (Some(leak), Some(map)) = (&finding.leak, &analysis.config.map) {
+        let covering = map.accepts_near(&leak.term, finding.path()).filter(|at| {
+            let TermAccept { area, path, .. } = &map.accepts[*at];
+            let in_area = area.as_ref().is_none_or(|area| leak.area.split('/').any(|name| name == area.value));
+            in_area && covers(analysis, path, finding.path())
+        });
+        places.extend(covering.min().map(|at| all.entries.len() + at));
+    }
+    places
 }
 
 fn accepts(analysis: &Analysis, accept: &Accept, finding: &Finding) -> bool {

@@ -6,6 +6,7 @@ mod fingerprint;
 mod judge;
 mod merge;
 pub(crate) mod preview;
+mod stale;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,6 +18,7 @@ use crate::clients;
 use crate::config::Overrides;
 use crate::config::layout::Layout;
 use crate::files::{Changes, Dirty, Store, Trial};
+use crate::rules::finding::Finding;
 use crate::rules::{Rule, SHOWN_COLLISIONS};
 use crate::text::RelPath;
 
@@ -33,7 +35,7 @@ pub(crate) struct Project {
     reported: BTreeMap<RelPath, Vec<Reported>>,
     /// How many findings each acceptance covers: those of `[lint]`, then those of the areas file.
     uses: Vec<usize>,
-    unused: Vec<usize>,
+    stale: BTreeSet<usize>,
 }
 
 /// Reads the configuration, and nothing else until it is asked for.
@@ -49,7 +51,7 @@ impl Project {
             checks: Checks::default(),
             reported: BTreeMap::new(),
             uses: Vec::new(),
-            unused: Vec::new(),
+            stale: BTreeSet::new(),
         };
         project
             .check(&Changes { everything: true, ..Changes::default() }, &Update { config: true, ..Update::default() });
@@ -93,6 +95,11 @@ impl Project {
         self.reported.get(real).map_or(&[], Vec::as_slice)
     }
 
+    /// One for each stale acceptance, whether or not its rule is on.
+    pub(crate) fn stale_acceptances(&self) -> impl Iterator<Item = &Finding> {
+        self.checks.found_last()
+    }
+
     pub(crate) fn files_with_findings(&self) -> impl Iterator<Item = &RelPath> {
         self.reported.keys()
     }
@@ -124,16 +131,17 @@ impl Project {
         if update.config {
             let config = &self.analysis.config;
             touched.extend(std::mem::take(&mut self.reported).into_keys().chain(self.checks.files().cloned()));
-            self.uses = vec![0; config.lint.accepts.len() + config.map.as_ref().map_or(0, |map| map.accepts.len())];
+            self.uses =
+                vec![0; config.lint.accepts.entries.len() + config.map.as_ref().map_or(0, |map| map.accepts.len())];
         }
         self.judge(&touched);
 
-        let unused: Vec<usize> = (0..self.uses.len()).filter(|index| self.uses[*index] == 0).collect();
-        if update.config || unused != self.unused {
-            let stale = self.checks.run_last(&self.analysis, &unused);
-            self.judge(&stale);
-            self.unused = unused;
-            touched.extend(stale);
+        let stale = stale::stale(&self.analysis, (0..self.uses.len()).filter(|index| self.uses[*index] == 0));
+        if update.config || stale != self.stale {
+            let files = self.checks.run_last(&self.analysis, &stale);
+            self.judge(&files);
+            self.stale = stale;
+            touched.extend(files);
         }
         touched
     }

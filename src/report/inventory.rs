@@ -178,7 +178,15 @@ impl<'a> Item<'a> {
             listing_text: Some(artifact.text()).filter(|text| artifact.is_listed() && !text.is_empty()),
             listing_chars: artifact.listing_chars(),
             truncated: matches!(artifact.cut, Some(Cut::Cap(_))),
-            text_bytes: artifact.bytes,
+            // ai-rulez caps only the tokens of a file.
+            text_bytes: if analysis.config.model == Model::AiRulez
+                && artifact.kind.is_instruction_file()
+                && artifact.cut.is_some()
+            {
+                artifact.file().doc.size
+            } else {
+                artifact.bytes
+            },
             text_sha256: hex::encode(Sha256::digest(artifact.text())),
             tokens: artifact.file_tokens(),
             imports,

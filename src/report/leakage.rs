@@ -1,6 +1,6 @@
 //! The areas' words in the start text.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -12,7 +12,7 @@ use crate::clients;
 use crate::config::lint::Severity;
 use crate::load::{Kind, Loss, PluginMode, SkipKind};
 use crate::project::{Acceptance, Project, Reported};
-use crate::rules::finding::{Finding, Leak};
+use crate::rules::finding::Leak;
 use crate::text::counted;
 
 /// The findings of AR9W0 and AR9W1. A baseline accepts none of them here.
@@ -79,8 +79,11 @@ impl Leakage<'_> {
         leaks.sort_by_key(|(reported, leak)| {
             (inventory.position(&leak.entry), leak.is_imported, reported.finding.rule.code)
         });
+        let of_other_rules =
+            analysis.config.lint.accepts.entries.iter().filter(|it| !matches!(it.code.as_str(), "AR9W0" | "AR9W1"));
+        let others: BTreeSet<_> = of_other_rules.map(|accept| (accept.header.path(), accept.header.span)).collect();
         let stale =
-            all.iter().map(|reported| &*reported.finding).filter(|finding| is_stale_for_leaks(analysis, finding));
+            project.stale_acceptances().filter(|finding| !others.contains(&(finding.path(), finding.place.span)));
         Ok(Leakage {
             head: Head::compatible(analysis),
             plugins: inventory.session.plugins,
@@ -128,12 +131,6 @@ impl<'a> Item<'a> {
             imported_by: importers.map(|artifact| analysis.show(artifact.path())).collect(),
         }
     }
-}
-
-fn is_stale_for_leaks(analysis: &Analysis, finding: &Finding) -> bool {
-    let mut others =
-        analysis.config.lint.accepts.iter().filter(|accept| !matches!(accept.code.as_str(), "AR9W0" | "AR9W1"));
-    finding.rule.code == "AR9I0" && others.all(|accept| accept.header != finding.place)
 }
 
 fn unchecked(analysis: &Analysis) -> Vec<Unchecked<'_>> {

@@ -1,6 +1,6 @@
 //! What a session has at its start in each area's folder.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -8,9 +8,10 @@ use serde::Serialize;
 use super::{Block, Head, Page, Report, words};
 use crate::analysis::inventory::Inventory;
 use crate::analysis::{Analysis, View};
+use crate::clients;
 use crate::config::areas::Area;
 use crate::files::{EntryKind, Target};
-use crate::load::{Client, Cut, Loss, Model};
+use crate::load::{Client, Cut, Loss, Model, Part};
 use crate::text::{RelPath, counted, grouped};
 use crate::tokens::Tokenizer;
 
@@ -76,15 +77,12 @@ impl Starts<'_> {
             let scopes: BTreeSet<&RelPath> = nested.map(|artifact| &artifact.scope).collect();
             folders.extend(scopes.into_iter().map(|scope| (None, Some(scope.clone()))));
         }
-        let rows = folders.into_iter().map(|(area, folder)| Row {
-            area,
-            folder: folder.as_ref().map(|folder| analysis.show(folder)),
-            clients: folder
-                .iter()
-                .flat_map(|folder| {
-                    analysis.config.clients.iter().map(|client| ClientStart::new(analysis, client, folder))
-                })
-                .collect(),
+        let mut sessions = Sessions { analysis, listings: BTreeMap::new() };
+        let rows = folders.into_iter().map(|(area, folder)| {
+            let clients =
+                folder.iter().flat_map(|folder| analysis.config.clients.iter().map(move |client| (*client, folder)));
+            let clients = clients.map(|(client, folder)| sessions.start(client, folder)).collect();
+            Row { area, folder: folder.map(|folder| analysis.show(&folder)), clients }
         });
         Starts {
             head: Head::new(analysis),
@@ -118,11 +116,36 @@ fn start_folder(analysis: &Analysis, area: &Area) -> Option<RelPath> {
     })
 }
 
-impl ClientStart {
-    fn new(analysis: &Analysis, harness: &'static Client, folder: &RelPath) -> ClientStart {
-        let real = analysis.started_in(View::new(Model::Observed, harness), folder);
-        let view = View::new(analysis.config.model, harness);
-        let other = (view.parts().0 != Model::Observed).then(|| analysis.started_in(view, folder));
+/// Sessions in many folders, most of which list the same skills.
+struct Sessions<'a> {
+    analysis: &'a Analysis,
+    /// The tokens of the listings, by the nearest folder that could add any, and by whether the session starts there.
+    listings: BTreeMap<(View, RelPath, bool), usize>,
+}
+
+impl Sessions<'_> {
+    fn listings(&mut self, view: View, folder: &RelPath) -> usize {
+        let files = &self.analysis.files;
+        let has_settings = |above: &RelPath| {
+            files.folder(above).entries().any(|(name, _)| clients::is_own_name(name) || name == ".git")
+        };
+        let nearest = folder
+            .lineage()
+            .rev()
+            .map(RelPath::new)
+            .find(|above| above.is_top() || has_settings(above))
+            .unwrap_or_default();
+        let key = (view, nearest.clone(), nearest == *folder);
+        *self
+            .listings
+            .entry(key)
+            .or_insert_with(|| self.analysis.started_in(view, folder, Part::StartListings).totals.tokens)
+    }
+
+    fn start(&mut self, harness: &'static Client, folder: &RelPath) -> ClientStart {
+        let (analysis, view) = (self.analysis, View::new(self.analysis.config.model, harness));
+        let real = analysis.started_in(View::new(Model::Observed, harness), folder, Part::StartTexts);
+        let other = (view.parts().0 != Model::Observed).then(|| analysis.started_in(view, folder, Part::StartTexts));
         let shown = other.as_ref().unwrap_or(&real);
         let cut = real
             .at_start()
@@ -135,12 +158,14 @@ impl ClientStart {
         ClientStart {
             harness,
             tokenizer: shown.tokenizer(),
-            start_tokens: shown.totals.tokens,
+            start_tokens: shown.totals.tokens + self.listings(view, folder),
             lost_imports: lost_imports(analysis, &real),
             cuts: cuts.collect(),
         }
     }
+}
 
+impl ClientStart {
     fn cell(&self) -> String {
         let mut parts = vec![format!("~{}", grouped(self.start_tokens))];
         if !self.lost_imports.is_empty() {

@@ -1,5 +1,6 @@
 //! The findings of one or more project roots, and whether they fail a run.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -7,16 +8,15 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Block, Page, Report};
+use super::{Block, Line, Page, Report};
 use crate::analysis::Analysis;
 use crate::config::lint::Severity;
-use crate::files::Store;
-use crate::git;
+use crate::files::{Comparison, Store};
 use crate::load::Model;
 use crate::project::changed::Changed;
 use crate::project::{Acceptance, Project, Reported, analyse, fingerprints};
 use crate::rules::finding::Finding;
-use crate::text::RelPath;
+use crate::text::{RelPath, Span};
 
 /// The findings, by file, line and code.
 #[derive(Serialize, JsonSchema)]
@@ -34,7 +34,7 @@ pub(crate) struct Validation<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     baseline: Option<BaselineUse>,
     #[serde(skip_serializing_if = "Vec::is_empty", default)]
-    ratchet_exceeded: Vec<Ratchet<'a>>,
+    pub(crate) ratchet_exceeded: Vec<Ratchet<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     changed_only: Option<ChangedOnly<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -43,6 +43,9 @@ pub(crate) struct Validation<'a> {
     analyzers: &'a [String],
     #[serde(skip)]
     pub(crate) fails: bool,
+    /// An outer root sees a nested one's files too, and may have reported the same fault.
+    #[serde(skip)]
+    known: BTreeSet<Identity<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -61,12 +64,14 @@ pub(crate) struct Item<'a> {
     /// ai-rulez's identity for a finding, as a baseline holds it.
     pub(crate) fingerprint: String,
     analyzer: &'a str,
-    /// `project` for a finding on the configuration, else `file`.
+    /// `file`; `item` for one about a rule, skill or agent; or `bundle` for one about the whole configuration.
     scope: &'a str,
     #[serde(skip_serializing_if = "std::ops::Not::not", default)]
     accepted: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     accept_reason: Option<&'a str>,
+    #[serde(skip)]
+    pub(crate) fails: bool,
     #[serde(skip)]
     pub(crate) reported: &'a Reported,
 }
@@ -89,10 +94,10 @@ struct BaselineUse {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Ratchet<'a> {
-    code: &'a str,
-    count: usize,
-    max: usize,
+pub(crate) struct Ratchet<'a> {
+    pub(crate) code: &'a str,
+    pub(crate) count: usize,
+    pub(crate) max: usize,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -115,19 +120,26 @@ pub(crate) struct Policy<'a> {
 /// What a changed-only run compares with.
 pub(crate) struct Since<'a> {
     /// As it was given.
-    pub(crate) revision: &'a str,
-    pub(crate) commit: git::Commit,
-    pub(crate) paths: BTreeSet<RelPath>,
+    revision: &'a str,
+    comparison: Arc<Comparison>,
+    paths: BTreeSet<RelPath>,
+    base: OnceCell<Store>,
 }
 
+type Identity<'a> = (&'a str, &'a RelPath, Span);
 type Kept = FxHashSet<*const Finding>;
 
 impl Since<'_> {
+    pub(crate) fn new(revision: &str, comparison: Arc<Comparison>) -> Since<'_> {
+        Since { revision, paths: comparison.changed_paths(), comparison, base: OnceCell::new() }
+    }
+
     fn kept(&self, project: &Project) -> anyhow::Result<Kept> {
         let Analysis { layout, overrides, .. } = &project.analysis;
         let base = || {
-            let store = Store::of_base(&layout.top, &self.commit, &self.paths)?;
-            Ok(Project::new(analyse(layout.clone(), overrides.clone(), store)))
+            let store = self.base.get_or_init(|| Store::Base(self.comparison.before())).clone();
+            let base = Project::new(analyse(layout.clone(), overrides.clone(), store));
+            self.comparison.require_whole().map(|()| base)
         };
         Ok(Changed::new(project, &self.paths).kept(base)?.iter().map(|it| Arc::as_ptr(&it.finding)).collect())
     }
@@ -157,6 +169,7 @@ impl<'a> Validation<'a> {
             profile: config.lint.profile.as_deref(),
             analyzers: &config.lint.analyzers,
             fails: false,
+            known: BTreeSet::new(),
         };
         for project in std::iter::once(outer).chain(nested) {
             let kept = policy.since.as_ref().map(|since| since.kept(project)).transpose()?;
@@ -169,6 +182,19 @@ impl<'a> Validation<'a> {
 
     pub(crate) fn open(&self) -> impl Iterator<Item = &Item<'a>> {
         self.findings.iter().filter(|item| !item.accepted)
+    }
+
+    /// The findings as a list under the totals.
+    pub(crate) fn as_comment(&self) -> Page {
+        let mut page = self.summary();
+        let lines = self.open().map(|it| {
+            Line::new()
+                .code(format!("{}:{}", it.path, it.reported.finding.place.line()))
+                .plain(format!(": {} {}: ", it.severity, it.code))
+                .plain(it.message)
+        });
+        page.list("findings:", lines);
+        page
     }
 
     pub(crate) fn summary(&self) -> Page {
@@ -200,10 +226,9 @@ impl<'a> Validation<'a> {
         let (analysis, all) = (&project.analysis, project.findings());
         let root = outer.analysis.show(&analysis.layout.start);
 
-        // An outer root sees a nested one's files too, and may have reported the same fault.
         let identity =
             |reported: &'a Reported| (reported.finding.rule.code, reported.finding.path(), reported.finding.place.span);
-        let known: BTreeSet<_> = self.findings.iter().map(|item| identity(item.reported)).collect();
+        let mut known = std::mem::take(&mut self.known);
         let first = self.findings.len();
         for (reported, fingerprint) in
             all.iter().zip(fingerprints(all.iter().copied())).filter(|(it, _)| !known.contains(&identity(it)))
@@ -227,24 +252,20 @@ impl<'a> Validation<'a> {
                 root: root.clone(),
                 fingerprint,
                 analyzer: finding.rule.analyzer,
-                scope: if analysis.config.files().any(|file| file.path == *finding.path()) {
-                    "project"
-                } else {
-                    "file"
-                },
+                scope: scope(analysis, finding),
                 accepted: !reported.is_open(),
                 accept_reason: reported.reason(),
+                fails: false,
                 reported,
             });
         }
+        known.extend(self.findings[first..].iter().map(|item| identity(item.reported)));
+        self.known = known;
         self.roots.push(root);
 
         let lint = &analysis.config.lint;
         let threshold = policy.fail_on.unwrap_or(lint.fail_on);
-        let mut failing = self.findings[first..]
-            .iter()
-            .filter(|item| !item.accepted && threshold.is_some_and(|least| item.severity >= least));
-        self.fails |= failing.any(|item| !lint.ratchet.contains_key(item.code));
+
         // A ratchet is about the whole repository, so it counts what a changed-only run drops.
         for (code, &max) in &lint.ratchet {
             let count = all.iter().filter(|reported| reported.is_open() && reported.finding.rule.code == code).count();
@@ -252,6 +273,15 @@ impl<'a> Validation<'a> {
                 self.ratchet_exceeded.push(Ratchet { code, count, max });
                 self.fails = true;
             }
+        }
+        for item in &mut self.findings[first..] {
+            let is_exceeded = |(code, _): (&String, _)| self.ratchet_exceeded.iter().any(|it| it.code == code);
+            item.fails = !item.accepted
+                && lint
+                    .ratchet
+                    .get_key_value(item.code)
+                    .map_or(threshold.is_some_and(|least| item.severity >= least), is_exceeded);
+            self.fails |= item.fails;
         }
     }
 
@@ -273,6 +303,16 @@ impl<'a> Validation<'a> {
                 Severity::Info => &mut summary.infos,
             } += 1;
         }
+    }
+}
+
+/// In ai-rulez's words, which go by the rule.
+fn scope(analysis: &Analysis, finding: &Finding) -> &'static str {
+    match finding.rule.code {
+        "AR306" | "AR964" | "AR9W4" => "item",
+        "AR9W2" | "AR9W3" | "AR9W5" | "AR9W6" => "bundle",
+        _ if analysis.config.files().any(|file| file.path == *finding.path()) => "bundle",
+        _ => "file",
     }
 }
 

@@ -17,7 +17,8 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(cx: &mut Context<'_>) {
     let config = cx.config;
-    let of_rules = config.lint.accepts.iter().map(|accept| (&accept.reason, &accept.written_rule, &accept.path));
+    let of_rules =
+        config.lint.accepts.entries.iter().map(|accept| (&accept.reason, &accept.written_rule, &accept.path));
     let of_terms =
         config.map.iter().flat_map(|map| &map.accepts).map(|accept| (&accept.reason, &accept.term.value, &accept.path));
     for (reason, what, path) in

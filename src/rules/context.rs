@@ -110,6 +110,20 @@ impl<'a> Context<'a> {
         self.analysis.files.walked()
     }
 
+    pub(super) fn git_fault(&mut self) -> Option<&'a String> {
+        self.reader.depend_on_tree();
+        self.analysis.files.git_fault()
+    }
+
+    /// Whether a missing path may be there on another machine: Git ignores it, or this checkout leaves it out.
+    pub(super) fn may_be_elsewhere(&mut self, path: &RelPath, kind: EntryKind) -> bool {
+        self.is_ignored(path, kind) || self.reader.is_left_out(path)
+    }
+
+    pub(super) fn is_sparse(&self) -> bool {
+        self.analysis.files.is_sparse()
+    }
+
     /// A new ignore file redoes everything, so this needs no note.
     pub(super) fn is_ignored(&self, path: &RelPath, kind: EntryKind) -> bool {
         self.analysis.files.is_ignored(path, kind)

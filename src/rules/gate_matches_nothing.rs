@@ -66,6 +66,7 @@ fn is_dead(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) -> bool {
         && !cx.reader.opens(gate, &artifact.scope)
         && gate.compile().is_some()
         && !names_ignored_files(cx, gate, &artifact.scope)
+        && !may_match_elsewhere(cx, gate, &artifact.scope)
 }
 
 /// A folder with a rule for each of many file types is meant to have some that wait.
@@ -99,4 +100,12 @@ fn names_ignored_files(cx: &Context<'_>, gate: &Gate, scope: &RelPath) -> bool {
         let sample = pattern.replace("**", "x").replace(['*', '?'], "x");
         scope.resolve(&sample).is_some_and(|path| cx.is_ignored(&path, EntryKind::Folder))
     })
+}
+
+/// This checkout may lack the very files that open it.
+fn may_match_elsewhere(cx: &mut Context<'_>, gate: &Gate, scope: &RelPath) -> bool {
+    let Some(matcher) = gate.compile() else { return false };
+    let submodules = cx.reader.empty_submodules();
+    cx.is_sparse()
+        || submodules.iter().filter_map(|folder| folder.below(scope)).any(|folder| matcher.reaches_into(folder))
 }

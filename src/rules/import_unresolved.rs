@@ -4,6 +4,7 @@ use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::lint::Severity;
 use crate::files::EntryKind;
 use crate::load::{Client, Loss, LostImport, Repair};
+use crate::syntax::markdown::import_of;
 use crate::syntax::plain_imports::has_document_extension;
 use crate::text::escape::quoted;
 use crate::text::{RelPath, line_around};
@@ -28,6 +29,9 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         return;
     }
     for lost in slot.unit.lost_imports.iter().filter(|lost| is_in_prose(lost)) {
+        if lost.loss.target().is_some_and(|path| cx.reader.is_left_out(path)) {
+            continue;
+        }
         let written = &lost.written;
         let is_relative = written.starts_with("./") || written.starts_with("../");
         let meant = matches!(lost.loss, Loss::Missing(_) | Loss::AbsoluteOrHome)
@@ -55,9 +59,9 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
             Loss::TooDeep(_, hops) => format!("{title} follows only {hops} hops from {}", cx.show(&slot.entry.path)),
             _ => continue,
         };
-        let fix = meant.filter(imports.takes).map(|path| {
-            let corrected = path.relative_to(&lost.directive.file.real.parent()).replace(' ', "\\ ");
-            Repair::replace(format!("Change to @{corrected}"), lost.directive.clone(), corrected)
+        let fix = meant.filter(imports.takes).and_then(|path| {
+            let corrected = import_of(&path.relative_to(&lost.directive.file.real.parent()))?;
+            Some(Repair::replace(format!("Change to @{corrected}"), lost.directive.clone(), corrected))
         });
         cx.report(lost.directive.clone(), format!("import {} loads nothing", quoted(written)), format!(": {why}"))
             .offer(fix);

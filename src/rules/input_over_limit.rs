@@ -4,6 +4,7 @@ use crate::config::lint::Severity;
 use crate::files::{File, Place, ReadError};
 use crate::load::{Loss, MAX_IMPORTS, Model, SkipKind};
 use crate::syntax::gate::MAX_PATTERNS;
+use crate::text::RelPath;
 use crate::text::escape::quoted;
 
 pub(super) static RULE: Rule = Rule {
@@ -69,7 +70,8 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
 }
 
 fn check_walk(cx: &mut Context<'_>) {
-    for (path, why) in &cx.walk().faults {
+    let (git, walk) = (RelPath::new(".git"), cx.walk());
+    for (path, why) in walk.faults.iter().map(|(path, why)| (path, why)).chain(cx.git_fault().map(|why| (&git, why))) {
         cx.report(File::absent(path).first_line(), "it cannot be read", format!(": {why}"));
     }
 }

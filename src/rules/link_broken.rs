@@ -4,6 +4,7 @@ use crate::clients;
 use crate::config::lint::Severity;
 use crate::files::EntryKind;
 use crate::load::{Repair, SkipKind, Unit};
+use crate::syntax::markdown::import_of;
 use crate::text::Span;
 
 pub(super) static RULE: Rule = Rule {
@@ -33,19 +34,20 @@ fn check(cx: &mut Context<'_>) {
         let first = &group.members[0];
         let Unit { file: Some(file), link_as_text: Some(target), .. } = &first.slot.unit else { continue };
         let place = file.at(Span::new(0, file.text().len()).trimmed(file.text()));
-        let import = format!("@{}", place.text().replace(' ', "\\ "));
         let can_import = clients::all_follow_imports(file.path.name()) && group.members.len() == 1;
-        let repair = can_import.then(|| Repair::replace(format!("Import it with {import}"), place.clone(), import));
+        let written = if can_import { import_of(place.text().trim_start_matches("./")) } else { None };
+        let repair =
+            written.map(|it| Repair::replace(format!("Import it with @{it}"), place.clone(), format!("@{it}")));
         let rest =
             format!(": it holds only the path of {}, and {} never gets that text", cx.show(target), first.title());
         group.report(cx, "link", place, "this looks like a symlink checked out as text", &rest).offer(repair);
     }
 }
 
-/// A link to something that a build or an install makes dangles only until then.
+/// A link to something that a build, an install or a full checkout makes dangles only until then.
 fn awaits_ignored_file(cx: &mut Context<'_>, passed: &Passed<'_>) -> bool {
     let written = cx.reader.link_target(passed.path());
     let target =
         written.and_then(|written| passed.path().parent().resolve(written.to_str().filter(|it| !it.starts_with('/'))?));
-    target.is_some_and(|target| cx.is_ignored(&target, EntryKind::Folder))
+    target.is_some_and(|target| cx.is_ignored(&target, EntryKind::Folder)) || cx.reader.is_left_out(passed.path())
 }

@@ -54,7 +54,7 @@ fn is_dead(cx: &mut Context<'_>, slot: &Slot, file: &File, written: &str) -> boo
     let bases = [file.real.parent(), file.path.parent(), slot.entry.scope.clone(), cx.layout.root.clone()];
     let targets: Vec<Option<RelPath>> = bases.iter().map(|base| base.resolve(written)).collect();
     let Some(direct) = &targets[0] else { return false };
-    if targets.iter().flatten().any(|target| cx.reader.exists(target)) {
+    if targets.iter().flatten().any(|target| cx.reader.exists(target) || cx.reader.is_left_out(target)) {
         return false;
     }
     // An ignored client folder is generated whole, links and all.

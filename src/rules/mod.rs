@@ -29,6 +29,7 @@ mod load_budget_exceeded;
 mod map_invalid;
 mod passed;
 mod path_dead;
+mod rule_unknown;
 mod rule_unreferenced;
 mod served_skill_static;
 mod served_skills_no_server;
@@ -48,7 +49,7 @@ use crate::config::Config;
 use crate::config::lint::{RuleName, RuleNames, Severity};
 use crate::load::{FaultKind, Model};
 
-pub(crate) static RULES: [&Rule; 33] = [
+pub(crate) static RULES: [&Rule; 34] = [
     &area_term::RULE,
     &area_term_ambiguous::RULE,
     &area_collision::RULE,
@@ -82,11 +83,12 @@ pub(crate) static RULES: [&Rule; 33] = [
     &chain_cut::RULE,
     &skill_over_spec::RULE,
     &accept_reason_missing::RULE,
+    &rule_unknown::RULE,
 ];
 
 /// What the configuration needs to know of them.
 pub(crate) fn names() -> Box<RuleNames> {
-    RULES.map(|&Rule { code, name, analyzer, .. }| RuleName { code, name, analyzer }).into()
+    RULES.map(|&Rule { code, name, .. }| RuleName { code, name }).into()
 }
 
 #[derive(Debug)]

@@ -56,7 +56,9 @@ fn looks_like_path(text: &str) -> bool {
 fn exists(cx: &mut Context<'_>, file: &File, written: &str) -> bool {
     let direct: Vec<RelPath> =
         file.real.parent().lineage().rev().filter_map(|base| RelPath::new(base).resolve(written)).collect();
-    if direct.iter().any(|path| cx.reader.exists(path) || cx.is_ignored(path, EntryKind::Folder)) {
+    if direct.iter().any(|path| cx.reader.exists(path) || cx.may_be_elsewhere(path, EntryKind::Folder))
+        || cx.is_sparse()
+    {
         return true;
     }
 

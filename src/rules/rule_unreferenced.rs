@@ -5,7 +5,7 @@ use super::shared::FLOOD;
 use super::{Check, Context, Level, Rule};
 use crate::analysis::View;
 use crate::config::lint::Severity;
-use crate::files::{File, mention};
+use crate::files::{File, Mentions};
 use crate::load::{Client, Model, Role, SkipKind};
 
 pub(super) static RULE: Rule = Rule {
@@ -23,13 +23,12 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(cx: &mut Context<'_>) {
     let mut rules = Passed::skipped(cx, |kind| *kind == SkipKind::ByReference);
-    let mut texts: BTreeMap<&str, Vec<File>> = BTreeMap::new();
+    let mut texts: BTreeMap<&str, Mentions> = BTreeMap::new();
     rules.retain(|rule| {
         let client = rule.inventory.session.client;
-        let texts = texts.entry(client.id).or_insert_with(|| instructions(cx, client));
+        let texts = texts.entry(client.id).or_insert_with(|| Mentions::new(instructions(cx, client)));
         let is_notes = rule.path().stem().eq_ignore_ascii_case("readme");
-        !is_notes
-            && rule.slot.unit.file.as_ref().is_some_and(|file| mention(texts, &[&file.path, &file.real]).is_none())
+        !is_notes && rule.slot.unit.file.as_ref().is_some_and(|file| !texts.has(&[&file.path, &file.real]))
     });
     for group in Group::form(rules, FLOOD, |_| "") {
         let first = &group.members[0];

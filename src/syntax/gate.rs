@@ -77,8 +77,23 @@ impl Matcher {
         })
     }
 
+    /// Whether a pattern can match at any depth.
+    pub(crate) fn floats(&self) -> bool {
+        self.patterns.iter().any(|it| !it.anchored || it.glob.trim_end_matches("/**").contains("**"))
+    }
+
     fn folded(&self, path: &str) -> String {
         if self.ignores_case { path.to_lowercase() } else { path.to_owned() }
+    }
+}
+
+impl Pattern {
+    /// The texts that some name on a matching path must hold, with a slash where they touch that name's end.
+    pub(crate) fn literal_parts(&self) -> Vec<String> {
+        // A class or an escape may hold anything, a slash too.
+        let plain = self.glob.find(['[', '\\', '{']).map_or(self.glob.clone(), |at| format!("{}*", &self.glob[..at]));
+        let names = plain.split('/').map(|name| format!("/{name}/"));
+        names.flat_map(|name| name.split(['*', '?']).map(str::to_owned).collect::<Vec<_>>()).collect()
     }
 }
 

@@ -141,6 +141,14 @@ impl Outline {
     }
 }
 
+/// What to write after an `@` to import a path. `None` if nothing would be read as that path.
+pub(crate) fn import_of(path: &str) -> Option<String> {
+    let reads_back = |written: &String| {
+        outline(&format!("@{written}"), 0).imports.first().is_some_and(|it| it.target.trim_start_matches("./") == path)
+    };
+    [path.to_owned(), format!("./{path}")].map(|path| path.replace(' ', "\\ ")).into_iter().find(reads_back)
+}
+
 const TRAILING: [char; 10] = ['.', ',', ':', ';', '!', '?', ')', ']', '}', '/'];
 
 /// Up to white space or a backslash; a backslash and a space stand for a space.

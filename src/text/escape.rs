@@ -60,6 +60,38 @@ pub(crate) fn code(text: &str) -> String {
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
+/// Text for an XML element or attribute.
+pub(crate) fn xml(text: &str) -> String {
+    let text = escape_where(text, |char| is_hidden(char) || matches!(char, '\u{FFFE}' | '\u{FFFF}'));
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+/// The same JSON, with nothing in it that a terminal would act on.
+pub(crate) fn json(json: String) -> String {
+    let is_raw = |char: char| char >= '\u{7F}' && is_hidden(char);
+    if json.bytes().all(|byte| byte < 0x7F) {
+        return json;
+    }
+    let mut out = String::with_capacity(json.len());
+    for char in json.chars() {
+        if is_raw(char) { _ = write!(out, "\\u{:04x}", u32::from(char)) } else { out.push(char) }
+    }
+    out
+}
+
+/// A relative path as the target of a Markdown link.
+pub(crate) fn link(path: &str) -> String {
+    let mut out = String::new();
+    for char in path.chars() {
+        if !char.is_ascii() || char.is_ascii_alphanumeric() || "/.-_+,=".contains(char) {
+            out.push(char);
+        } else {
+            _ = write!(out, "%{:02X}", u32::from(char));
+        }
+    }
+    out
+}
+
 /// A glob that matches this path literally. The dialects that we write have classes but no backslash.
 pub(crate) fn glob(path: &str) -> String {
     let mut out = String::new();

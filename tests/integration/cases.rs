@@ -64,7 +64,7 @@ fn run_all(check: fn(&Case)) {
 impl Case {
     /// Each as `folder/name`.
     pub(crate) fn names() -> Vec<String> {
-        let files = ["ai-rulez", "checks", "core", "observed"].into_iter().flat_map(|folder| {
+        let files = ["ai-rulez", "checks", "core", "observed", "outside"].into_iter().flat_map(|folder| {
             let entries = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(folder));
             entries.unwrap().map(move |it| format!("{folder}/{}", it.unwrap().file_name().display()))
         });

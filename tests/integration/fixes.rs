@@ -356,3 +356,64 @@ fn a_leaking_source_is_gated() {
         ("---\npaths: [\"services/billing/**\"]\n---\nAn invoice.\n", 0)
     );
 }
+
+/// A repository in which `billing` claims a folder of this name.
+fn with_area_in(folder: &str, files: &[(&str, &str)]) -> Repo {
+    let repo = Repo::new(files);
+    repo.write(
+        "exposure.toml",
+        format!("[[exposure.areas]]\nname = 'billing'\npaths = ['{folder}']\nterms = ['invoice']\n"),
+    );
+    repo.write(&format!("{folder}/a.rs"), "");
+    repo
+}
+
+#[test]
+fn what_a_fix_writes_works_whatever_a_folder_is_called() {
+    for folder in ["tax,fees", "C# tools", "{a}", "50% (old)", "a:b"] {
+        let files = [(RULE, "An invoice.\n"), (".claude/rules/index.md", "See [it](pay.md).\n")];
+        for index in 0..2 {
+            let repo = with_area_in(folder, &files);
+            let mut client = Client::start(&repo);
+            let fix = client.fixes(RULE, "AR9W0").swap_remove(index);
+            apply_edit(&repo, &client, &fix["edit"]);
+            assert_eq!(
+                (repo.codes(""), repo.read("exposure.toml").contains("accept")),
+                (vec![], false),
+                "{}",
+                fix["title"]
+            );
+        }
+    }
+}
+
+#[test]
+fn no_fix_takes_text_into_or_out_of_what_git_ignores() {
+    let section = "## Pay\nAn invoice.\n";
+    let rows = [("CLAUDE.md", "*/CLAUDE.md"), ("CLAUDE.local.md", "/CLAUDE.local.md"), (RULE, "*/.claude/")];
+    for (path, ignored) in rows {
+        let moves = |repo: &Repo| titles(repo, path, "AR9W0").iter().filter(|title| title.starts_with("Move")).count();
+        let repo = with_area_in("pay", &[(path, section)]);
+        assert_eq!(moves(&repo), 1);
+        repo.write(".gitignore", ignored);
+        assert_eq!(moves(&repo), 0, "{path}");
+    }
+}
+
+#[test]
+fn a_section_moves_only_with_all_that_it_needs_and_nothing_of_its_neighbours() {
+    let stuck = [
+        "[a][g]\n\n## Pay\nAn invoice.\n\n[g]: https://example.com\n",
+        "## Pay\nAn [invoice][g].\n## Links\n\n[g]: https://example.com\n",
+        "<!-- BEGIN:kit -->\n\n## Pay\nAn invoice.\n\n<!-- END:kit -->\n",
+    ];
+    for text in stuck {
+        assert_eq!(titles(&with_area_in("pay", &[("CLAUDE.md", text)]), "CLAUDE.md", "AR9W0").len(), 1, "{text}");
+    }
+    let (section, block) = ("## Pay\nAn invoice.\n", "<!-- BEGIN:kit -->\n\n# Kit\n\n<!-- END:kit -->\n");
+    let repo = with_area_in("pay", &[("CLAUDE.md", &format!("{section}\n{block}"))]);
+    let mut client = Client::start(&repo);
+    let fix = client.fixes("CLAUDE.md", "AR9W0").swap_remove(0);
+    apply_edit(&repo, &client, &fix["edit"]);
+    assert_eq!([repo.read("CLAUDE.md"), repo.read("pay/CLAUDE.md")], [block, section]);
+}

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{AI_RULEZ, AREAS, Output, Repo, assert_holds, skill};
+use crate::support::{AI_RULEZ, AREAS, Repo, assert_holds, skill};
 
 const CONFIG: &str = ".ai-rulez/config.toml";
 const AREAS_FILE: &str = "[[area]]\nname = \"billing\"\nterms = [\"invoice\"]\n\n[[accept]]\nterm = \"invoice\"\npath = \"gone.md\"\nreason = \"Old.\"\n\n[skill_areas]\none = \"billing\"\n";
@@ -96,8 +96,7 @@ fn git_trouble_is_one_line() {
     let repo = Repo::committed(&[]);
     assert_eq!(repo.error("validate --since nope"), "error: unknown Git revision \"nope\"\n");
     assert_eq!(repo.error("diff -- --output=x"), "error: unknown Git revision \"--output=x\"\n");
-    let output = Output::of(repo.command("diff HEAD").env("PATH", "/nowhere"));
-    assert_eq!((output.code, &*output.stderr), (1, "error: git is not installed or not on PATH\n"));
+
     assert_eq!(Repo::new(&[]).error("validate --changed").lines().count(), 1);
 }
 

@@ -1,8 +1,11 @@
 //! Tests of the built program, through its command line and its protocol.
 #![cfg(unix)]
 
+mod acceptances;
 mod adoption;
 mod cases;
+mod checkouts;
+mod ci;
 mod features;
 mod fixes;
 mod generated;

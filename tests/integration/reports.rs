@@ -217,7 +217,7 @@ fn the_model_follows_the_configuration_and_the_flag() {
     assert_eq!((repo.json("").get("model"), &repo.json("")["start_tokens"]), (None, &0.into()));
     repo.write("exposure.toml", "model = \"observed\"\n");
     assert_eq!(
-        (&repo.json("")["start_tokens"], &repo.json("--model ai-rulez")["start_tokens"]),
+        (&repo.json("--tokenizer bytes")["start_tokens"], &repo.json("--model ai-rulez")["start_tokens"]),
         (&3.into(), &0.into())
     );
 }

@@ -173,6 +173,18 @@ fn gate_matches_nothing() {
 }
 
 #[test]
+fn a_gate_is_searched_for_past_the_first_folders() {
+    let repo = Repo::new(&[("z/deep/Stories/Button.TSX", "")]);
+    (0..600).for_each(|index| repo.write(&format!("a/{index}"), ""));
+    for (pattern, is_dead) in
+        [("**/stories/*.tsx", false), ("**/st?r[a-z]es/b*n.*", false), ("**/deep/*.tsx", true), ("**/story/**", true)]
+    {
+        repo.write(".claude/rules/a.md", GATED.replace("src/**", pattern));
+        assert_eq!(repo.codes("").len(), usize::from(is_dead), "{pattern}");
+    }
+}
+
+#[test]
 fn many_dead_gates_are_one_finding_and_a_set_by_file_type_is_none() {
     let repo = Repo::new(&[]);
     (0..9).for_each(|index| repo.write(&format!(".claude/rules/r{index}.md"), GATED));

@@ -118,20 +118,19 @@ fn lists_of_both_configurations_add_up_and_foreign_rules_are_never_stale() {
 }
 
 #[test]
-fn sarif_has_ranges_rules_and_suppressions() {
+fn sarif_has_ranges_and_rules() {
     let accept = "[[lint.accept]]\nrule = \"AR9W0\"\npath = \"*.md\"\nmatch = \"ledger\"\nreason = \"Known.\"\n";
     let repo =
         Repo::new(&[("exposure.toml", &format!("{AREAS}{accept}")), (".claude/rules/a b.md", "😀 invoice\nledger\n")]);
     let log: serde_json::Value = serde_json::from_str(&repo.text("validate --format sarif")).unwrap();
     let run = &log["runs"][0];
-    let [open, accepted] = items(&run["results"]) else { panic!("{run}") };
+    let [open] = items(&run["results"]) else { panic!("{run}") };
     let location = json!({
         "artifactLocation": { "uri": ".claude/rules/a%20b.md", "uriBaseId": "%SRCROOT%" },
         "region": { "startLine": 1, "startColumn": 4, "endLine": 1, "endColumn": 11 },
     });
     assert_eq!((&log["version"], &open["locations"][0]["physicalLocation"]), (&"2.1.0".into(), &location));
     assert_eq!(run["tool"]["driver"]["rules"][0]["id"], open["ruleId"]);
-    assert_eq!((open.get("suppressions"), &accepted["suppressions"][0]["justification"]), (None, &"Known.".into()));
 }
 
 #[test]

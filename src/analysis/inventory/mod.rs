@@ -253,7 +253,9 @@ impl Inventory {
         let mut positions = FxHashMap::default();
         entries.retain(|entry| {
             let next = positions.len();
-            !self.session.excludes(&entry.path) && *positions.entry(entry.path.clone()).or_insert(next) == next
+            self.session.wants(entry.role)
+                && !self.session.excludes(&entry.path)
+                && *positions.entry(entry.path.clone()).or_insert(next) == next
         });
         if entries.iter().eq(self.slots.iter().map(|slot| &slot.entry)) {
             return Vec::new();

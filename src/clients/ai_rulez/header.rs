@@ -78,9 +78,7 @@ impl<'a> Header<'a> {
         match &self.unread {
             Some(fault) => {
                 artifact.unread = Some(Box::new(fault.clone()));
-                if !artifact.is_listed() {
-                    artifact.bytes = self.file.doc.size;
-                }
+                artifact.bytes = self.file.doc.size;
             }
             None if artifact.is_listed() => {}
             None => artifact.line_offset = wide_lines(&self.file.text()[..self.file.doc.body(&STRICT)]).count(),

@@ -7,9 +7,8 @@ mod imports;
 mod marketplace;
 pub(crate) mod sources;
 
-use super::shared::folders;
 use crate::files::{EntryKind, Files};
-use crate::load::{Client, Entry, MakeLoader, Session};
+use crate::load::{Client, Entry, MakeLoader, Part, Session};
 use crate::text::RelPath;
 
 pub(crate) const READ_LIMIT: usize = 1024 * 1024;
@@ -73,7 +72,15 @@ impl Selection {
     /// The files that `recognize` takes, in the walk's order. No link to a folder is followed.
     fn entries(&self, session: &Session, files: &Files, recognize: impl Fn(&RelPath) -> Option<Entry>) -> Vec<Entry> {
         let mut entries = Vec::new();
-        for (path, folder) in folders(session, files) {
+        let mut folders: Vec<_> = files
+            .walk_below(&session.start)
+            .iter()
+            .take(if session.part == Part::All { usize::MAX } else { 1 })
+            .collect();
+        if session.part != Part::All {
+            folders.extend(self.folders.iter().flat_map(|name| files.walk_below(&session.start.join(name))));
+        }
+        for (path, folder) in folders {
             let is_special =
                 path.as_str().contains('.') && path.segments().any(|segment| self.folders.contains(&segment));
             let is_candidate = |name: &str| is_special || self.names.contains(&name);

@@ -22,6 +22,7 @@ pub(super) fn list(installed: &[Installed], session: &Session, reader: &mut Read
     let files = reader.files;
     let mut lister = Lister { session, files, entries: Vec::new(), plugin_folders: Vec::new() };
     lister.scopes(&start_scopes(session));
+
     let in_skills =
         lister.plugin_folders.iter().filter_map(|folder| Installed::in_skills_folder(folder, session, reader));
     let in_skills: Vec<Installed> = in_skills.collect();
@@ -57,21 +58,28 @@ impl Lister<'_> {
             }
             self.file(scope, "CLAUDE.local.md", Role::Instructions);
         }
-        furnished.iter().rev().for_each(|scope| self.skills(scope));
-        let found =
-            furnished.iter().rev().flat_map(|scope| commands(self.files, &scope.join(".claude/commands"), scope));
-        let mut found: Vec<Entry> = found.collect();
-        sort_by_name(&mut found);
-        self.entries.extend(found);
+        if self.session.wants(Role::Skill) {
+            self.listings(&furnished);
+        }
         for scope in furnished {
-            let mut agents = markdown(self.files, &scope.join(".claude/agents"), Role::Agent, scope);
-            agents.sort_by(|a, b| a.path.cmp(&b.path));
-            self.entries.extend(agents);
+            if self.session.wants(Role::Agent) {
+                let mut agents = markdown(self.files, &scope.join(".claude/agents"), Role::Agent, scope);
+                agents.sort_by(|a, b| a.path.cmp(&b.path));
+                self.entries.extend(agents);
+            }
             self.entries.extend(markdown(self.files, &scope.join(".claude/output-styles"), Role::Style, scope));
             self.file(scope, SHARED, Role::Settings);
             self.file(scope, LOCAL, Role::Settings);
         }
         scopes.iter().for_each(|scope| self.file(scope, ".mcp.json", Role::Servers));
+    }
+
+    fn listings(&mut self, scopes: &[&RelPath]) {
+        scopes.iter().rev().for_each(|scope| self.skills(scope));
+        let found = scopes.iter().rev().flat_map(|scope| commands(self.files, &scope.join(".claude/commands"), scope));
+        let mut found: Vec<Entry> = found.collect();
+        sort_by_name(&mut found);
+        self.entries.extend(found);
     }
 
     fn file(&mut self, scope: &RelPath, name: &str, role: Role) {

@@ -75,7 +75,7 @@ fn text_end(file: &File) -> usize {
 
 /// The files that come before a folder's own, the outermost first.
 fn above(config: &Config, scope: &RelPath, reader: &mut Reader<'_>) -> Vec<File> {
-    let folders = scope.lineage().map(RelPath::new).filter(|folder| folder != scope);
+    let folders = super::scopes_above(scope, reader).into_iter().filter(|folder| folder != scope);
     folders.filter_map(|folder| chosen(config, &folder, reader)).filter(|file| !is_blank(file)).collect()
 }
 

@@ -10,7 +10,7 @@ pub(super) mod skill;
 use self::config::Config;
 use self::dialect::DIALECT;
 use super::shared::keys::{DESCRIPTION, NAME};
-use super::shared::{nested_scopes, start_scopes};
+use super::shared::nested_scopes;
 use crate::files::{Document, Files, Reader, Target};
 use crate::load::{
     Client, Entry, Fault, FaultKind, Fit, Job, ListingSize, Loaded, Loader, Overview, Role, Route, Session, Skip,
@@ -45,7 +45,7 @@ struct Codex {
 
 impl Codex {
     fn new(session: &Session, reader: &mut Reader<'_>) -> Codex {
-        let config = Config::read(&start_scopes(session), reader);
+        let config = Config::read(&scopes_above(&session.start, reader), reader);
         let context_window =
             session.context_window.or(config.count(&["model_context_window"])).unwrap_or(facts::DEFAULT_WINDOW);
         let overview =
@@ -60,6 +60,9 @@ impl Codex {
             let present = self.config.instruction_names().into_iter().map(|name| scope.join(name)).filter(exists);
             entries
                 .extend(present.map(|path| Entry::new(path.clone(), Role::Instructions, scope, &session.show(&path))));
+        }
+        if !session.wants(Role::Skill) {
+            return;
         }
         // The roots that hold a skill are numbered in this order, with the client's own between the two kinds.
         let roots = scopes
@@ -92,7 +95,7 @@ impl Codex {
 impl Loader for Codex {
     fn entries(&self, session: &Session, reader: &mut Reader<'_>) -> Vec<Entry> {
         let mut entries = Vec::new();
-        self.list(&start_scopes(session), session, reader.files, &mut entries);
+        self.list(&scopes_above(&session.start, reader), session, reader.files, &mut entries);
         let marks = [self.config.instruction_names(), vec![".agents", ".codex"]].concat();
         for scope in nested_scopes(session, reader.files, &marks) {
             self.list(std::slice::from_ref(scope), session, reader.files, &mut entries);
@@ -150,6 +153,13 @@ impl Loader for Codex {
         let tokens = fixed.unwrap_or(self.overview.context_window.saturating_mul(facts::BUDGET_PERCENT) / 100);
         budget::fit(tokens, self.config.lists_descriptions(), costs)
     }
+}
+
+/// A folder and those above it, outermost first, as far up as the nearest `.git`.
+fn scopes_above(folder: &RelPath, reader: &mut Reader<'_>) -> Vec<RelPath> {
+    let mut scopes: Vec<RelPath> = folder.lineage().map(RelPath::new).collect();
+    let top = scopes.iter().rposition(|scope| scope.is_top() || reader.exists(&scope.join(".git")));
+    scopes.split_off(top.unwrap_or(0))
 }
 
 /// The skills below one root, each named by the path that the listing shows, and the near misses among them.

@@ -7,7 +7,7 @@ pub(crate) mod servers;
 use std::sync::Arc;
 
 use crate::files::{Files, Folder};
-use crate::load::Session;
+use crate::load::{Part, Session};
 use crate::text::RelPath;
 
 /// Why a file loads that only a setting brings in.
@@ -20,7 +20,7 @@ pub(crate) fn start_scopes(session: &Session) -> Vec<RelPath> {
 
 /// The walked folders at or below the start folder.
 pub(crate) fn folders<'a>(session: &'a Session, files: &'a Files) -> impl Iterator<Item = &'a (RelPath, Arc<Folder>)> {
-    files.walk().iter().filter(|(path, _)| path.is_within(&session.start))
+    files.walk_below(&session.start).iter()
 }
 
 /// The folders below the start folder that hold one of `names`.
@@ -29,7 +29,8 @@ pub(crate) fn nested_scopes<'a>(
     files: &'a Files,
     names: &'a [&str],
 ) -> impl Iterator<Item = &'a RelPath> {
-    let holding = folders(session, files).filter(|(_, folder)| names.iter().any(|name| folder.holds(name)));
+    let below = if session.part == Part::All { files.walk_below(&session.start) } else { &[] };
+    let holding = below.iter().filter(|(_, folder)| names.iter().any(|name| folder.holds(name)));
     holding.map(|(path, _)| path).filter(|path| **path != session.start)
 }
 

@@ -16,7 +16,7 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use super::Event;
 use super::outbox::Outbox;
-use crate::files::{Dirty, GIT_INDEX, Journal, Stamp};
+use crate::files::{Dirty, Journal, Stamp};
 use crate::text::RelPath;
 
 #[cfg(target_os = "linux")]
@@ -107,7 +107,8 @@ impl Marks {
         let keeps_its_name = matches!(event.kind, EventKind::Modify(kind) if !matches!(kind, ModifyKind::Name(_)));
         for native in &event.paths {
             match RelPath::from_native(&self.top, native) {
-                Some(path) if path.as_str().starts_with(".git/") && path.as_str() != GIT_INDEX => {}
+                Some(path) if path.as_str() == ".git/index" => self.mark(Dirty::Git),
+                Some(path) if path.as_str().starts_with(".git/") => {}
                 Some(path) if keeps_its_name && native.is_dir() => self.mark(Dirty::Listing(path)),
                 Some(path) => self.mark(Dirty::Path(path)),
                 None => {}

@@ -17,7 +17,7 @@ use crate::load::{Client, Kind, Phase};
 use crate::project::{Project, Reported};
 use crate::tokens::Tokenizer;
 
-/// The working tree against a Git revision. Files that Git ignores are left out, as no revision has them.
+/// The working tree against the commit at which it left a Git revision. Files that Git ignores are left out, as no revision has them.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Diff<'a> {
     #[serde(flatten)]
@@ -30,7 +30,10 @@ pub(crate) struct Diff<'a> {
     start_tokens_before: usize,
     start_tokens_after: usize,
     /// After less before.
-    pub(crate) growth: i64,
+    growth: i64,
+    /// The most growth that `--max-growth` allows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_growth: Option<u32>,
     /// 0 if there is none.
     start_budget: usize,
     /// Artifacts that load at another time now, the largest effect first.
@@ -87,7 +90,12 @@ struct NewFinding<'a> {
 
 impl<'a> Diff<'a> {
     /// `analysis` is of the disk as it is. Its map names the owners on both sides.
-    pub(crate) fn new(analysis: &'a Analysis, [before, after]: [&'a Project; 2], revision: &'a str) -> Diff<'a> {
+    pub(crate) fn new(
+        analysis: &'a Analysis,
+        [before, after]: [&'a Project; 2],
+        revision: &'a str,
+        max_growth: Option<u32>,
+    ) -> Diff<'a> {
         let [old, new] = [before, after].map(|side| parts::of(&side.analysis, analysis));
         let is_ignored = |part: &&Part<'_>| part.start_tokens() > 0 && !after.analysis.files.reader().exists(part.path);
         let ignored_files = parts::of(analysis, analysis).iter().filter(is_ignored).count();
@@ -132,6 +140,7 @@ impl<'a> Diff<'a> {
             start_tokens_before,
             start_tokens_after,
             growth: difference(start_tokens_before, start_tokens_after),
+            max_growth,
             start_budget: analysis.config.exposure.budget.as_ref().map_or(0, |budget| budget.value),
             phase_changes,
             token_changes,
@@ -140,6 +149,12 @@ impl<'a> Diff<'a> {
             footer: words::footer(&after.analysis, &[analysis.client()]),
             ignored_files,
         }
+    }
+}
+
+impl Diff<'_> {
+    pub(crate) fn fails(&self) -> bool {
+        self.max_growth.is_some_and(|most| self.growth > most.into())
     }
 }
 

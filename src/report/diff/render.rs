@@ -10,6 +10,11 @@ impl Report for Diff<'_> {
     fn write(&self, page: &mut Page) {
         page.push(Block::Heading(format!("session start: {}", signed(self.growth)).into()));
         page.line(self.totals());
+        if let Some(most) = self.max_growth
+            && self.fails()
+        {
+            page.push(Block::Alert(format!("That is more than the {most} that --max-growth allows").into()));
+        }
         page.list("phase changes:", self.phase_changes.iter().map(Change::sentence));
         page.list("by artifact:", self.token_changes.iter().map(Change::sentence));
         page.list(

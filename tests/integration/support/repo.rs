@@ -39,6 +39,15 @@ impl Repo {
         repo
     }
 
+    /// A clone of this repository, made with these flags.
+    pub(crate) fn cloned(&self, flags: &str) -> Repo {
+        let clone = Repo::new(&[]);
+        clone.remove(".git");
+        self.git("config uploadpack.allowFilter true");
+        clone.git(&format!("clone -q {flags} file://{} .", self.root.display()));
+        clone
+    }
+
     /// A copy of `examples/acme`.
     pub(crate) fn example() -> Repo {
         let repo = Repo::new(&[]);
@@ -89,7 +98,7 @@ impl Repo {
 
     pub(crate) fn git(&self, arguments: &str) {
         let mut git = Command::new("git");
-        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(arguments.split(' '));
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(arguments.split_whitespace());
         let output = self.isolate(&mut git).output().unwrap();
         assert!(output.status.success(), "git {arguments}: {}", String::from_utf8_lossy(&output.stderr));
     }
@@ -149,7 +158,11 @@ impl Repo {
         for name in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "NO_COLOR", "CLICOLOR_FORCE", "GITHUB_WORKSPACE"] {
             command.env_remove(name);
         }
-        command.current_dir(&self.root).env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1")
+        command
+            .current_dir(&self.root)
+            .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("XDG_CONFIG_HOME", self.outside().join("config"))
     }
 }
 

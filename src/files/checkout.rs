@@ -1,0 +1,181 @@
+//! What Git knows of the working tree: what it tracks, what it ignores, and which parts are another repository's.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::ignore::{IgnoreFile, Rules};
+use super::{Changes, Document, EntryKind, Files, Reader, Store};
+use crate::git::Repository;
+use crate::text::RelPath;
+
+pub(super) const GIT: &str = ".git";
+
+/// Git's own files, as far as they decide anything here.
+#[derive(Default)]
+pub(super) struct Checkout {
+    repository: Option<Repository>,
+    excludes: Arc<IgnoreFile>,
+    ignores_case: bool,
+    /// Read on first use.
+    index: OnceLock<Index>,
+}
+
+/// Paths by their hashes, sorted: as text, those of a large repository would take a fifth of all our memory.
+#[derive(Default, PartialEq)]
+struct Index {
+    /// With the folders above them, as in `skipped`.
+    tracked: Vec<u64>,
+    skipped: Vec<u64>,
+    fault: Option<String>,
+}
+
+impl Checkout {
+    pub(super) fn open(top: &Path) -> Checkout {
+        let repository = match Repository::open(top) {
+            Ok(repository) => repository,
+            Err(error) if top.join(GIT).join("index").exists() => {
+                return Checkout {
+                    index: Index { fault: Some(error.to_string()), ..Index::default() }.into(),
+                    ..Checkout::default()
+                };
+            }
+            // Nothing is tracked, as in an unpacked archive.
+            Err(_) => return Checkout::default(),
+        };
+        let texts: Vec<Box<str>> =
+            repository.exclude_files().iter().filter_map(|path| Some(Document::outside(path)?.text)).collect();
+        let excludes = Arc::new(IgnoreFile::parse(&texts.join("\n")));
+        Checkout {
+            excludes,
+            ignores_case: repository.ignores_case(),
+            repository: Some(repository),
+            index: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn rules(&self) -> Rules {
+        Rules::new(&self.excludes, self.ignores_case)
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| self.repository.as_ref().map(Index::read).unwrap_or_default())
+    }
+}
+
+impl Index {
+    fn read(repository: &Repository) -> Index {
+        let (mut index, mut last) = (Index::default(), String::new());
+        let result = repository.each_tracked(|file| {
+            // The entries are sorted, so most of their folders were just seen.
+            let known = last.bytes().zip(file.path.bytes()).take_while(|(old, new)| old == new).count();
+            let ends = file.path.match_indices('/').map(|(end, _)| end).chain([file.path.len()]);
+            index.tracked.extend(ends.clone().filter(|end| *end >= known).map(|end| hash(&file.path[..end])));
+            if file.is_skipped {
+                index.skipped.extend(ends.map(|end| hash(&file.path[..end])));
+            }
+            file.path.clone_into(&mut last);
+        });
+        for hashes in [&mut index.tracked, &mut index.skipped] {
+            hashes.sort_unstable();
+            hashes.dedup();
+            hashes.shrink_to_fit();
+        }
+        Index { fault: result.err().map(|error| error.to_string()), ..index }
+    }
+}
+
+fn hash(path: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(path)
+}
+
+impl Files {
+    /// Whether Git tracks this file, or one in this folder.
+    pub(super) fn is_tracked(&self, path: &RelPath) -> bool {
+        matches!(self.store, Store::Snapshot(_))
+            || self.checkout.index().tracked.binary_search(&hash(path.as_str())).is_ok()
+    }
+
+    /// Whether an ignore file covers `path` and Git does not track it all the same.
+    pub(crate) fn is_ignored_and_untracked(&self, path: &RelPath) -> bool {
+        self.is_ignored(path, EntryKind::File) && !self.is_tracked(path)
+    }
+
+    /// Why it is unknown what Git tracks.
+    pub(crate) fn git_fault(&self) -> Option<&String> {
+        self.checkout.index().fault.as_ref()
+    }
+
+    /// Whether a sparse checkout leaves anything out.
+    pub(crate) fn is_sparse(&self) -> bool {
+        !self.checkout.index().skipped.is_empty()
+    }
+
+    /// Whether a real path lies in a submodule, a clone or a worktree.
+    pub(crate) fn is_in_other_checkout(&self, real: &RelPath) -> bool {
+        let mut above = real.lineage().skip(1).filter(|folder| *folder != real.as_str());
+        above.any(|folder| self.folders.get(folder).is_some_and(|listing| listing.holds(GIT)))
+    }
+
+    /// The files outside the working tree whose change can alter an answer.
+    pub(crate) fn git_files(&self) -> Vec<PathBuf> {
+        let repository = self.checkout.repository.as_ref();
+        repository.map(|it| [vec![it.index_file()], it.exclude_files()].concat()).unwrap_or_default()
+    }
+
+    /// Git rewrites its index far more often than it changes which files that holds.
+    pub(super) fn reopen_checkout(&mut self, changes: &mut Changes) {
+        let old = std::mem::replace(&mut self.checkout, Checkout::open(&self.top));
+        changes.everything |=
+            (&old.excludes, old.ignores_case) != (&self.checkout.excludes, self.checkout.ignores_case);
+        if let Some(old) = old.index.get() {
+            let new = self.checkout.index();
+            changes.structure |= old != new;
+            changes.everything |= old.skipped != new.skipped;
+        }
+    }
+
+    /// The files that a commit of everything would add.
+    pub(crate) fn untracked(&self) -> Vec<(RelPath, EntryKind)> {
+        let mut found = Vec::new();
+        let mut pending = vec![(RelPath::default(), self.checkout.rules())];
+        while let Some((folder, mut rules)) = pending.pop() {
+            let listing = self.folder(&folder);
+            if !folder.is_top() && listing.holds(GIT) {
+                continue;
+            }
+            rules.add(&folder, listing.ignore());
+            for (name, kind) in listing.entries().filter(|(name, kind)| *name != GIT && *kind != EntryKind::Other) {
+                let path = folder.join(name);
+                match kind {
+                    EntryKind::Folder if !rules.cover(&path, true) => pending.push((path, rules.clone())),
+                    EntryKind::File | EntryKind::Link if !self.is_tracked(&path) && !rules.cover(&path, false) => {
+                        found.push((path, kind))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        found
+    }
+}
+
+impl Reader<'_> {
+    /// Whether a path that is missing here may be there in a full checkout.
+    pub(crate) fn is_left_out(&mut self, path: &RelPath) -> bool {
+        let Some(missing) = self.dead_end_of(path) else { return false };
+        self.is_skipped(&missing) || self.empty_submodules().iter().any(|submodule| missing.is_within(submodule))
+    }
+
+    /// Whether Git tracks a path that a sparse checkout leaves out.
+    pub(crate) fn is_skipped(&self, path: &RelPath) -> bool {
+        self.files.checkout.index().skipped.binary_search(&hash(path.as_str())).is_ok()
+    }
+
+    /// The submodules that are not checked out.
+    pub(crate) fn empty_submodules(&mut self) -> Vec<RelPath> {
+        let Some(file) = self.open(&RelPath::new(".gitmodules")) else { return Vec::new() };
+        let paths = crate::git::submodule_paths(file.text());
+        paths.into_iter().filter(|path| !self.exists(&path.join(GIT))).collect()
+    }
+}

@@ -1,0 +1,49 @@
+//! Git's ignore rules.
+
+use std::sync::Arc;
+
+use gix_ignore::glob::pattern::Case;
+use gix_ignore::glob::{Pattern, wildmatch};
+
+use crate::text::RelPath;
+
+/// The patterns of one file.
+#[derive(Default, PartialEq)]
+pub(super) struct IgnoreFile(Vec<Pattern>);
+
+/// The ignore files that apply in a folder, each with the folder that it counts from, the strongest last.
+#[derive(Clone)]
+pub(super) struct Rules {
+    files: Vec<(RelPath, Arc<IgnoreFile>)>,
+    case: Case,
+}
+
+impl IgnoreFile {
+    pub(super) fn parse(text: &str) -> IgnoreFile {
+        IgnoreFile(gix_ignore::parse(text.as_bytes(), false).map(|(pattern, ..)| pattern).collect())
+    }
+}
+
+impl Rules {
+    pub(super) fn new(outside: &Arc<IgnoreFile>, ignores_case: bool) -> Rules {
+        Rules {
+            files: vec![(RelPath::default(), outside.clone())],
+            case: if ignores_case { Case::Fold } else { Case::Sensitive },
+        }
+    }
+
+    pub(super) fn add(&mut self, folder: &RelPath, file: Option<&Arc<IgnoreFile>>) {
+        self.files.extend(file.map(|file| (folder.clone(), file.clone())));
+    }
+
+    /// Whether the last pattern that fits this very path ignores it.
+    pub(super) fn cover(&self, path: &RelPath, is_folder: bool) -> bool {
+        let mut fitting = self.files.iter().rev().filter_map(|(base, file)| {
+            let path = path.below(base)?;
+            let name = path.rfind('/').map(|slash| slash + 1);
+            let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
+            file.0.iter().rfind(|it| it.matches_repo_relative_path(path.into(), name, Some(is_folder), self.case, mode))
+        });
+        fitting.next().is_some_and(|pattern| !pattern.is_negative())
+    }
+}
