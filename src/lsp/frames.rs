@@ -15,8 +15,8 @@ const MAX_HEADER_LINE: usize = 1024;
 pub(crate) enum Frame {
     /// A request or a notification.
     Call(Request),
-    /// The client's response to one of our requests, none of which waits for it.
-    Answer,
+    /// The client's response to one of our requests: its id, and the result unless it is an error.
+    Answer(Option<u64>, Option<Value>),
     Refused(Response),
 }
 
@@ -68,12 +68,10 @@ fn decode(body: &[u8]) -> Frame {
     };
     let id: Option<Id> = message.get("id").and_then(|id| serde_json::from_value(id.clone()).ok());
     let Some(method) = message.get("method").and_then(Value::as_str).map(str::to_owned) else {
-        let is_answer = message.get("result").or(message.get("error")).is_some();
-        return if is_answer {
-            Frame::Answer
-        } else {
-            Frame::Refused(Response::from_error(id.unwrap_or(Id::Null), Error::invalid_request()))
-        };
+        if message.get("result").or(message.get("error")).is_none() {
+            return Frame::Refused(Response::from_error(id.unwrap_or(Id::Null), Error::invalid_request()));
+        }
+        return Frame::Answer(message["id"].as_u64(), message["error"].is_null().then(|| message["result"].take()));
     };
     let mut params = Some(message["params"].take())
         .filter(|params| !params.is_null() && *params != json!([]))

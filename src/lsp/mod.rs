@@ -8,6 +8,7 @@ mod edits;
 mod features;
 pub(crate) mod frames;
 mod outbox;
+mod progress;
 mod server;
 pub(crate) mod uri;
 mod view;
@@ -18,6 +19,7 @@ use std::io;
 use std::io::{BufRead, BufReader};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
+use std::thread::JoinHandle;
 
 use futures::FutureExt;
 use serde_json::Value;
@@ -36,6 +38,8 @@ use crate::config::Overrides;
 /// What the main loop wakes for.
 enum Event {
     Frame(Frame),
+    /// The sequel of an answer has begun. The loop waits for it, so that no later reply overtakes it.
+    Sequel(JoinHandle<()>),
     /// A watcher has dirty paths.
     Disk,
     EditorGone,
@@ -48,17 +52,28 @@ pub(crate) fn serve(defaults: Overrides) -> ExitCode {
 }
 
 /// The library's own loop lets a reply overtake the diagnostics before it, and ends at the first bad frame.
-fn run(mut input: impl BufRead + Send + 'static, outbox: Outbox, defaults: Overrides) -> u8 {
+fn run(input: impl BufRead + Send + 'static, outbox: Outbox, defaults: Overrides) -> u8 {
     let (sender, events) = mpsc::unbounded_channel();
     let service = Backend::service(Server::new(outbox.clone(), sender.clone(), defaults));
-    std::thread::spawn(move || {
-        while frames::read(&mut input).is_some_and(|frame| sender.send(Event::Frame(frame)).is_ok()) {}
-        _ = sender.send(Event::EditorGone);
-    });
+    let for_reader = outbox.clone();
+    std::thread::spawn(move || listen(input, &for_reader, &sender));
     let Ok(runtime) = tokio::runtime::Builder::new_current_thread().enable_time().build() else { return 1 };
     // The process ends next, which frees a large project much sooner than dropping it would.
     let main_loop = Box::leak(Box::new(MainLoop { service, outbox, events, stage: Stage::New }));
     runtime.block_on(main_loop.run())
+}
+
+fn listen(mut input: impl BufRead, outbox: &Outbox, events: &mpsc::UnboundedSender<Event>) {
+    while let Some(frame) = frames::read(&mut input) {
+        let event = match frame {
+            Frame::Answer(Some(id), result) => outbox.hear_answer(id, result).map(Event::Sequel),
+            frame => Some(Event::Frame(frame)),
+        };
+        if event.is_some_and(|event| events.send(event).is_err()) {
+            return;
+        }
+    }
+    _ = events.send(Event::EditorGone);
 }
 
 struct MainLoop {
@@ -91,7 +106,8 @@ impl MainLoop {
                 Some(Some(Event::Frame(Frame::Call(call)))) => self.call(call).await,
                 Some(Some(Event::Frame(Frame::Refused(response)))) => self.outbox.send(&response),
                 Some(Some(Event::Disk)) => self.service.inner().server().hear_of_disk(),
-                Some(Some(Event::Frame(Frame::Answer))) | None => {}
+                Some(Some(Event::Sequel(sequel))) => _ = sequel.join(),
+                Some(Some(Event::Frame(Frame::Answer(..)))) | None => {}
             }
             self.outbox.flush();
             self.guarded(Server::do_what_is_due);

@@ -1,21 +1,31 @@
 //! Everything that the server says, in the order in which it says it.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::io::{BufWriter, Write};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
 
 use serde::Serialize;
+use serde_json::Value;
 use tower_lsp_server::jsonrpc::Id;
 
 #[derive(Clone)]
-pub(super) struct Outbox(Arc<Mutex<Pipe>>);
+pub(super) struct Outbox {
+    pipe: Arc<Mutex<Pipe>>,
+    /// By request id. It has its own lock, as the reader must never wait for a full pipe.
+    sequels: Arc<Mutex<BTreeMap<u64, Sequel>>>,
+}
+
+/// What follows the answer to a request. It gets the result, or `None` for an error.
+type Sequel = Box<dyn FnOnce(Option<Value>) + Send>;
 
 type Writer = BufWriter<Box<dyn Write + Send>>;
 
 struct Pipe {
     writer: Writer,
     is_open: bool,
-    last_id: u64,
 }
 
 #[derive(Serialize)]
@@ -37,11 +47,8 @@ struct Reply<'a, R> {
 
 impl Outbox {
     pub(super) fn new(writer: impl Write + Send + 'static) -> Outbox {
-        Outbox(Arc::new(Mutex::new(Pipe {
-            writer: BufWriter::with_capacity(1 << 16, Box::new(writer)),
-            is_open: true,
-            last_id: 0,
-        })))
+        let pipe = Pipe { writer: BufWriter::with_capacity(1 << 16, Box::new(writer)), is_open: true };
+        Outbox { pipe: Arc::new(Mutex::new(pipe)), sequels: Arc::default() }
     }
 
     pub(super) fn notify(&self, method: &str, params: impl Serialize) {
@@ -49,13 +56,20 @@ impl Outbox {
     }
 
     /// Nothing waits for the answer.
-    pub(super) fn ask(&self, method: &str, params: Option<serde_json::Value>) {
-        let id = {
-            let mut pipe = self.pipe();
-            pipe.last_id += 1;
-            pipe.last_id
-        };
-        self.send(&Call { jsonrpc: "2.0", id: Some(id), method, params });
+    pub(super) fn ask(&self, method: &str, params: Option<Value>) {
+        self.send(&Call { jsonrpc: "2.0", id: Some(unique_number()), method, params });
+    }
+
+    pub(super) fn ask_then(&self, method: &str, params: Value, sequel: impl FnOnce(Option<Value>) + Send + 'static) {
+        let id = unique_number();
+        self.sequels().insert(id, Box::new(sequel));
+        self.send(&Call { jsonrpc: "2.0", id: Some(id), method, params: Some(params) });
+    }
+
+    /// Starts a request's sequel on a thread of its own, since the main one may be deep in a scan.
+    pub(super) fn hear_answer(&self, id: u64, result: Option<Value>) -> Option<JoinHandle<()>> {
+        let sequel = self.sequels().remove(&id)?;
+        std::thread::Builder::new().spawn(|| sequel(result)).ok()
     }
 
     /// For a result that may be megabytes: it is measured first, so that it need not be held as text.
@@ -91,8 +105,17 @@ impl Outbox {
     }
 
     fn pipe(&self) -> MutexGuard<'_, Pipe> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.pipe.lock().unwrap_or_else(PoisonError::into_inner)
     }
+
+    fn sequels(&self) -> MutexGuard<'_, BTreeMap<u64, Sequel>> {
+        self.sequels.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub(super) fn unique_number() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 struct Length(usize);

@@ -14,6 +14,7 @@ use super::buffer::Buffer;
 use super::diagnostics::Published;
 use super::editor::Editor;
 use super::outbox::Outbox;
+use super::progress::Progress;
 use super::view::{EditorFile, EditorView};
 use super::watch::Watch;
 use super::workspace::{Folder, Workspace};
@@ -29,7 +30,6 @@ const QUIET: Duration = Duration::from_millis(10);
 const LONGEST_WAIT: Duration = Duration::from_millis(200);
 /// Lenses in other files follow an edit after this pause.
 const REFRESH_PAUSE: Duration = Duration::from_millis(200);
-const SCAN_TOKEN: &str = "exposure/scan";
 
 pub(super) struct Server {
     pub(super) editor: Editor,
@@ -305,20 +305,10 @@ impl Server {
 
     fn scan(&self, layout: Layout) -> Workspace {
         let shows_progress = self.editor.can("/window/workDoneProgress");
-        let progress = |value: Value| {
-            if shows_progress {
-                self.outbox.notify("$/progress", json!({ "token": SCAN_TOKEN, "value": value }));
-                self.outbox.flush();
-            }
-        };
-        if shows_progress {
-            self.outbox.ask("window/workDoneProgress/create", Some(json!({ "token": SCAN_TOKEN })));
-        }
-        progress(json!({ "kind": "begin", "title": "Reading the repository" }));
+        let _progress = shows_progress.then(|| Progress::start(&self.outbox, "Reading the repository"));
         let (began, watch) = (Instant::now(), Watch::start(&layout.top, self.events.clone(), self.outbox.clone()));
         let project = Project::new(analyse(layout, self.overrides.clone(), Store::Disk));
         tracing::info!(top = %project.analysis.layout.top.display(), elapsed = ?began.elapsed(), "scanned");
-        progress(json!({ "kind": "end" }));
         Workspace { project, watch, folders: Vec::new(), open: BTreeMap::new() }
     }
 }

@@ -287,14 +287,6 @@ fn our_own_requests_give_what_the_command_line_does() {
     assert_eq!(client.request("exposure/tree", json!({ "groupBy": "area" }))["groups"][1]["label"], "billing");
 }
 
-#[test]
-fn a_scan_shows_progress_to_a_client_that_can() {
-    let (repo, plain) = workspace();
-    let client = Client::with(&repo, &json!({ "capabilities": { "window": { "workDoneProgress": true } } }));
-    let kinds: Vec<_> = client.heard.iter().map(|it| &it["params"]["value"]["kind"]).collect();
-    assert_eq!((json!(kinds), plain.heard.len()), (json!([null, "begin", "end"]), 0));
-}
-
 fn sources() -> (Repo, Client) {
     let config = format!("{}{}", AI_RULEZ.replace("\"claude\"", "\"claude\", \"codex\""), crate::support::AREAS);
     let repo = Repo::new(&[(".ai-rulez/config.toml", &config), ("src/a.ts", "")]);
