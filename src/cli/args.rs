@@ -88,6 +88,9 @@ pub(super) enum Command {
         /// Changes nothing; some clients pass it
         #[arg(long)]
         stdio: bool,
+        /// Exit once this process, the editor's, is gone
+        #[arg(long = "clientProcessId", value_name = "PID")]
+        editor_process: Option<u32>,
     },
 }
 

@@ -61,13 +61,14 @@ pub fn run() -> ExitCode {
             return ExitCode::from(u8::from(error.use_stderr()));
         }
     };
-    if let Some(Command::Lsp { .. }) = cli.command {
-        return lsp::serve(Overrides {
+    if let Some(Command::Lsp { editor_process, .. }) = cli.command {
+        let defaults = Overrides {
             model: cli.options.model,
             client: cli.options.harness,
             tokenizer: cli.options.tokenizer,
             ..Overrides::default()
-        });
+        };
+        return lsp::serve(defaults, editor_process);
     }
     match execute(cli.command.as_ref(), &cli.options) {
         Ok(Status::Fine) => ExitCode::SUCCESS,

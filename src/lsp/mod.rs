@@ -8,6 +8,7 @@ mod edits;
 mod features;
 pub(crate) mod frames;
 mod outbox;
+mod process;
 mod progress;
 mod server;
 pub(crate) mod uri;
@@ -45,9 +46,12 @@ enum Event {
     EditorGone,
 }
 
-pub(crate) fn serve(defaults: Overrides) -> ExitCode {
+pub(crate) fn serve(defaults: Overrides, editor_process: Option<u32>) -> ExitCode {
     let level = std::env::var("EXPOSURE_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::WARN);
     tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(level).log_internal_errors(false).init();
+    if let Some(id) = editor_process {
+        process::exit_with(id);
+    }
     ExitCode::from(run(BufReader::new(io::stdin()), Outbox::new(io::stdout()), defaults))
 }
 

@@ -18,7 +18,7 @@ use super::progress::Progress;
 use super::view::{EditorFile, EditorView};
 use super::watch::Watch;
 use super::workspace::{Folder, Workspace};
-use super::{Event, editor, uri};
+use super::{Event, editor, process, uri};
 use crate::config::Overrides;
 use crate::config::layout::{Layout, is_in_project};
 use crate::files::{File, Store};
@@ -75,6 +75,9 @@ impl Server {
     }
 
     pub(super) fn initialize(&mut self, params: InitializeParams) -> InitializeResult {
+        if let Some(id) = params.process_id {
+            process::exit_with(id);
+        }
         let options = params.initialization_options.unwrap_or_default();
         self.take_settings(&options);
         self.editor = Editor::new(&params.capabilities, options);
