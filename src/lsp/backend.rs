@@ -2,12 +2,11 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::{LanguageServer, LspService};
 
-use super::editor::REVEAL;
-use super::features::{actions, completion, costs, hover, jumps, references, symbols};
+use super::features::{actions, commands, completion, costs, hover, jumps, references, symbols};
 use super::server::Server;
 use super::view::EditorFile;
 
@@ -96,14 +95,7 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        if let Some(uri) = params
-            .arguments
-            .first()
-            .filter(|uri| params.command == REVEAL && uri.as_str().is_some_and(|uri| uri.starts_with("file:")))
-        {
-            self.server().outbox.ask("window/showDocument", Some(json!({ "uri": uri, "takeFocus": true })));
-        }
-        Ok(None)
+        commands::execute(&self.server(), &params).map(|()| None)
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {

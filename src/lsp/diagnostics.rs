@@ -105,6 +105,7 @@ fn shown(views: &[EditorView<'_>], file: &Path) -> Shown {
     for (view, real) in
         views.iter().filter_map(|view| Some((view, RelPath::from_native(&view.workspace.layout().top, file)?)))
     {
+        let takes_versions = view.editor.can("/textDocument/publishDiagnostics/versionSupport");
         let findings = view.findings(&real);
         let mut names: Vec<(Uri, Option<i32>, Vec<&Reported>)> = Vec::new();
         names.extend(
@@ -116,7 +117,7 @@ fn shown(views: &[EditorView<'_>], file: &Path) -> Shown {
             names.extend(paths.into_iter().filter_map(|path| Some((view.uri_of_name(path)?, None, under(path)))));
         }
         for (uri, version, findings) in names {
-            let (_, diagnostics) = shown.entry(uri).or_insert((version, Vec::new()));
+            let (_, diagnostics) = shown.entry(uri).or_insert((version.filter(|_| takes_versions), Vec::new()));
             let (known, may_repeat) =
                 (diagnostics.len(), version.is_some() && findings.iter().any(|it| *it.finding.path() != real));
             for diagnostic in capped(view, &real, findings) {
@@ -153,22 +154,27 @@ fn capped(view: &EditorView<'_>, real: &RelPath, mut findings: Vec<&Reported>) -
 pub(super) fn diagnostic(view: &EditorView<'_>, real: &RelPath, reported: &Reported) -> Diagnostic {
     let finding = &*reported.finding;
     let mut place = finding.place.clone();
-    let source = (place.file.real == *real).then(|| source_of(view, finding)).flatten();
     place.file.real = real.clone();
-    let source = source.iter().map(|source| (source, "Generated from this file; edit it there"));
-    let related = finding.shown_related().iter().map(|it| (&it.place, it.message.as_str())).chain(source);
-    let related = related.filter_map(|(place, message)| {
-        Some(DiagnosticRelatedInformation { location: view.location(place)?, message: message.into() })
-    });
+    let takes_related = view.editor.can("/textDocument/publishDiagnostics/relatedInformation");
     Diagnostic {
         range: view.range(&place),
         severity: Some(severity(reported.severity)),
         code: Some(NumberOrString::String(finding.rule.code.into())),
         source: Some(SOURCE.into()),
         message: finding.message.clone(),
-        related_information: Some(related.collect()).filter(|related: &Vec<_>| !related.is_empty()),
+        related_information: takes_related.then(|| related(view, real, finding)).filter(|it| !it.is_empty()),
         ..Diagnostic::default()
     }
+}
+
+fn related(view: &EditorView<'_>, real: &RelPath, finding: &Finding) -> Vec<DiagnosticRelatedInformation> {
+    let source = (finding.place.file.real == *real).then(|| source_of(view, finding)).flatten();
+    let source = source.iter().map(|source| (source, "Generated from this file; edit it there"));
+    let related = finding.shown_related().iter().map(|it| (&it.place, it.message.as_str())).chain(source);
+    let related = related.filter_map(|(place, message)| {
+        Some(DiagnosticRelatedInformation { location: view.location(place)?, message: message.into() })
+    });
+    related.collect()
 }
 
 fn source_of(view: &EditorView<'_>, finding: &Finding) -> Option<Place> {

@@ -7,6 +7,8 @@ use super::buffer::Encoding;
 use crate::clients;
 use crate::config::Overrides;
 use crate::load::Model;
+use crate::output::{markdown, text};
+use crate::report::Page;
 use crate::text::series;
 use crate::tokens::Tokenizer;
 #[allow(clippy::wildcard_imports)]
@@ -14,6 +16,10 @@ use tower_lsp_server::ls_types::*;
 
 /// The command that shows the file that an acceptance went into, which the editor has not saved.
 pub(super) const REVEAL: &str = "exposure.reveal";
+/// The command that stands for a quick fix where the editor takes no code action literals.
+pub(super) const APPLY: &str = "exposure.apply";
+
+const QUIET: WorkDoneProgressOptions = WorkDoneProgressOptions { work_done_progress: None };
 
 #[derive(Default)]
 pub(super) struct Editor {
@@ -43,6 +49,30 @@ impl Editor {
             .is_some_and(|items| items.iter().any(|it| it == item))
     }
 
+    pub(super) fn states(&self, capability: &str) -> bool {
+        self.capabilities.pointer(capability).is_some_and(|value| !value.is_null())
+    }
+
+    pub(super) fn takes_action_literals(&self) -> bool {
+        self.states("/textDocument/codeAction/codeActionLiteralSupport")
+    }
+
+    pub(super) fn shows_documents(&self) -> bool {
+        self.can("/window/showDocument/support")
+    }
+
+    pub(super) fn applies_edits(&self) -> bool {
+        self.can("/workspace/applyEdit")
+    }
+
+    /// A page in the format that the editor puts first in the list at `formats`. All take plain text.
+    pub(super) fn render(&self, formats: &str, page: &Page) -> MarkupContent {
+        if self.capabilities.pointer(formats).is_some_and(|formats| formats[0] == "markdown") {
+            return MarkupContent { kind: MarkupKind::Markdown, value: markdown::hover(page) };
+        }
+        MarkupContent { kind: MarkupKind::PlainText, value: text::page(page).trim_end().to_owned() }
+    }
+
     /// It implements `exposure.accept`, `exposure.why` and `exposure.report`.
     pub(super) fn has_commands(&self) -> bool {
         self.options["clientCommands"] == true
@@ -60,17 +90,13 @@ impl Editor {
             save: Some(true.into()),
             ..Default::default()
         };
-        let quiet = WorkDoneProgressOptions::default;
         let folders =
             WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
         let capabilities = ServerCapabilities {
             position_encoding: Some(if is_utf8 { PositionEncodingKind::UTF8 } else { PositionEncodingKind::UTF16 }),
             text_document_sync: Some(sync.into()),
             hover_provider: Some(true.into()),
-            code_action_provider: Some(
-                CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]), ..Default::default() }
-                    .into(),
-            ),
+            code_action_provider: Some(self.action_offer()),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
             inlay_hint_provider: Some(OneOf::Left(true)),
             completion_provider: Some(CompletionOptions {
@@ -80,20 +106,14 @@ impl Editor {
             definition_provider: Some(OneOf::Left(true)),
             document_link_provider: Some(DocumentLinkOptions {
                 resolve_provider: Some(false),
-                work_done_progress_options: quiet(),
+                work_done_progress_options: QUIET,
             }),
             references_provider: Some(OneOf::Left(true)),
-            rename_provider: Some(OneOf::Right(RenameOptions {
-                prepare_provider: Some(true),
-                work_done_progress_options: quiet(),
-            })),
-            document_symbol_provider: Some(OneOf::Right(DocumentSymbolOptions {
-                label: Some("exposure".into()),
-                work_done_progress_options: quiet(),
-            })),
+            rename_provider: Some(self.rename_offer()),
+            document_symbol_provider: Some(self.symbol_offer()),
             workspace_symbol_provider: Some(OneOf::Left(true)),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: vec![REVEAL.into()],
+                commands: vec![REVEAL.into(), APPLY.into()],
                 ..Default::default()
             }),
             workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), ..Default::default() }),
@@ -101,6 +121,27 @@ impl Editor {
         };
         let server = ServerInfo { name: "exposure".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
         InitializeResult { capabilities, server_info: Some(server), ..Default::default() }
+    }
+
+    fn action_offer(&self) -> CodeActionProviderCapability {
+        if !self.takes_action_literals() {
+            return true.into();
+        }
+        CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]), ..Default::default() }.into()
+    }
+
+    fn rename_offer(&self) -> OneOf<bool, RenameOptions> {
+        if !self.can("/textDocument/rename/prepareSupport") {
+            return OneOf::Left(true);
+        }
+        OneOf::Right(RenameOptions { prepare_provider: Some(true), work_done_progress_options: QUIET })
+    }
+
+    fn symbol_offer(&self) -> OneOf<bool, DocumentSymbolOptions> {
+        if !self.can("/textDocument/documentSymbol/labelSupport") {
+            return OneOf::Left(true);
+        }
+        OneOf::Right(DocumentSymbolOptions { label: Some("exposure".into()), work_done_progress_options: QUIET })
     }
 }
 

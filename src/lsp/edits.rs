@@ -10,7 +10,7 @@ use crate::fix::Edit;
 
 const OPERATIONS: &str = "/workspace/workspaceEdit/resourceOperations";
 
-/// `None` if it needs a move that the editor cannot make.
+/// `None` if it needs a move or a new file that the editor cannot make.
 pub(super) fn workspace_edit(view: &EditorView<'_>, edits: &[Edit]) -> Option<WorkspaceEdit> {
     let mut texts: BTreeMap<Uri, (Option<i32>, Vec<TextEdit>)> = BTreeMap::new();
     let (mut creations, mut moves) = (Vec::new(), Vec::new());
@@ -24,6 +24,9 @@ pub(super) fn workspace_edit(view: &EditorView<'_>, edits: &[Edit]) -> Option<Wo
                 // Without `ignoreIfExists`, Neovim empties a file that has come meanwhile.
                 if view.editor.lists(OPERATIONS, "create") {
                     creations.push(json!({ "kind": "create", "uri": uri, "options": { "ignoreIfExists": true } }));
+                } else if edits.len() > 1 {
+                    // Some editors make a file when they edit it. In the others, text that moves there would be lost.
+                    return None;
                 }
                 (uri, None, Range::default(), text)
             }

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::{
-    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command, Uri, WorkspaceEdit,
+    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command, Range, Uri, WorkspaceEdit,
 };
 
+use super::commands;
 use crate::config::write::{NO_REASON, NewAccept};
 use crate::fix;
 use crate::fix::{Edit, accept, leak};
@@ -28,9 +29,17 @@ pub(in crate::lsp) fn actions(document: &EditorFile<'_>, params: &CodeActionPara
     {
         return Vec::new();
     }
+    let actions = at(document, params.range).into_iter();
+    if document.view.editor.takes_action_literals() {
+        return actions.map(CodeActionOrCommand::CodeAction).collect();
+    }
+    actions.filter_map(|action| commands::standing_for(document, params.range, action)).map(Into::into).collect()
+}
+
+pub(super) fn at(document: &EditorFile<'_>, range: Range) -> Vec<CodeAction> {
     let (view, real) = (&document.view, &document.file.real);
     let findings = view.findings(real);
-    let selection = Span::new(document.offset(params.range.start), document.offset(params.range.end));
+    let selection = Span::new(document.offset(range.start), document.offset(range.end));
     let lines =
         Span::new(line_around(document.text(), selection.start).start, line_around(document.text(), selection.end).end);
     let meeting = |span: Span| {
@@ -51,7 +60,7 @@ pub(in crate::lsp) fn actions(document: &EditorFile<'_>, params: &CodeActionPara
             None => actions.push(action),
         }
     }
-    actions.into_iter().map(CodeActionOrCommand::CodeAction).collect()
+    actions
 }
 
 fn for_finding(document: &EditorFile<'_>, reported: &Reported) -> Vec<CodeAction> {
@@ -94,7 +103,7 @@ fn acceptance(document: &EditorFile<'_>, finding: &Finding, base: CodeAction) ->
         return Some(CodeAction { command: Some(command("exposure.accept", argument)), title, ..base });
     }
     let (edit, uri) = accepting(view, finding.rule, entry)?;
-    let reveal = view.editor.can("/window/showDocument/support").then(|| command(REVEAL, json!(uri)));
+    let reveal = view.editor.shows_documents().then(|| command(REVEAL, json!(uri)));
     Some(CodeAction { edit: Some(edit), command: reveal, title, ..base })
 }
 

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use tower_lsp_server::ls_types::{
-    CompletionItem, CompletionItemKind as ItemKind, CompletionTextEdit, Documentation, TextEdit,
+    CompletionItem, CompletionItemKind as ItemKind, CompletionTextEdit, Documentation, MarkupKind, TextEdit,
 };
 
-use super::hover::markup;
 use super::setting::{Setting, root_shape};
 use super::{cards, subject};
 use crate::analysis::Analysis;
@@ -17,6 +16,7 @@ use crate::config::OWN_FILE;
 use crate::config::shape::{Meaning, Shape};
 use crate::files::{EntryKind, Target};
 use crate::load::{Kind, Role};
+use crate::lsp::editor::Editor;
 use crate::lsp::view::EditorFile;
 use crate::report::{Line, Page, words};
 use crate::rules::RULES;
@@ -58,11 +58,30 @@ pub(in crate::lsp) fn complete(document: &EditorFile<'_>, offset: usize) -> Opti
             new_text: text.unwrap_or_else(|| label.clone()),
         })),
         label: escape::line(&label).into(),
-        kind: Some(kind),
-        documentation: (!about.blocks.is_empty()).then(|| Documentation::MarkupContent(markup(&about))),
+        kind: Some(known_kind(document.view.editor, kind)),
+        documentation: (!about.blocks.is_empty()).then(|| documentation(document.view.editor, &about)),
         ..CompletionItem::default()
     });
     Some(items.collect())
+}
+
+/// An editor that lists no kinds knows only those of the protocol's first version.
+fn known_kind(editor: &Editor, kind: ItemKind) -> ItemKind {
+    match kind {
+        _ if editor.states("/textDocument/completion/completionItemKind/valueSet") => kind,
+        ItemKind::FOLDER => ItemKind::FILE,
+        ItemKind::ENUM_MEMBER => ItemKind::VALUE,
+        _ => kind,
+    }
+}
+
+fn documentation(editor: &Editor, about: &Page) -> Documentation {
+    let content = editor.render("/textDocument/completion/completionItem/documentationFormat", about);
+    if content.kind == MarkupKind::PlainText {
+        Documentation::String(content.value)
+    } else {
+        Documentation::MarkupContent(content)
+    }
 }
 
 fn in_config(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<Choice>)> {

@@ -1,6 +1,6 @@
 //! Decides what the cursor is on.
 
-use tower_lsp_server::ls_types::{Hover, HoverContents, MarkupContent, MarkupKind};
+use tower_lsp_server::ls_types::{Hover, HoverContents};
 
 use super::setting::{Setting, root_shape};
 use super::{cards, subject};
@@ -8,7 +8,6 @@ use crate::clients;
 use crate::config::shape::Meaning;
 use crate::files::File;
 use crate::lsp::view::EditorFile;
-use crate::output::markdown;
 use crate::report::Page;
 use crate::report::verdict::Verdict;
 use crate::rules::Rule;
@@ -22,11 +21,8 @@ pub(in crate::lsp) fn hover(document: &EditorFile<'_>, offset: usize) -> Option<
     if parts.is_empty() {
         return None;
     }
-    Some(Hover { contents: HoverContents::Markup(markup(&Page::joined(parts))), range: Some(document.range(span)) })
-}
-
-pub(super) fn markup(page: &Page) -> MarkupContent {
-    MarkupContent { kind: MarkupKind::Markdown, value: markdown::hover(page) }
+    let contents = document.view.editor.render("/textDocument/hover/contentFormat", &Page::joined(parts));
+    Some(Hover { contents: HoverContents::Markup(contents), range: Some(document.range(span)) })
 }
 
 fn in_artifact(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<Page>)> {

@@ -2,6 +2,7 @@
 
 pub(super) mod actions;
 mod cards;
+pub(super) mod commands;
 pub(super) mod completion;
 pub(super) mod costs;
 pub(super) mod hover;

@@ -47,9 +47,16 @@ impl Client {
         let mut client = Client { process, root, offer, diagnostics, heard, buffers, messages, changes: 0, last_id: 0 };
 
         let edits = json!({ "documentChanges": true, "resourceOperations": ["create", "rename"] });
+        let features = json!({
+            "hover": { "contentFormat": ["markdown"] },
+            "completion": { "completionItem": { "documentationFormat": ["markdown"] } },
+            "publishDiagnostics": { "relatedInformation": true, "versionSupport": true },
+            "codeAction": { "codeActionLiteralSupport": { "codeActionKind": { "valueSet": ["quickfix"] } } },
+            "rename": { "prepareSupport": true },
+        });
         let mut params = json!({
             "rootUri": client.uri(""),
-            "capabilities": { "workspace": { "workspaceEdit": edits } },
+            "capabilities": { "workspace": { "workspaceEdit": edits }, "textDocument": features },
             "initializationOptions": { "notifyChanges": true },
         });
         merge(&mut params, overrides);
