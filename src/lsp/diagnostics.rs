@@ -25,8 +25,8 @@ type Shown = BTreeMap<Uri, (Option<i32>, Vec<Diagnostic>)>;
 pub(super) struct Published {
     /// By real path. No list is empty.
     sent: BTreeMap<PathBuf, BTreeMap<Uri, Vec<Diagnostic>>>,
-    /// The files that were open at the last update.
-    open: BTreeSet<PathBuf>,
+    /// The files that were open at the last update, under each name.
+    open: BTreeSet<(PathBuf, Uri)>,
     /// A document that was just opened gets its list even if that is old, or empty.
     resend: Option<Uri>,
 }
@@ -55,48 +55,73 @@ impl Published {
         mut touched: BTreeSet<PathBuf>,
         outbox: &Outbox,
     ) {
-        let open =
-            || views.iter().flat_map(|view| view.open_files().map(move |real| (real, view.workspace.native(real))));
-        // What a source would leak depends on much that the project does not track for it.
-        touched.extend(open().filter(|(real, _)| preview::is_source(real)).map(|(_, native)| native));
-        let before = std::mem::replace(&mut self.open, open().map(|(_, native)| native).collect());
+        for view in views {
+            // What a source would leak depends on much that the project does not track for it.
+            let sources = view.open_files().filter(|real| preview::is_source(real));
+            touched.extend(sources.map(|real| view.workspace.native(real)));
+        }
+        let before = std::mem::replace(&mut self.open, open_names(views));
         if before != self.open {
             // An open name is the one to show a file under, also where another file's diagnostic points to it.
-            let moved: Vec<&PathBuf> = before.symmetric_difference(&self.open).collect();
-            touched.extend(moved.into_iter().chain(self.sent.keys()).cloned());
+            let moved = before.symmetric_difference(&self.open).map(|(file, _)| file);
+            touched.extend(moved.chain(self.sent.keys()).cloned());
         }
-        let files = first.into_iter().chain(touched.iter().filter(|file| Some(*file) != first));
-        let mut cleared: BTreeSet<Uri> = BTreeSet::new();
-        let mut filled: BTreeSet<Uri> = BTreeSet::new();
-        for file in files {
-            let mut old = self.sent.remove(file).unwrap_or_default();
-            for (uri, (version, diagnostics)) in shown(views, file) {
-                let is_due = self.resend.take_if(|resend| *resend == uri).is_some();
-                if old.remove(&uri).unwrap_or_default() != diagnostics || is_due {
-                    outbox.notify(
-                        "textDocument/publishDiagnostics",
-                        Params { uri: &uri, version, diagnostics: &diagnostics },
-                    );
-                }
-                if !diagnostics.is_empty() {
-                    filled.insert(uri.clone());
-                    self.sent.entry(file.clone()).or_default().insert(uri, diagnostics);
-                }
-            }
-            cleared.extend(old.into_keys());
+        let mut wiped = BTreeSet::new();
+        for file in first.into_iter().chain(touched.iter().filter(|file| Some(*file) != first)) {
+            let cleared = self.update_file(views, file, outbox);
+            // A name may have passed to another file, whose list is then gone too.
+            wiped.extend(cleared.iter().flat_map(|uri| files_named(views, uri)).filter(|other| other != file));
             if Some(file) == first {
                 outbox.flush();
             }
         }
-        if cleared.is_empty() {
-            return;
-        }
-        // A name may have passed from one file to another, and an editor may spell an open file's name anew.
-        let filled: BTreeSet<_> = filled.iter().filter_map(super::uri::to_path).collect();
-        for uri in cleared.iter().filter(|uri| super::uri::to_path(uri).is_none_or(|path| !filled.contains(&path))) {
-            outbox.notify("textDocument/publishDiagnostics", Params { uri, version: None, diagnostics: &[] });
+        for file in wiped.iter().filter(|file| self.sent.contains_key(*file)) {
+            for (uri, (version, diagnostics)) in &shown(views, file) {
+                send(outbox, uri, *version, diagnostics);
+            }
         }
     }
+
+    /// Gives the names that it cleared. Neovim has one buffer for all names of a file, in which the last list stands.
+    /// So old names are cleared first, and then all the others are sent.
+    fn update_file(&mut self, views: &[EditorView<'_>], file: &Path, outbox: &Outbox) -> Vec<Uri> {
+        let (old, new) = (self.sent.remove(file).unwrap_or_default(), shown(views, file));
+        let cleared: Vec<Uri> = old.keys().filter(|uri| !new.contains_key(uri)).cloned().collect();
+        for uri in &cleared {
+            send(outbox, uri, None, &[]);
+        }
+        for (uri, (version, diagnostics)) in new {
+            let is_due = self.resend.take_if(|resend| *resend == uri).is_some() || !cleared.is_empty();
+            if is_due || old.get(&uri).map_or(&[][..], Vec::as_slice) != diagnostics {
+                send(outbox, &uri, version, &diagnostics);
+            }
+            if !diagnostics.is_empty() {
+                self.sent.entry(file.to_owned()).or_default().insert(uri, diagnostics);
+            }
+        }
+        cleared
+    }
+}
+
+fn send(outbox: &Outbox, uri: &Uri, version: Option<i32>, diagnostics: &[Diagnostic]) {
+    outbox.notify("textDocument/publishDiagnostics", Params { uri, version, diagnostics });
+}
+
+fn open_names(views: &[EditorView<'_>]) -> BTreeSet<(PathBuf, Uri)> {
+    let mut names = BTreeSet::new();
+    for view in views {
+        for real in view.open_files() {
+            names.extend(view.buffers_of(real).map(|buffer| (view.workspace.native(real), buffer.uri.clone())));
+        }
+    }
+    names
+}
+
+/// The file that a name leads to now, as each workspace sees it.
+fn files_named(views: &[EditorView<'_>], uri: &Uri) -> Vec<PathBuf> {
+    let Some(path) = super::uri::to_path(uri) else { return Vec::new() };
+    let workspaces = views.iter().map(|view| view.workspace);
+    workspaces.filter_map(|it| Some(it.native(&it.real(&it.name_of(&path)?)))).collect()
 }
 
 /// Two workspaces can hold one file, and so can two of its names.

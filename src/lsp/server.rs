@@ -195,7 +195,7 @@ impl Server {
         let dirty: Vec<_> = self.workspaces.iter().map(|workspace| workspace.watch.take_dirty()).collect();
         let has_news = dirty.iter().any(|dirty| !dirty.is_empty());
         let mut dirty = dirty.into_iter();
-        self.update(None, |workspace| workspace.project.refresh(dirty.next().filter(|dirty| !dirty.is_empty())?));
+        self.update(None, |workspace, _| workspace.project.refresh(dirty.next().filter(|dirty| !dirty.is_empty())?));
         // A configuration or a `.git` that came or went moves the project root.
         if has_news || self.is_broken {
             self.arrange();
@@ -242,15 +242,18 @@ impl Server {
         if self.is_broken {
             self.arrange();
         }
-        let text = self.buffers.get(path).map(Buffer::text);
-        self.update(Some(path), |workspace| workspace.set_buffer(path, text.clone()));
+        self.update(Some(path), |workspace, buffers| workspace.take_buffer(path, buffers));
     }
 
     /// Changes each workspace, and publishes what follows, for the edited file first.
-    fn update(&mut self, edited: Option<&Path>, mut change: impl FnMut(&mut Workspace) -> Option<BTreeSet<RelPath>>) {
+    fn update(
+        &mut self,
+        edited: Option<&Path>,
+        mut change: impl FnMut(&mut Workspace, &BTreeMap<PathBuf, Buffer>) -> Option<BTreeSet<RelPath>>,
+    ) {
         let mut touched: Option<BTreeSet<PathBuf>> = None;
         for workspace in &mut self.workspaces {
-            if let Some(reals) = change(workspace) {
+            if let Some(reals) = change(workspace, &self.buffers) {
                 touched.get_or_insert_default().extend(reals.iter().map(|real| workspace.native(real)));
             }
         }
@@ -296,8 +299,8 @@ impl Server {
             let kept =
                 old.iter().position(|workspace| *workspace.layout() == layout).map(|index| old.swap_remove(index));
             let mut workspace = Workspace { folders, ..kept.unwrap_or_else(|| self.scan(layout)) };
-            for (path, buffer) in &self.buffers {
-                workspace.set_buffer(path, Some(buffer.text()));
+            for path in self.buffers.keys() {
+                workspace.take_buffer(path, &self.buffers);
             }
             self.workspaces.push(workspace);
         }

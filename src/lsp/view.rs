@@ -1,6 +1,6 @@
 //! A workspace as the features read it: its analysis, and the way from its places to the protocol's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use tower_lsp_server::ls_types::{Location, Position, Range, Uri};
@@ -37,7 +37,7 @@ impl<'a> EditorView<'a> {
         workspace: &'a Workspace,
     ) -> EditorView<'a> {
         let mut open: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (name, buffer) in workspace.open.iter().filter_map(|(name, path)| Some((name, buffers.get(path)?))) {
+        for (name, buffer) in workspace.open.iter().filter_map(|(path, name)| Some((name, buffers.get(path)?))) {
             open.entry(workspace.real(name)).or_default().push((name, buffer));
         }
         EditorView { editor, workspace, analysis: &workspace.project.analysis, open }
@@ -89,9 +89,8 @@ impl<'a> EditorView<'a> {
         let mut findings: Vec<Reported> =
             self.workspace.project.findings_on(real).iter().filter(|it| it.is_open()).cloned().collect();
         let is_sound = self.analysis.config.errors.is_empty();
-        for (name, _) in
-            self.open.get(real).into_iter().flatten().filter(|(name, _)| is_sound && preview::is_source(name))
-        {
+        let names: BTreeSet<&RelPath> = self.open.get(real).into_iter().flatten().map(|(name, _)| *name).collect();
+        for name in names.into_iter().filter(|name| is_sound && preview::is_source(name)) {
             let source = self.analysis.files.reader().open(name);
             findings.extend(
                 source.iter().flat_map(|source| preview::leaks(self.analysis, source)).filter(Reported::is_open),

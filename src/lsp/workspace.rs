@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use super::buffer::Buffer;
 use super::watch::Watch;
 use crate::config::layout::{Fallback, Layout};
 use crate::project::Project;
@@ -13,8 +14,8 @@ pub(super) struct Workspace {
     pub(super) watch: Watch,
     /// The workspace folders that lead to this project.
     pub(super) folders: Vec<Folder>,
-    /// The open files, each with its key among the buffers.
-    pub(super) open: BTreeMap<RelPath, PathBuf>,
+    /// The names of the open files, by their keys among the buffers. Through a linked folder, two can share one.
+    pub(super) open: BTreeMap<PathBuf, RelPath>,
 }
 
 /// A workspace folder, which the editor may know by way of a symlink.
@@ -57,21 +58,36 @@ impl Workspace {
         name.to_native(&self.layout().top)
     }
 
-    /// Gives the real paths whose findings may have changed, or `None` if nothing did.
-    pub(super) fn set_buffer(&mut self, path: &Path, text: Option<String>) -> Option<BTreeSet<RelPath>> {
-        let name = self.name_of(path)?;
-        let moves = if text.is_some() {
-            self.open.insert(name.clone(), path.to_owned()).is_none()
-        } else {
-            self.open.remove(&name).is_some()
-        };
-        let before = moves.then(|| self.real(&name));
-        let touched = self.project.set_buffer(&name, text);
-        // Opening and closing move a file's diagnostics from one of its names to another.
-        match before {
-            Some(real) => Some(touched.into_iter().flatten().chain([real, self.real(&name)]).collect()),
-            None => touched,
+    /// Takes in the buffer at `path`, or its absence. Gives the real paths whose findings may have changed, or `None`
+    /// if nothing did.
+    pub(super) fn take_buffer(
+        &mut self,
+        path: &Path,
+        buffers: &BTreeMap<PathBuf, Buffer>,
+    ) -> Option<BTreeSet<RelPath>> {
+        let text = buffers.get(path).map(Buffer::text);
+        let new = text.as_ref().and_then(|_| self.name_of(path));
+        if self.open.get(path) == new.as_ref() {
+            return self.project.set_buffer(&new?, text);
         }
+        let mut touched = BTreeSet::new();
+        if let Some(old) = self.open.remove(path) {
+            let twin = self.open.iter().find(|(_, name)| **name == old).and_then(|(path, _)| buffers.get(path));
+            touched.extend(self.open_or_close(&old, twin.map(Buffer::text)));
+        }
+        if let Some(new) = new {
+            touched.extend(self.open_or_close(&new, text));
+            self.open.insert(path.to_owned(), new);
+        }
+        Some(touched)
+    }
+
+    /// Either moves a file's diagnostics from one of its names to another.
+    fn open_or_close(&mut self, name: &RelPath, text: Option<String>) -> BTreeSet<RelPath> {
+        let before = self.real(name);
+        let mut touched = self.project.set_buffer(name, text).unwrap_or_default();
+        touched.extend([before, self.real(name)]);
+        touched
     }
 
     pub(super) fn real(&self, name: &RelPath) -> RelPath {
