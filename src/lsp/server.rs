@@ -30,6 +30,8 @@ const QUIET: Duration = Duration::from_millis(10);
 const LONGEST_WAIT: Duration = Duration::from_millis(200);
 /// Lenses in other files follow an edit after this pause.
 const REFRESH_PAUSE: Duration = Duration::from_millis(200);
+/// How often an idle server asks where its folders' paths lead.
+const LOOK_AROUND: Duration = Duration::from_secs(1);
 
 pub(super) struct Server {
     pub(super) editor: Editor,
@@ -49,6 +51,7 @@ pub(super) struct Server {
     /// When the first disk event that waits came, and when to look again.
     disk: Option<(Instant, Instant)>,
     refresh_at: Option<Instant>,
+    look_around_at: Option<Instant>,
     /// A rebuild was begun and has not ended.
     is_broken: bool,
 }
@@ -70,6 +73,7 @@ impl Server {
             published,
             disk,
             refresh_at,
+            look_around_at: None,
             is_broken: false,
         }
     }
@@ -164,7 +168,7 @@ impl Server {
     }
 
     pub(super) fn next_deadline(&self) -> Option<Instant> {
-        self.disk.map(|(_, due)| due).into_iter().chain(self.refresh_at).min()
+        self.disk.map(|(_, due)| due).into_iter().chain(self.refresh_at).chain(self.look_around_at).min()
     }
 
     pub(super) fn do_what_is_due(&mut self) {
@@ -175,6 +179,9 @@ impl Server {
             } else {
                 self.catch_up();
             }
+        }
+        if self.look_around_at.take_if(|due| *due <= now).is_some() && !self.is_broken {
+            self.arrange();
         }
         if self.refresh_at.take_if(|due| *due <= now).is_some() {
             for feature in ["codeLens", "inlayHint"]
@@ -192,6 +199,9 @@ impl Server {
     /// Takes in every disk event that has come.
     pub(super) fn catch_up(&mut self) {
         self.disk = None;
+        if self.workspaces.iter().any(Workspace::is_displaced) {
+            self.arrange();
+        }
         let dirty: Vec<_> = self.workspaces.iter().map(|workspace| workspace.watch.take_dirty()).collect();
         let has_news = dirty.iter().any(|dirty| !dirty.is_empty());
         let mut dirty = dirty.into_iter();
@@ -277,6 +287,7 @@ impl Server {
 
     /// Makes the workspaces follow the folders, and scans those that are new.
     fn arrange(&mut self) {
+        self.look_around_at = Some(Instant::now() + LOOK_AROUND);
         let mut wanted: Vec<(Layout, Vec<Folder>)> = Vec::new();
         for (folder, layout) in self.folders.iter().map(|folder| Folder::find(folder)) {
             match wanted.iter_mut().find(|(known, _)| *known == layout) {
@@ -294,7 +305,7 @@ impl Server {
         }
         self.is_broken = true;
         let mut old = std::mem::take(&mut self.workspaces);
-        old.retain(|workspace| wanted.iter().any(|(layout, _)| layout == workspace.layout()));
+        old.retain(|workspace| wanted.iter().any(|(layout, folders)| workspace.serves(layout, folders)));
         for (layout, folders) in wanted {
             let kept =
                 old.iter().position(|workspace| *workspace.layout() == layout).map(|index| old.swap_remove(index));

@@ -1,7 +1,10 @@
 //! One project, with the editor's names for its files.
 
 use std::collections::{BTreeMap, BTreeSet};
+#[cfg(unix)]
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::buffer::Buffer;
 use super::watch::Watch;
@@ -23,19 +26,51 @@ pub(super) struct Workspace {
 pub(super) struct Folder {
     spelled: PathBuf,
     real: PathBuf,
+    /// What lay at `spelled`, and at the repository's top, when it was found.
+    own: Option<Identity>,
+    top: Option<Identity>,
+}
+
+/// Tells a folder from another that has taken its path. A number can be reused, and not every system has both.
+#[derive(Clone, Copy, PartialEq)]
+struct Identity {
+    number: (u64, u64),
+    created: Option<SystemTime>,
+}
+
+impl Identity {
+    fn of(path: &Path) -> Option<Identity> {
+        let metadata = path.metadata().ok()?;
+        #[cfg(unix)]
+        let number = (metadata.dev(), metadata.ino());
+        #[cfg(not(unix))]
+        let number = (0, 0);
+        Some(Identity { number, created: metadata.created().ok() })
+    }
 }
 
 impl Folder {
     pub(super) fn find(spelled: &Path) -> (Folder, Layout) {
+        let own = Identity::of(spelled);
         let real = dunce::canonicalize(spelled).unwrap_or_else(|_| spelled.to_owned());
         let layout = Layout::around(&real, Fallback::RepositoryTop);
-        (Folder { spelled: spelled.to_owned(), real }, layout)
+        (Folder { spelled: spelled.to_owned(), real, own, top: Identity::of(&layout.top) }, layout)
     }
 }
 
 impl Workspace {
     pub(super) fn layout(&self) -> &Layout {
         &self.project.analysis.layout
+    }
+
+    /// Whether a folder's path leads elsewhere now. No watch tells of a link or a folder further up that is replaced.
+    pub(super) fn is_displaced(&self) -> bool {
+        self.folders.iter().any(|folder| Identity::of(&folder.spelled) != folder.own)
+    }
+
+    /// Whether what it has read and watches is the project that these folders lead to.
+    pub(super) fn serves(&self, layout: &Layout, folders: &[Folder]) -> bool {
+        self.layout() == layout && self.folders.first().map(|it| it.top) == folders.first().map(|it| it.top)
     }
 
     /// What the editor's path is called in the repository, if it lies there.

@@ -28,7 +28,6 @@ type SystemWatcher = notify::RecommendedWatcher;
 const WATCHES_EACH_FOLDER: bool = !cfg!(any(windows, target_os = "macos"));
 /// The coarsest clock of a common file system.
 const CLOCK_STEP: Duration = Duration::from_secs(2);
-const POLL_FOR_TOP: Duration = Duration::from_millis(250);
 const BATCH: usize = 512;
 
 pub(super) struct Watch {
@@ -127,19 +126,8 @@ struct Registrar<'a> {
 
 impl Registrar<'_> {
     fn run(&mut self, journals: &mpsc::Receiver<Journal>) {
-        let mut is_top_gone = false;
-        loop {
-            let next =
-                if is_top_gone { journals.recv_timeout(POLL_FOR_TOP) } else { journals.recv().map_err(Into::into) };
-            match next {
-                Ok(journal) => self.register(journal),
-                Err(mpsc::RecvTimeoutError::Timeout) => {}
-                Err(mpsc::RecvTimeoutError::Disconnected) => return,
-            }
-            // The folder above may have gone too, and its watch with it.
-            if std::mem::replace(&mut is_top_gone, !self.marks.top.is_dir()) && !is_top_gone {
-                self.marks.mark(Dirty::Path(RelPath::default()));
-            }
+        for journal in journals {
+            self.register(journal);
         }
     }
 
