@@ -13,6 +13,7 @@ mod history;
 mod incremental;
 mod layers;
 mod limits;
+mod protocol;
 mod reports;
 mod rules;
 mod server;

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
@@ -24,6 +24,8 @@ pub(crate) struct Client {
     pub(crate) diagnostics: BTreeMap<String, Vec<Value>>,
     /// The server's other notifications and its requests.
     pub(crate) heard: Vec<Value>,
+    /// Each list of diagnostics as it came: the path, and its length.
+    pub(crate) lists: Vec<(String, usize)>,
     pub(crate) buffers: BTreeMap<String, String>,
     messages: Receiver<Value>,
     changes: usize,
@@ -37,14 +39,19 @@ impl Client {
 
     /// `overrides` is merged into the parameters of `initialize`.
     pub(crate) fn with(repo: &Repo, overrides: &Value) -> Client {
-        let mut command = repo.command("lsp --stdio");
+        Client::launch(repo, "--stdio", overrides)
+    }
+
+    pub(crate) fn launch(repo: &Repo, flags: &str, overrides: &Value) -> Client {
+        let mut command = repo.command(&format!("lsp {flags}"));
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (sender, messages) = channel();
         let mut output = BufReader::new(process.stdout.take().unwrap());
         std::thread::spawn(move || while read_message(&mut output).is_some_and(|it| sender.send(it).is_ok()) {});
-        let (offer, diagnostics, heard, buffers) = Default::default();
+        let (offer, diagnostics, heard, lists, buffers) = Default::default();
         let root = repo.root.clone();
-        let mut client = Client { process, root, offer, diagnostics, heard, buffers, messages, changes: 0, last_id: 0 };
+        let mut client =
+            Client { process, root, offer, diagnostics, heard, lists, buffers, messages, changes: 0, last_id: 0 };
 
         let edits = json!({ "documentChanges": true, "resourceOperations": ["create", "rename"] });
         let features = json!({
@@ -87,6 +94,15 @@ impl Client {
 
     pub(crate) fn notify(&mut self, method: &str, params: Value) {
         self.send(&call(method, params).to_string());
+    }
+
+    /// Answers the server's last request with this method, and gives that request's parameters.
+    pub(crate) fn answer(&mut self, method: &str, mut response: Value) -> Value {
+        let request = self.heard.iter().rfind(|it| it["method"] == method).expect("the server has asked").clone();
+        merge(&mut response, &json!({ "jsonrpc": "2.0", "id": request["id"] }));
+        self.send(&response.to_string());
+        self.settle();
+        request["params"].clone()
     }
 
     /// The whole response, error or not.
@@ -216,6 +232,17 @@ impl Client {
         message
     }
 
+    /// Reads on until the server has closed its output.
+    pub(crate) fn wait_for_exit(&mut self) -> Option<i32> {
+        loop {
+            match self.messages.recv_timeout(PATIENCE) {
+                Ok(_) => {}
+                Err(RecvTimeoutError::Timeout) => panic!("the server lives on"),
+                Err(RecvTimeoutError::Disconnected) => return self.process.wait().unwrap().code(),
+            }
+        }
+    }
+
     fn text(&self, path: &str) -> String {
         self.buffers.get(path).cloned().unwrap_or_else(|| std::fs::read_to_string(self.root.join(path)).unwrap())
     }
@@ -230,6 +257,7 @@ impl Client {
             Some("exposure/changed") => self.changes += 1,
             Some("textDocument/publishDiagnostics") => {
                 let path = self.path(&message["params"]["uri"]);
+                self.lists.push((path.clone(), items(&message["params"]["diagnostics"]).len()));
                 self.diagnostics.insert(path, items(&message["params"]["diagnostics"]).to_vec());
                 self.diagnostics.retain(|_, all| !all.is_empty());
             }
