@@ -23,6 +23,18 @@ step('a repository without instructions is left alone', function()
   editor.equal(exposure.statusline(), '')
 end)
 
+step('any one sign makes a repository a project', function()
+  local signs = { 'CLAUDE.local.md', 'AGENTS.override.md', 'ai-rulez.toml', '.config/ai-rulez/config.toml' }
+  for index, sign in ipairs(signs) do
+    local repository = vim.fs.abspath('vendor/' .. index)
+    vim.fn.mkdir(repository .. '/.git', 'p')
+    vim.fn.mkdir(vim.fs.dirname(repository .. '/' .. sign), 'p')
+    vim.fn.writefile({}, repository .. '/' .. sign)
+    editor.equal(require('exposure.root').find(repository .. '/docs/guide.md'), repository)
+  end
+  vim.fn.delete('vendor', 'rf')
+end)
+
 step(':Exposure starts the server from a source file, with the settings', function()
   vim.cmd.edit('services/payments/main.py')
   vim.cmd('Exposure show')

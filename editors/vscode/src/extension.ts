@@ -6,6 +6,7 @@ import { Refresh } from './refresh';
 import { registerReports } from './reports';
 import { Server } from './server';
 import { switchSetting } from './settings';
+import { watchForSigns } from './signs';
 import { registerStatus } from './status';
 
 let running: Server | undefined;
@@ -15,11 +16,15 @@ export function activate(context: vscode.ExtensionContext): void {
   const refresh = new Refresh();
   const server = new Server(context.extensionPath, log, () => refresh.schedule());
   running = server;
-  void server.restart();
+  const signs = watchForSigns(context.extension, () => {
+    signs.dispose();
+    server.wake();
+  });
 
   context.subscriptions.push(
     log,
     refresh,
+    signs,
     registerStatus(server, refresh),
     registerInventory(server, refresh, context.workspaceState),
     registerReports(server, refresh),
@@ -28,9 +33,9 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.commands.registerCommand('exposure.switchModel', () => switchSetting(context.extension, 'model')),
     vscode.commands.registerCommand('exposure.restart', () => server.restart()),
     vscode.commands.registerCommand('exposure.showLog', () => log.show()),
-    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.isAwake && server.restart()),
     vscode.workspace.onDidChangeConfiguration((change) => {
-      if (change.affectsConfiguration(PATH_SETTING)) void server.restart();
+      if (server.isAwake && change.affectsConfiguration(PATH_SETTING)) void server.restart();
     }),
   );
 }

@@ -33,6 +33,7 @@ export function registerInventory(server: Server, refresh: Refresh, state: vscod
   });
 
   async function fetchGroups(): Promise<Group[]> {
+    if (!server.isAwake) return [];
     try {
       const client = await server.connection();
       const { groups } = await client.sendRequest(protocol.tree, { ...refresh.target, groupBy: groupBy() });
@@ -51,9 +52,9 @@ export function registerInventory(server: Server, refresh: Refresh, state: vscod
   }
 
   void regroup(groupBy());
-  void vscode.commands.executeCommand('setContext', 'exposure.active', true);
   return vscode.Disposable.from(
     view,
+    refresh.event(() => vscode.commands.executeCommand('setContext', 'exposure.active', server.isAwake)),
     vscode.commands.registerCommand('exposure.groupByPhase', () => regroup('phase')),
     vscode.commands.registerCommand('exposure.groupByArea', () => regroup('area')),
   );

@@ -7,6 +7,7 @@ import * as protocol from './protocol';
 /** Runs the language server, one process at a time. */
 export class Server {
   private client: Client | undefined;
+  private wasWanted = false;
   private lastTransition: Promise<void> = Promise.resolve();
 
   constructor(
@@ -15,14 +16,25 @@ export class Server {
     private readonly onChange: () => void,
   ) {}
 
-  /** Waits for a start that is under way, and throws if there is no server after it. */
+  /** False until instructions are seen or a command needs the server. Until then the extension shows nothing. */
+  get isAwake(): boolean {
+    return this.wasWanted;
+  }
+
+  wake(): void {
+    if (!this.wasWanted) void this.restart();
+  }
+
+  /** Waits for the server to start, and throws if it does not run. */
   async connection(): Promise<Client> {
+    this.wake();
     await this.lastTransition;
     if (!this.client?.isRunning()) throw new Error('The exposure server is not running.');
     return this.client;
   }
 
   restart(): Promise<void> {
+    this.wasWanted = true;
     this.lastTransition = this.stop().then(() => this.start());
     return this.lastTransition;
   }

@@ -10,7 +10,7 @@ export function registerStatus(server: Server, refresh: Refresh): vscode.Disposa
   item.name = 'Exposure';
 
   async function update(): Promise<void> {
-    if (!vscode.workspace.workspaceFolders?.length) return item.hide();
+    if (!server.isAwake || !vscode.workspace.workspaceFolders?.length) return item.hide();
     try {
       const client = await server.connection();
       const status = await client.sendRequest(protocol.status, refresh.target);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import path from 'node:path';
 import { test } from 'node:test';
 import { withEditor } from './editor.mjs';
 
@@ -62,3 +63,43 @@ test('an untrusted folder with no configuration', (t) => {
     });
   });
 });
+
+/** A folder beside the fixture, with only these files. */
+function folderOf(files) {
+  return (fixture) => {
+    const folder = `${path.dirname(fixture)}/plain`;
+    for (const file of files) {
+      fs.mkdirSync(path.dirname(`${folder}/${file}`), { recursive: true });
+      fs.writeFileSync(`${folder}/${file}`, 'Be brief.\n');
+    }
+    return folder;
+  };
+}
+
+test('a folder with no instructions', (t) =>
+  withEditor({ prepare: folderOf(['README.md', 'node_modules/library/CLAUDE.md']) }, async (editor) => {
+    const step = (name, body) => editor.step(t, name, body);
+
+    await step('a Markdown file activates the extension, which shows nothing', async () => {
+      await editor.open('README.md');
+      await editor.command('Developer: Show Running Extensions');
+      await editor.see('.runtime-extensions-editor .monaco-list-row', /Exposure.*Activation/s);
+      await editor.command('Exposure: Show Log');
+      await editor.see('.output-view .view-lines');
+      assert.doesNotMatch(await editor.find('.output-view .view-lines').innerText(), /Starting/);
+      assert.equal(await editor.status().count(), 0);
+      assert.equal(await editor.find('.pane-header', /Session\sInventory/i).count(), 0);
+    });
+
+    await step('its first CLAUDE.md starts the server', async () => {
+      fs.writeFileSync(`${editor.repo}/CLAUDE.md`, 'Be brief.\n');
+      await editor.status('tokens').waitFor();
+      await editor.see('.output-view .view-lines', /Starting/);
+      await editor.see('.pane-header', /Session\sInventory/i);
+    });
+  }));
+
+test('a folder whose only instructions are in a nested .claude', (t) =>
+  withEditor({ prepare: folderOf(['apps/web/.claude/rules/style.md']) }, (editor) =>
+    editor.step(t, 'the server starts with no file open', () => editor.status('tokens').waitFor()),
+  ));

@@ -3,13 +3,17 @@ local M = {}
 -- A repository with none of these has no use for the server, whatever Markdown or JSON it holds.
 local signs = {
   'exposure.toml',
+  'ai-rulez.toml',
   '.ai-rulez',
+  '.config/ai-rulez',
   '.claude',
   '.agents',
   '.codex',
   '.mcp.json',
   'CLAUDE.md',
+  'CLAUDE.local.md',
   'AGENTS.md',
+  'AGENTS.override.md',
 }
 
 ---The project that holds a file, if it has instructions between there and its root.
@@ -30,8 +34,9 @@ function M.find(source)
   elseif repository then
     return nearest(signs) and repository
   end
-  -- Not `.claude` or `.codex`: the home folder has those.
-  return nearest({ '.ai-rulez' }) or nearest({ 'CLAUDE.md', 'AGENTS.md' })
+  -- Not `.claude`, `.codex` or `.config`: the home folder has those.
+  return nearest({ '.ai-rulez', 'ai-rulez.toml' })
+    or nearest({ 'CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', 'AGENTS.override.md' })
 end
 
 return M
