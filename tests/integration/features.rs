@@ -271,14 +271,17 @@ fn symbols() {
 #[test]
 fn our_own_requests_give_what_the_command_line_does() {
     let (repo, mut client) = workspace();
-    assert_eq!(client.request("exposure/report", json!({})), repo.json(""));
-    assert_eq!(client.request("exposure/inventory", json!({})), repo.json("inventory"));
+    assert_eq!(client.request("exposure/report", json!({})), repo.json("--tokenizer bytes"));
+    assert_eq!(client.request("exposure/inventory", json!({})), repo.json("inventory --tokenizer bytes"));
     for (method, arguments) in [("summary", ""), ("show", "show"), ("why", "why docs/é.md")] {
         let answer = client.request(&format!("exposure/{method}"), json!({ "uri": client.uri("docs/é.md") }));
-        assert_eq!(text(&answer["text"]), repo.text(arguments));
+        assert_eq!(text(&answer["text"]), repo.text(&format!("{arguments} --tokenizer bytes")));
     }
     let status = client.settle();
-    assert_eq!((&status["startTokens"], &status["startBudget"]), (&repo.json("")["start_tokens"], &100.into()));
+    assert_eq!(
+        (&status["startTokens"], &status["startBudget"]),
+        (&repo.json("--tokenizer bytes")["start_tokens"], &100.into())
+    );
     let tree = client.request("exposure/tree", json!({ "groupBy": "phase" }));
     assert_eq!(
         (&tree["groups"][0]["tokens"], &tree["groups"][0]["items"][0]["label"]),
