@@ -1,5 +1,7 @@
 //! `exposure init`.
 
+use std::io::Write;
+
 use anyhow::ensure;
 
 use super::args::Options;
@@ -9,7 +11,7 @@ use crate::draft::Draft;
 use crate::files::Store;
 use crate::fix::{Edit, Fix};
 use crate::project::analyse;
-use crate::text::counted;
+use crate::text::{counted, escape};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Destination {
@@ -20,6 +22,9 @@ pub(super) enum Destination {
 pub(super) fn run(options: &Options, destination: Destination) -> anyhow::Result<()> {
     let analysis = analyse(open::layout(options, Fallback::RepositoryTop)?, options.overrides()?, Store::Disk);
     let draft = Draft::new(&analysis);
+    for warning in &draft.warnings {
+        _ = writeln!(std::io::stderr(), "warning: {}", escape::line(warning));
+    }
     if destination == Destination::Screen {
         return options.print(&draft.toml());
     }

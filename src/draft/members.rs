@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::workspaces::{Standing, Workspaces};
 use super::{Area, Draft, is_claimable};
 use crate::analysis::Analysis;
 use crate::files::Folder;
-use crate::syntax::{Node, yaml};
 use crate::text::RelPath;
 
 const MANIFESTS: [&str; 8] = [
@@ -18,7 +18,7 @@ const MANIFESTS: [&str; 8] = [
     "build.gradle.kts",
     "composer.json",
 ];
-/// Each folder in one of these is a part, with or without a manifest.
+/// Each folder in one of these is a part. It needs a manifest only where a workspace has members there.
 const SHELVES: [&str; 9] =
     ["apps", "components", "crates", "libs", "modules", "packages", "plugins", "projects", "services"];
 /// What is in these belongs to no team of its own.
@@ -43,72 +43,53 @@ const SIDE_FOLDERS: [&str; 16] = [
 /// How far down a manifest makes a member where no workspace says so.
 const MEMBER_DEPTH: usize = 3;
 
-pub(super) fn draft(analysis: &Analysis) -> Draft {
-    let patterns = workspace_patterns(analysis);
-    let folders = analysis
-        .files
-        .walk()
-        .iter()
-        .filter_map(|(path, listing)| Some((path.below(&analysis.layout.root)?, &**listing)));
-    let is_part = |path: &str| {
-        is_claimable(path) && !path.split('/').any(|name| name.starts_with('.') || SIDE_FOLDERS.contains(&name))
-    };
-    let folders: Vec<(&str, &Folder)> =
-        folders.filter(|(path, listing)| is_part(path) && listing.entries().next().is_some()).collect();
-
-    let mut parts: Vec<RelPath> = Vec::new();
-    // The walk gives a folder before those in it, so a member's own members are left to it.
-    for (path, listing) in &folders {
-        if is_member(path, listing, &patterns) && parts.last().is_none_or(|last| !RelPath::new(path).is_within(last)) {
-            parts.push(RelPath::new(path));
-        }
-    }
+pub(super) fn draft(analysis: &Analysis, workspaces: &Workspaces) -> Draft {
+    let mut folders = workspaces.folders(&analysis.files, &analysis.layout.root);
+    folders.retain(|(path, listing, standing)| {
+        let is_aside = path.split('/').any(|name| name.starts_with('.') || SIDE_FOLDERS.contains(&name));
+        is_claimable(path) && !is_aside && listing.entries().next().is_some() && *standing != Standing::Excluded
+    });
+    let parts = parts(&folders, workspaces);
     let origin = if parts.is_empty() { "the top folders" } else { "the workspace members and top folders" };
     // Where `src` holds members, what lies beside them there is the main program.
     let is_split = parts.iter().any(|part| part.as_str().starts_with("src/"));
     let is_top = |path: &str| !path.strip_prefix(if is_split { "src/" } else { "" }).unwrap_or(path).contains('/');
-    let tops =
-        folders.iter().filter(|(path, _)| is_top(path) && !is_for_testing(path)).map(|(path, _)| RelPath::new(path));
-    let tops: Vec<RelPath> = tops.filter(|top| !parts.iter().any(|part| part.is_within(top))).collect();
-    let all: BTreeSet<RelPath> = parts.into_iter().chain(tops).collect();
+    let taken: BTreeSet<&str> = parts.iter().flat_map(RelPath::lineage).collect();
+    let tops = folders.iter().map(|(path, ..)| *path);
+    let tops = tops.filter(|path| is_top(path) && !is_for_testing(path) && !taken.contains(path)).map(RelPath::new);
+    let all: BTreeSet<RelPath> = parts.iter().cloned().chain(tops).collect();
     let areas =
         all.iter().map(|path| Area { name: path.name().to_owned(), paths: vec![path.to_string()], ..Area::default() });
-    Draft { origin: origin.into(), areas: areas.collect() }
+    Draft::of(origin, areas.collect())
+}
+
+/// The members, and the folders that look like one and hide none.
+fn parts(folders: &[(&str, &Folder, Standing)], workspaces: &Workspaces) -> Vec<RelPath> {
+    let members = folders.iter().filter(|(.., standing)| *standing == Standing::Member);
+    let groups: BTreeSet<&str> =
+        members.flat_map(|(path, ..)| path.match_indices('/').map(|(end, _)| &path[..end])).collect();
+    let mut parts: Vec<RelPath> = Vec::new();
+    for &(path, listing, standing) in folders {
+        let has_manifest = MANIFESTS.iter().any(|name| listing.holds(name));
+        let shelf = path.rsplit_once('/').map(|(parent, _)| parent).filter(|parent| SHELVES.contains(parent));
+        let is_part = match (standing, shelf) {
+            (Standing::Member, _) => true,
+            _ if groups.contains(path) => false,
+            // With the manifest of another language, it is as much a part as the members beside it.
+            (Standing::Fitting, _) => has_manifest,
+            (_, Some(shelf)) => has_manifest || !groups.contains(shelf),
+            _ if workspaces.lists_members => false,
+            _ => has_manifest && !SHELVES.contains(&path) && path.split('/').count() <= MEMBER_DEPTH,
+        };
+        // The walk gives a folder before those in it, so a member's own members are left to it.
+        if is_part && parts.last().is_none_or(|last| !RelPath::new(path).is_within(last)) {
+            parts.push(RelPath::new(path));
+        }
+    }
+    parts
 }
 
 fn is_for_testing(path: &str) -> bool {
     path.split(['-', '_', '/'])
         .any(|word| matches!(word, "test" | "tests" | "testing" | "bench" | "benches" | "benchmarks"))
-}
-
-fn is_member(path: &str, listing: &Folder, patterns: &[String]) -> bool {
-    let has_manifest = MANIFESTS.iter().any(|name| listing.holds(name));
-    let is_shelved = path.split_once('/').is_some_and(|(shelf, rest)| SHELVES.contains(&shelf) && !rest.contains('/'));
-    if patterns.is_empty() {
-        return is_shelved || (has_manifest && !SHELVES.contains(&path) && path.split('/').count() <= MEMBER_DEPTH);
-    }
-    let fitting = patterns.iter().rfind(|pattern| fast_glob::glob_match(pattern.trim_start_matches('!'), path));
-    fitting.map_or(is_shelved, |pattern| !pattern.starts_with('!') && (has_manifest || !pattern.contains("**")))
-}
-
-/// The members that npm, pnpm, Cargo, uv and Go are told of.
-fn workspace_patterns(analysis: &Analysis) -> Vec<String> {
-    let open = |name: &str| analysis.files.reader().open(&analysis.layout.root.join(name));
-    let strings = |root: Option<Node>, keys: &[&str]| {
-        let list = root.as_ref().and_then(|root| keys.iter().try_fold(root, |node, key| node.get(key)));
-        list.map_or(&[][..], Node::items).iter().filter_map(Node::as_str).map(str::to_owned).collect::<Vec<_>>()
-    };
-    let npm = open("package.json").and_then(|file| file.doc.json().ok());
-    let toml = |name| open(name).and_then(|file| file.doc.toml().ok());
-    let go = open("go.work")
-        .map(|file| file.text().split_whitespace().filter(|word| word.starts_with("./")).map(str::to_owned).collect());
-    let patterns = [
-        strings(npm.clone(), &["workspaces"]),
-        strings(npm, &["workspaces", "packages"]),
-        strings(open("pnpm-workspace.yaml").and_then(|file| Some(yaml::parse(file.text()).ok()?.root)), &["packages"]),
-        strings(toml("Cargo.toml"), &["workspace", "members"]),
-        strings(toml("pyproject.toml"), &["tool", "uv", "workspace", "members"]),
-        go.unwrap_or_default(),
-    ];
-    patterns.concat().iter().map(|pattern| pattern.replacen("./", "", 1).trim_end_matches('/').to_owned()).collect()
 }

@@ -2,10 +2,18 @@
 
 mod codeowners;
 mod members;
+mod patterns;
+mod sources;
+mod teams;
 mod terms;
+mod workspaces;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
+
+use codeowners::Codeowners;
+use sources::Sources;
+use workspaces::Workspaces;
 
 use crate::analysis::Analysis;
 use crate::config::areas::UNCLASSIFIED;
@@ -34,6 +42,8 @@ pub(crate) struct Draft {
     /// What it was drawn from.
     pub(crate) origin: String,
     pub(crate) areas: Vec<Area>,
+    /// What it could not be drawn from, and why.
+    pub(crate) warnings: Vec<String>,
 }
 
 #[derive(Default)]
@@ -43,11 +53,16 @@ pub(crate) struct Area {
     /// Claims, from the project root.
     paths: Vec<String>,
     terms: BTreeSet<String>,
+    /// It only keeps folders out of other areas, so it has no words of its own.
+    is_gap: bool,
 }
 
 impl Draft {
     pub(crate) fn new(analysis: &Analysis) -> Draft {
-        let mut draft = codeowners::draft(analysis).unwrap_or_else(|| members::draft(analysis));
+        let (root, mut sources) = (&analysis.layout.root, Sources::new(analysis));
+        let of_teams = Codeowners::find(&mut sources, root).and_then(|codeowners| teams::draft(analysis, &codeowners));
+        let mut draft = of_teams.unwrap_or_else(|| members::draft(analysis, &Workspaces::read(&mut sources, root)));
+        draft.warnings = sources.warnings;
         draft.make_names_unique();
         terms::propose(analysis, &mut draft.areas);
         draft
@@ -73,17 +88,29 @@ impl Draft {
         out
     }
 
+    fn of(origin: &str, areas: Vec<Area>) -> Draft {
+        Draft { origin: origin.to_owned(), areas, warnings: Vec::new() }
+    }
+
     /// Namesakes take their whole path, and failing that a number.
     fn make_names_unique(&mut self) {
-        let plain: Vec<String> = self.areas.iter().map(|area| kebab(&area.name)).collect();
+        let mut uses: BTreeMap<String, usize> = BTreeMap::new();
+        for area in &mut self.areas {
+            area.name = kebab(&area.name);
+            *uses.entry(area.name.clone()).or_default() += 1;
+        }
         let mut taken = BTreeSet::from([UNCLASSIFIED.to_owned(), String::new()]);
-        for (area, name) in self.areas.iter_mut().zip(&plain) {
-            let is_shared = plain.iter().filter(|other| *other == name).count() > 1;
-            let base = if is_shared || name.is_empty() { kebab(&area.paths[0]) } else { name.clone() };
-            let numbered = (2..=plain.len() + 2)
-                .map(|number| format!("{}-{number}", if base.is_empty() { "area" } else { &base }));
-            area.name =
-                std::iter::once(base.clone()).chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or(base);
+        let mut last_numbers: BTreeMap<String, usize> = BTreeMap::new();
+        for area in &mut self.areas {
+            if uses[&area.name] > 1 || area.name.is_empty() {
+                area.name = kebab(&area.paths[0]);
+            }
+            let base = if area.name.is_empty() { "area".to_owned() } else { area.name.clone() };
+            let number = last_numbers.entry(base.clone()).or_insert(1);
+            while !taken.insert(area.name.clone()) {
+                *number += 1;
+                area.name = format!("{base}-{number}");
+            }
         }
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn propose(analysis: &Analysis, areas: &mut [Area]) {
     let project =
         [package_name(analysis, root), analysis.files.absolute(root).rsplit('/').next().map(str::to_lowercase)];
     let mut users: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
-    for (index, area) in areas.iter().enumerate() {
+    for (index, area) in areas.iter().enumerate().filter(|(_, area)| !area.is_gap) {
         for folder in area.paths.iter().filter(|path| !path.starts_with('!')).map(|path| root.join(path)) {
             for name in [Some(folder.name().to_lowercase()), package_name(analysis, &folder)].into_iter().flatten() {
                 users.entry(name).or_default().insert(index);

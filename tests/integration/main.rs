@@ -6,6 +6,7 @@ mod adoption;
 mod cases;
 mod checkouts;
 mod ci;
+mod draft;
 mod features;
 mod fixes;
 mod generated;
