@@ -54,6 +54,10 @@ impl Checkout {
         }
     }
 
+    pub(super) fn files(&self) -> Vec<PathBuf> {
+        self.repository.as_ref().map(|it| [vec![it.index_file()], it.exclude_files()].concat()).unwrap_or_default()
+    }
+
     pub(super) fn rules(&self) -> Rules {
         Rules::new(&self.excludes, self.ignores_case)
     }
@@ -117,15 +121,10 @@ impl Files {
         above.any(|folder| self.folders.get(folder).is_some_and(|listing| listing.holds(GIT)))
     }
 
-    /// The files outside the working tree whose change can alter an answer.
-    pub(crate) fn git_files(&self) -> Vec<PathBuf> {
-        let repository = self.checkout.repository.as_ref();
-        repository.map(|it| [vec![it.index_file()], it.exclude_files()].concat()).unwrap_or_default()
-    }
-
     /// Git rewrites its index far more often than it changes which files that holds.
     pub(super) fn reopen_checkout(&mut self, changes: &mut Changes) {
         let old = std::mem::replace(&mut self.checkout, Checkout::open(&self.top));
+        self.journal().git_files = self.checkout.files();
         changes.everything |=
             (&old.excludes, old.ignores_case) != (&self.checkout.excludes, self.checkout.ignores_case);
         if let Some(old) = old.index.get() {
@@ -150,7 +149,7 @@ impl Files {
                 match kind {
                     EntryKind::Folder if !rules.cover(&path, true) => pending.push((path, rules.clone())),
                     EntryKind::File | EntryKind::Link if !self.is_tracked(&path) && !rules.cover(&path, false) => {
-                        found.push((path, kind))
+                        found.push((path, kind));
                     }
                     _ => {}
                 }

@@ -60,8 +60,10 @@ pub(crate) struct Files {
 
 impl Files {
     pub(crate) fn new(top: PathBuf, root: RelPath, client_folders: ClientFolders, store: Store) -> Files {
+        let checkout = checkout::Checkout::open(&top);
+        let journal = Mutex::new(Journal { git_files: checkout.files(), ..Journal::default() });
         Files {
-            checkout: checkout::Checkout::open(&top),
+            checkout,
             top,
             root,
             client_folders,
@@ -75,7 +77,7 @@ impl Files {
             walk: OnceLock::new(),
             first_matches: DashMap::default(),
 
-            journal: Mutex::default(),
+            journal,
             disk_reads: AtomicUsize::new(0),
         }
     }

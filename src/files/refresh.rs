@@ -1,6 +1,7 @@
 //! Brings the caches up to date with the disk and the editor, and says what changed.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -39,6 +40,8 @@ pub(crate) struct Journal {
     /// When the first of `listed` was read.
     pub(crate) since: Option<SystemTime>,
     pub(crate) read: Vec<(RelPath, Stamp)>,
+    /// Git's own files whose change can alter an answer.
+    pub(crate) git_files: Vec<PathBuf>,
 }
 
 impl Journal {
@@ -48,7 +51,7 @@ impl Journal {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.listed.is_empty() && self.read.is_empty()
+        self.listed.is_empty() && self.read.is_empty() && self.git_files.is_empty()
     }
 }
 

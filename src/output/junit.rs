@@ -1,4 +1,4 @@
-//! Findings as JUnit XML: a test case for each, which fails if the finding fails the run and is skipped if not.
+//! Findings as `JUnit` XML: a test case for each, which fails if the finding fails the run and is skipped if not.
 
 use std::fmt::Write;
 

@@ -39,6 +39,8 @@ pub(super) struct Watch {
 struct Marks {
     top: PathBuf,
     dirty: DashSet<Dirty>,
+    /// Git's index and ignore files, which may lie anywhere.
+    git_files: DashSet<PathBuf>,
     /// Something was marked since the main loop last asked.
     is_fresh: AtomicBool,
     events: UnboundedSender<Event>,
@@ -46,8 +48,13 @@ struct Marks {
 
 impl Watch {
     pub(super) fn start(top: &Path, events: UnboundedSender<Event>, outbox: Outbox) -> Watch {
-        let marks =
-            Arc::new(Marks { top: top.to_owned(), dirty: DashSet::new(), is_fresh: AtomicBool::new(false), events });
+        let marks = Arc::new(Marks {
+            top: top.to_owned(),
+            dirty: DashSet::new(),
+            git_files: DashSet::new(),
+            is_fresh: AtomicBool::new(false),
+            events,
+        });
         let (journals, received) = mpsc::channel();
         let (for_events, for_thread) = (marks.clone(), marks.clone());
         std::thread::spawn(move || {
@@ -105,8 +112,10 @@ impl Marks {
         };
         let keeps_its_name = matches!(event.kind, EventKind::Modify(kind) if !matches!(kind, ModifyKind::Name(_)));
         for native in &event.paths {
+            if self.git_files.iter().any(|file| *file == *native || (!keeps_its_name && file.starts_with(native))) {
+                self.mark(Dirty::Git);
+            }
             match RelPath::from_native(&self.top, native) {
-                Some(path) if path.as_str() == ".git/index" => self.mark(Dirty::Git),
                 Some(path) if path.as_str().starts_with(".git/") => {}
                 Some(path) if keeps_its_name && native.is_dir() => self.mark(Dirty::Listing(path)),
                 Some(path) => self.mark(Dirty::Path(path)),
@@ -152,6 +161,14 @@ impl Registrar<'_> {
                 self.add(batch.iter().map(|folder| PathOp::watch_non_recursive(folder.to_native(top))).collect());
             }
         }
+        for file in &journal.git_files {
+            let Some(folder) = file.parent() else { continue };
+            let folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
+            self.marks.git_files.insert(folder.join(file.file_name().unwrap_or_default()));
+            if WATCHES_EACH_FOLDER || !folder.starts_with(&self.marks.top) {
+                _ = self.watcher.watch(&folder, RecursiveMode::NonRecursive);
+            }
+        }
         self.find_missed(&journal);
     }
 
@@ -177,6 +194,11 @@ impl Registrar<'_> {
         let is_recent = |metadata: &std::fs::Metadata| metadata.modified().is_ok_and(|time| time >= since);
         for folder in journal.listed.iter().filter(|folder| metadata(folder).is_none_or(|it| is_recent(&it))) {
             self.marks.mark(Dirty::Listing(folder.clone()));
+        }
+        if journal.since.is_some()
+            && journal.git_files.iter().any(|file| file.metadata().is_ok_and(|it| is_recent(&it)))
+        {
+            self.marks.mark(Dirty::Git);
         }
         // A second write within one step of the clock leaves the stamp alone, so a new file is read once more.
         let new: FxHashSet<&str> = journal.listed.iter().map(RelPath::as_str).collect();
@@ -205,6 +227,7 @@ mod tests {
         Marks {
             top: top.to_owned(),
             dirty: DashSet::new(),
+            git_files: DashSet::new(),
             is_fresh: AtomicBool::new(false),
             events: tokio::sync::mpsc::unbounded_channel().0,
         }
@@ -248,7 +271,11 @@ mod tests {
             Registrar { watcher: &mut watcher, marks: &marks(top.path()), outbox: &outbox, has_warned: false };
         for _ in 0..2 {
             let read = vec![(RelPath::new("b/CLAUDE.md"), Stamp::of(&top.path().metadata().unwrap()))];
-            registrar.register(Journal { listed: ["a", "b", "c"].map(RelPath::new).into(), read, since: None });
+            registrar.register(Journal {
+                listed: ["a", "b", "c"].map(RelPath::new).into(),
+                read,
+                ..Journal::default()
+            });
         }
         drop(outbox);
         let mut text = String::new();
