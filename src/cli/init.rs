@@ -37,8 +37,8 @@ pub(super) fn run(options: &Options, destination: Destination) -> anyhow::Result
     write::apply(&analysis, &Fix::new("Draft an area map", Edit::Create(own, draft.toml())))?;
     options.print(&format!(
         "Wrote {name}: {} from {}.\n\
-         Its terms are proposals: keep those that only one team uses. Then run `exposure validate`, and\n\
-         `exposure accept --reason \"...\"` for the findings that may stay.\n",
+         It has no terms yet: give each area the words that no other team needs. Then run `exposure validate`,\n\
+         and `exposure accept --reason \"...\"` for the findings that may stay.\n",
         counted(draft.areas.len(), "area"),
         draft.origin
     ))

@@ -52,6 +52,7 @@ pub(crate) struct Area {
     owner: String,
     /// Claims, from the project root.
     paths: Vec<String>,
+    /// Only proposals: a name in shared text is seldom a leak.
     terms: BTreeSet<String>,
     /// It only keeps folders out of other areas, so it has no words of its own.
     is_gap: bool,
@@ -60,8 +61,11 @@ pub(crate) struct Area {
 impl Draft {
     pub(crate) fn new(analysis: &Analysis) -> Draft {
         let (root, mut sources) = (&analysis.layout.root, Sources::new(analysis));
-        let of_teams = Codeowners::find(&mut sources, root).and_then(|codeowners| teams::draft(analysis, &codeowners));
-        let mut draft = of_teams.unwrap_or_else(|| members::draft(analysis, &Workspaces::read(&mut sources, root)));
+        let codeowners = Codeowners::find(&mut sources, root);
+        let mut draft = members::draft(analysis, &Workspaces::read(&mut sources, root));
+        if let Some(codeowners) = codeowners {
+            draft = teams::draft(analysis, &codeowners, draft);
+        }
         draft.warnings = sources.warnings;
         draft.make_names_unique();
         terms::propose(analysis, &mut draft.areas);
@@ -71,7 +75,8 @@ impl Draft {
     pub(crate) fn toml(&self) -> String {
         let mut out = format!(
             "# The parts of this repository, drafted from {}.\n\
-             # A term is a word that belongs to one area alone. In the text that every session starts with, it is a leak.\n\n\
+             # A term is a word that belongs to one area alone. In the text that every session starts with, it is a leak.\n\
+             # Add only words that other teams never need. The candidates are just the names of folders and packages.\n\n\
              [exposure]\n# start_budget = 6000  # fail when a session starts with more tokens than this\n",
             self.origin
         );
@@ -80,7 +85,10 @@ impl Draft {
             if !area.owner.is_empty() {
                 _ = writeln!(out, "owner = {}", escape::toml(&area.owner));
             }
-            _ = writeln!(out, "paths = {}\nterms = {}", list(&area.paths), list(&area.terms));
+            _ = writeln!(out, "paths = {}\nterms = []", list(&area.paths));
+            if !area.terms.is_empty() {
+                _ = writeln!(out, "# Candidates: {}", list(&area.terms).replace('\n', "\n# "));
+            }
             if area.is_tooling() {
                 out += "shared = true\n";
             }

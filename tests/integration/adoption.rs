@@ -8,10 +8,11 @@ use crate::support::{AI_RULEZ, AREAS, Output, Repo, assert_holds, items, skill};
 
 fn drafted(repo: &Repo) -> serde_json::Value {
     repo.text("init");
-    items(&repo.json("areas")["areas"])
-        .iter()
-        .map(|it| json!([it["name"], it["owner"], it["paths"], it["terms"]]))
-        .collect()
+    items(&repo.json("areas")["areas"]).iter().map(|it| json!([it["name"], it["owner"], it["paths"]])).collect()
+}
+
+fn candidates(repo: &Repo) -> Vec<String> {
+    repo.read("exposure.toml").lines().filter_map(|line| line.strip_prefix("# Candidates: ")).map(Into::into).collect()
 }
 
 #[test]
@@ -22,6 +23,8 @@ fn three_commands_end_green() {
         ("CLAUDE.md", "Billing first. @gone.md\n"),
     ]);
     repo.text("init");
+    assert_eq!(repo.codes(""), ["CLAUDE.md EX301"]);
+    repo.write("exposure.toml", repo.read("exposure.toml").replace("terms = []\n# Candidates:", "terms ="));
     assert_eq!(repo.run("validate").code, 2);
     assert_holds(&repo.text("accept --reason known"), &["Added 2 acceptances to exposure.toml."]);
     assert_eq!(repo.run("validate --strict").code, 0);
@@ -36,7 +39,8 @@ fn init_prefers_codeowners() {
         ("pay/package.json", r#"{"name": "@acme/pay"}"#),
         ("libs/tax/a.rs", ""),
     ]);
-    assert_eq!(drafted(&repo), json!([["billing", "@acme/billing-team", ["pay", "libs/tax"], ["@acme/pay"]]]));
+    assert_eq!(drafted(&repo), json!([["billing", "@acme/billing-team", ["pay", "libs/tax"]]]));
+    assert_eq!(candidates(&repo), [r#"["@acme/pay"]"#]);
 }
 
 #[test]
@@ -47,19 +51,14 @@ fn init_falls_back_to_workspace_members() {
         ("parts/utils/package.json", r#"{"name": "@acme/utils"}"#),
         ("parts/old/package.json", "{}"),
     ]);
-    assert_eq!(
-        drafted(&repo),
-        json!([["checkout", "", ["parts/checkout"], ["checkout"]], ["utils", "", ["parts/utils"], []]])
-    );
+    assert_eq!(drafted(&repo), json!([["checkout", "", ["parts/checkout"]], ["utils", "", ["parts/utils"]]]));
+    assert_eq!(candidates(&repo), [r#"["checkout"]"#]);
 }
 
 #[test]
 fn init_gives_the_main_program_an_area_beside_its_members_and_tests_none() {
     let repo = Repo::new(&[("src/addons/mailer/pyproject.toml", ""), ("src/core/a.py", ""), ("load_tests/a.py", "")]);
-    assert_eq!(
-        drafted(&repo),
-        json!([["mailer", "", ["src/addons/mailer"], ["mailer"]], ["core", "", ["src/core"], []]])
-    );
+    assert_eq!(drafted(&repo), json!([["mailer", "", ["src/addons/mailer"]], ["core", "", ["src/core"]]]));
 }
 
 #[test]

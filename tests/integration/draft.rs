@@ -91,7 +91,7 @@ fn a_last_star_stays_on_its_level() {
     let owners = "/svc/pay/ @a/pay\n/svc/* @a/base\n/bare/* @a/base\n";
     let expected = [("svc", "@a/base"), ("svc/pay", "@a/pay"), ("svc/x", ""), ("bare/x", "")];
     let claims = assert_owners(&[("CODEOWNERS", owners)], &expected);
-    assert_eq!(claims, json!([["pay", ["svc/pay"]], ["base", ["svc", "!svc/x"]]]));
+    assert_eq!(claims, json!([["pay", ["svc/pay"]], ["base", ["svc", "!svc/x"]], ["bare", ["bare"]]]));
 }
 
 #[test]
@@ -136,8 +136,35 @@ fn a_project_in_a_subfolder_follows_the_file_of_its_repository() {
 
 #[test]
 fn namesakes_take_their_path_and_then_a_number() {
-    let report = drafted(&with_folders(&[("CODEOWNERS", "api/ @bob\n")], &["a/api", "é/api", "ü/api"]));
+    let owners = "/a/api/ @ann\n/é/api/ @bob\n/ü/api/ @cy\n";
+    let report = drafted(&with_folders(&[("CODEOWNERS", owners)], &["a/api", "é/api", "ü/api"]));
     assert_eq!(claims(&report), json!([["a-api", ["a/api"]], ["api", ["é/api"]], ["api-2", ["ü/api"]]]));
+}
+
+#[test]
+fn a_list_of_people_is_one_area() {
+    let owners = "/a/ @ann @bob\n/b/ @Bob @ann\n/c/ @ann\n";
+    let report = drafted(&with_folders(&[("CODEOWNERS", owners)], &["a", "b", "c"]));
+    assert_eq!(claims(&report), json!([["ann-bob", ["a", "b"]], ["c", ["c"]]]));
+}
+
+#[test]
+fn members_without_an_owner_stand_beside_the_teams() {
+    let files =
+        [("CODEOWNERS", "/js/web/kit/ @a/design\n/js/api/ @a/api\n"), ("pnpm-workspace.yaml", "packages: [js/*]")];
+    let repo = with_folders(&files, &["js/web/kit"]);
+    ["api", "jobs", "web"].iter().for_each(|name| repo.write(&format!("js/{name}/package.json"), "{}"));
+    let expected = json!([["design", ["js/web/kit"]], ["api", ["js/api"]], ["jobs", ["js/jobs"]], ["web", ["js/web"]]]);
+    assert_eq!(claims(&drafted(&repo)), expected);
+}
+
+#[test]
+fn a_draft_has_no_terms_however_many_it_proposes() {
+    let repo = with_folders(&[("CODEOWNERS", "/shipping-*/ @a/ship\n"), ("CLAUDE.md", "See shipping-zone-1.\n")], &[]);
+    (0..20).for_each(|index| repo.write(&format!("shipping-zone-{index}/a.rs"), ""));
+    assert_eq!(drafted(&repo)["areas"][0]["terms"], json!([]));
+    assert_holds(&repo.read("exposure.toml"), &["# Candidates: [\n#   \"shipping-zone-0\",\n"]);
+    assert_eq!(repo.codes(""), [""; 0]);
 }
 
 #[test]
