@@ -41,7 +41,7 @@ pub fn syntax(bytes: &[u8]) {
     check_tree(doc.json(), &check);
     check_tree(doc.toml(), &check);
 
-    let entry = NewAccept { path: "a".into(), code: "AR9W0", matches: text.into(), reason: "b".into() };
+    let entry = NewAccept { path: "a".into(), code: "AR9W0", matches: text.into(), count: Some(1), reason: "b".into() };
     if let Some((span, addition)) = insert_accepts(text, &[entry]) {
         let mut edited = [&text[..span.start], &addition, &text[span.end..]].concat();
         let root = toml::parse(&edited).unwrap();

@@ -1,6 +1,6 @@
 //! `exposure accept`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::{Context, ensure};
 
@@ -8,6 +8,7 @@ use super::args::{Accept, Options};
 use super::{explain, open, write};
 use crate::config::layout::Fallback;
 use crate::config::write::NewAccept;
+use crate::fix::accept::Additions;
 use crate::fix::apply::try_out;
 use crate::fix::{Fix, accept};
 use crate::project::Reported;
@@ -36,22 +37,26 @@ pub(super) fn run(options: &Options, arguments: &Accept) -> anyhow::Result<()> {
     };
     let (chosen, left): (Vec<&Reported>, Vec<_>) =
         project.findings().into_iter().filter(is_chosen).partition(|it| it.finding.rule.can_be_accepted());
-    let mut by_target: BTreeMap<RelPath, BTreeSet<NewAccept>> = BTreeMap::new();
+    let mut by_target: BTreeMap<RelPath, BTreeMap<NewAccept, usize>> = BTreeMap::new();
     for Reported { finding, .. } in &chosen {
-        by_target
-            .entry(accept::target(analysis, finding.rule))
-            .or_default()
-            .insert(accept::entry(analysis, finding, reason));
+        let entries = by_target.entry(accept::target(analysis, finding.rule)).or_default();
+        *entries.entry(accept::entry(analysis, finding, reason)).or_default() += 1;
     }
 
     let mut page = Page::default();
     let mut fix = Fix { title: "Accept".into(), edits: Vec::new() };
     for (target, entries) in by_target {
-        let edit = accept::edit(analysis, &target, &entries.iter().cloned().collect::<Vec<_>>());
-        let name = analysis.show(&target);
-        fix.edits
-            .push(edit.with_context(|| format!("{name} cannot take an entry of lint.accept; nothing was written"))?);
-        page.line(format!("Added {} to {name}.", counted(entries.len(), "acceptance")));
+        let (name, total) = (analysis.show(&target), entries.len());
+        let entries = entries.into_iter().map(|(entry, count)| NewAccept { count: Some(count), ..entry });
+        let Additions { edits, raised } = accept::additions(analysis, &target, entries.collect())
+            .with_context(|| format!("{name} cannot take an entry of lint.accept; nothing was written"))?;
+        fix.edits.extend(edits);
+        if total > raised {
+            page.line(format!("Added {} to {name}.", counted(total - raised, "acceptance")));
+        }
+        if raised > 0 {
+            page.line(format!("Raised the count of {} in {name}.", counted(raised, "acceptance")));
+        }
         if target.name() == "config.local.toml" {
             page.line("Its list replaces the shared one here, but CI will not see it. For CI, accept with --no-local.");
         }

@@ -23,6 +23,8 @@ pub(crate) struct Accept {
     pub(crate) path: PathGlob,
     pub(crate) matches: Option<Placed<String>>,
     pub(crate) line: Option<usize>,
+    /// The most findings that it covers.
+    pub(crate) count: Option<Placed<usize>>,
     pub(crate) reason: Placed<String>,
 }
 

@@ -9,7 +9,7 @@ use strum::{Display, EnumString};
 use super::accepts::{Accept, Accepts};
 use super::layers::Layers;
 use super::shape::{LEVELS, PROFILES, THRESHOLDS};
-use super::{Overrides, Placed, Problem, must_be};
+use super::{OWN_FILE, Overrides, Placed, Problem, must_be};
 use crate::files::Place;
 use crate::syntax::glob::GlobList;
 use crate::syntax::{Field, Node};
@@ -227,6 +227,12 @@ impl LintReader<'_> {
         }
         let code = self.code(&rule.value, node.get("rule")?.span)?;
         let path = layers.globs(node.get("path")?.one_or_many(), self.errors).pop()?;
-        Some(Accept { header, index, code, written_rule: rule.value, path, matches: text("match"), line, reason })
+        // The key is ours, so in ai-rulez's file it means nothing.
+        let count = node.entry("count").filter(|_| header.path().name() == OWN_FILE).and_then(|entry| {
+            let value = self.count(entry, &format!("lint.accept[{index}]"), 1)?;
+            Some(Placed { value, place: layers.place(entry.node.span) })
+        });
+        let matches = text("match");
+        Some(Accept { header, index, code, written_rule: rule.value, path, matches, line, count, reason })
     }
 }

@@ -156,6 +156,7 @@ const ACCEPT: &[Key] = &[
     key("path", Shape::Text(Meaning::File), "The file of the finding, or a glob."),
     key("match", TEXT, "Text that the message must hold, in the same letter case. Give this, `line` or both."),
     key("line", Shape::Count, "The line that `validate` reports."),
+    key("count", Shape::Count, "The most findings that it covers. Default: any number. Only in `exposure.toml`."),
     key("reason", TEXT, "Why the finding may stay. Required."),
 ];
 

@@ -11,13 +11,17 @@ pub(crate) struct NewAccept {
     pub(crate) path: String,
     pub(crate) code: &'static str,
     pub(crate) matches: String,
+    pub(crate) count: Option<usize>,
     pub(crate) reason: String,
 }
 
 impl NewAccept {
-    fn pairs(&self) -> [String; 4] {
-        let values = [("rule", self.code), ("path", &self.path), ("match", &self.matches), ("reason", &self.reason)];
-        values.map(|(key, value)| format!("{key} = {}", escape::toml(value)))
+    fn pairs(&self) -> Vec<String> {
+        let values = [("rule", self.code), ("path", &self.path), ("match", &self.matches)];
+        let mut pairs = values.map(|(key, value)| format!("{key} = {}", escape::toml(value))).to_vec();
+        pairs.extend(self.count.map(|count| format!("count = {count}")));
+        pairs.push(format!("reason = {}", escape::toml(&self.reason)));
+        pairs
     }
 }
 
@@ -101,8 +105,13 @@ mod tests {
     use super::*;
 
     fn add(text: &str) -> String {
-        let entry =
-            NewAccept { path: "a.md".into(), code: "AR9W0", matches: "term \"x\"".into(), reason: "why".into() };
+        let entry = NewAccept {
+            path: "a.md".into(),
+            code: "AR9W0",
+            matches: "term \"x\"".into(),
+            count: None,
+            reason: "why".into(),
+        };
         let (span, addition) = insert_accepts(text, &[entry]).unwrap();
         [&text[..span.start], &addition, &text[span.end..]].concat()
     }

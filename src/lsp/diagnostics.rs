@@ -187,15 +187,16 @@ pub(super) fn diagnostic(view: &EditorView<'_>, real: &RelPath, reported: &Repor
         code: Some(NumberOrString::String(finding.rule.code.into())),
         source: Some(SOURCE.into()),
         message: finding.message.clone(),
-        related_information: takes_related.then(|| related(view, real, finding)).filter(|it| !it.is_empty()),
+        related_information: takes_related.then(|| related(view, real, reported)).filter(|it| !it.is_empty()),
         ..Diagnostic::default()
     }
 }
 
-fn related(view: &EditorView<'_>, real: &RelPath, finding: &Finding) -> Vec<DiagnosticRelatedInformation> {
+fn related(view: &EditorView<'_>, real: &RelPath, reported: &Reported) -> Vec<DiagnosticRelatedInformation> {
+    let (finding, spent) = (&*reported.finding, reported.spent_count(view.analysis));
     let source = (finding.place.file.real == *real).then(|| source_of(view, finding)).flatten();
     let source = source.iter().map(|source| (source, "Generated from this file; edit it there"));
-    let related = finding.shown_related().iter().map(|it| (&it.place, it.message.as_str())).chain(source);
+    let related = finding.shown_related().iter().chain(&spent).map(|it| (&it.place, it.message.as_str())).chain(source);
     let related = related.filter_map(|(place, message)| {
         Some(DiagnosticRelatedInformation { location: view.location(place)?, message: message.into() })
     });

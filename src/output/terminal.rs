@@ -76,7 +76,7 @@ fn excerpt(reported: &Reported, analysis: &Analysis) -> Group<'static> {
         }
         None => title.element(Origin::path(path)),
     };
-    for related in finding.related.iter().take(MOST_RELATED) {
+    for related in finding.related.iter().take(MOST_RELATED).chain(&reported.spent_count(analysis)) {
         let note = format!("{} ({}:{})", related.message, analysis.show(related.place.path()), related.place.line());
         group = group.element(Level::NOTE.message(escape::line(&note).into_owned()));
     }

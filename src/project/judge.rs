@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::counts::{Share, share_out};
 use super::fingerprint::fingerprints;
 use super::merge::merged;
 use crate::analysis::Analysis;
@@ -25,6 +26,8 @@ pub(crate) struct Reported {
     pub(crate) accepted: Option<Acceptance>,
     /// The acceptances that it keeps from going stale.
     pub(super) uses: Vec<usize>,
+    /// Set if only entries with a count can cover it.
+    pub(super) share: Option<Box<Share>>,
 }
 
 #[derive(Clone)]
@@ -43,7 +46,7 @@ impl Reported {
     }
 }
 
-/// The findings of one file, in the order in which they are reported.
+/// The findings of one file, in the order in which they are reported. Counts are spent as if it were the only file.
 pub(super) fn judge(analysis: &Analysis, raw: &[Arc<Finding>]) -> Vec<Reported> {
     let config = &analysis.config;
     // Their file's text is searched once, and not for each of them.
@@ -60,13 +63,18 @@ pub(super) fn judge(analysis: &Analysis, raw: &[Arc<Finding>]) -> Vec<Reported> 
                 config.baseline.reason(&print).map(|reason| Acceptance::Baseline { reason: reason.to_owned() });
         }
     }
+    for reported in reported.iter_mut().filter(|it| it.is_open() && !it.uses.is_empty()) {
+        reported.share = Some(Box::new(Share::new(analysis, &reported.finding, &reported.uses)));
+    }
+    share_out(analysis, reported.iter_mut());
     reported
 }
 
 fn judge_one(analysis: &Analysis, finding: Arc<Finding>, has_marks: bool) -> Option<Reported> {
     let (config, rule) = (&analysis.config, finding.rule);
     let lint = &config.lint;
-    let mut reported = Reported { severity: rule.severity(config)?, finding, accepted: None, uses: Vec::new() };
+    let mut reported =
+        Reported { severity: rule.severity(config)?, finding, accepted: None, uses: Vec::new(), share: None };
     let finding = &*reported.finding;
     if !config.errors.is_empty() {
         return (rule.code == "EX001").then_some(reported);
@@ -82,13 +90,14 @@ fn judge_one(analysis: &Analysis, finding: Arc<Finding>, has_marks: bool) -> Opt
         return None;
     }
     reported.uses = acceptances(analysis, finding);
-    reported.accepted = reported.uses.first().and_then(|place| {
+    reported.accepted = reported.uses.iter().find_map(|place| {
         let entries = &lint.accepts.entries;
-        let reason = entries
-            .get(*place)
-            .map(|it| &it.reason)
-            .or_else(|| Some(&config.map.as_ref()?.accepts[place - entries.len()].reason));
-        Some(Acceptance::Entry { reason: reason?.value.clone() })
+        let reason = match entries.get(*place) {
+            Some(entry) if entry.count.is_some() => return None,
+            Some(entry) => &entry.reason,
+            None => &config.map.as_ref()?.accepts[place - entries.len()].reason,
+        };
+        Some(Acceptance::Entry { reason: reason.value.clone() })
     });
     Some(reported)
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod changed;
 mod checks;
+mod counts;
 mod fingerprint;
 mod judge;
 mod merge;
@@ -22,6 +23,7 @@ use crate::rules::finding::Finding;
 use crate::rules::{Rule, SHOWN_COLLISIONS};
 use crate::text::RelPath;
 
+pub(crate) use self::counts::accepted_path;
 pub(crate) use self::fingerprint::fingerprints;
 pub(crate) use self::judge::{Acceptance, Reported};
 
@@ -134,30 +136,34 @@ impl Project {
             self.uses =
                 vec![0; config.lint.accepts.entries.len() + config.map.as_ref().map_or(0, |map| map.accepts.len())];
         }
-        self.judge(&touched);
+        self.judge(&mut touched);
 
         let stale = stale::stale(&self.analysis, (0..self.uses.len()).filter(|index| self.uses[*index] == 0));
         if update.config || stale != self.stale {
-            let files = self.checks.run_last(&self.analysis, &stale);
-            self.judge(&files);
+            let mut files = self.checks.run_last(&self.analysis, &stale);
+            self.judge(&mut files);
             self.stale = stale;
             touched.extend(files);
         }
         touched
     }
 
-    fn judge(&mut self, files: &BTreeSet<RelPath>) {
-        for real in files {
-            for index in self.reported.remove(real).iter().flatten().flat_map(|old| &old.uses) {
-                self.uses[*index] -= 1;
+    /// Adds the files whose findings gain or lose an acceptance because its count is shared with one of `files`.
+    fn judge(&mut self, files: &mut BTreeSet<RelPath>) {
+        let mut has_shares = false;
+        for real in &*files {
+            let old = self.reported.remove(real).unwrap_or_default();
+            let new = judge::judge(&self.analysis, &self.checks.findings_on(real));
+            old.iter().flat_map(|it| &it.uses).for_each(|index| self.uses[*index] -= 1);
+            new.iter().flat_map(|it| &it.uses).for_each(|index| self.uses[*index] += 1);
+            has_shares |= old.iter().chain(&new).any(|it| it.share.is_some());
+            if !new.is_empty() {
+                self.reported.insert(real.clone(), new);
             }
-            let reported = judge::judge(&self.analysis, &self.checks.findings_on(real));
-            for index in reported.iter().flat_map(|new| &new.uses) {
-                self.uses[*index] += 1;
-            }
-            if !reported.is_empty() {
-                self.reported.insert(real.clone(), reported);
-            }
+        }
+        if has_shares {
+            let changed = counts::share_out(&self.analysis, self.reported.values_mut().flatten());
+            files.extend(changed.iter().map(|it| it.finding.place.file.real.clone()));
         }
     }
 

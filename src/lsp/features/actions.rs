@@ -51,7 +51,7 @@ pub(super) fn at(document: &EditorFile<'_>, range: Range) -> Vec<CodeAction> {
     let chosen = meeting(if meeting(selection).next().is_some() { selection } else { lines });
 
     let mut actions: Vec<CodeAction> = Vec::new();
-    for action in chosen.take(MOST_FINDINGS).flat_map(|reported| for_finding(document, reported)) {
+    for action in chosen.take(MOST_FINDINGS).flat_map(|reported| for_finding(document, reported, &findings)) {
         let is_same = |known: &&mut CodeAction| {
             (&known.title, &known.edit, &known.command) == (&action.title, &action.edit, &action.command)
         };
@@ -63,7 +63,8 @@ pub(super) fn at(document: &EditorFile<'_>, range: Range) -> Vec<CodeAction> {
     actions
 }
 
-fn for_finding(document: &EditorFile<'_>, reported: &Reported) -> Vec<CodeAction> {
+/// `open` has all the findings of the file.
+fn for_finding(document: &EditorFile<'_>, reported: &Reported, open: &[Reported]) -> Vec<CodeAction> {
     let (view, finding) = (&document.view, &*reported.finding);
     let base = CodeAction {
         kind: Some(CodeActionKind::QUICKFIX),
@@ -83,11 +84,12 @@ fn for_finding(document: &EditorFile<'_>, reported: &Reported) -> Vec<CodeAction
             ..base.clone()
         })
     });
-    let acceptance = finding.rule.can_be_accepted().then(|| acceptance(document, finding, base.clone())).flatten();
+    let acceptance =
+        finding.rule.can_be_accepted().then(|| acceptance(document, finding, open, base.clone())).flatten();
     own.chain(acceptance).collect()
 }
 
-fn acceptance(document: &EditorFile<'_>, finding: &Finding, base: CodeAction) -> Option<CodeAction> {
+fn acceptance(document: &EditorFile<'_>, finding: &Finding, open: &[Reported], base: CodeAction) -> Option<CodeAction> {
     let (view, code) = (&document.view, finding.rule.code);
     let entry = accept::entry(view.analysis, finding, NO_REASON);
     let about = finding.leak.as_ref().map_or_else(|| finding.rule.name.to_owned(), |leak| escape::quoted(&leak.term));
@@ -102,15 +104,16 @@ fn acceptance(document: &EditorFile<'_>, finding: &Finding, base: CodeAction) ->
         let argument = json!({ "uri": document.uri, "code": code, "path": entry.path, "match": entry.matches });
         return Some(CodeAction { command: Some(command("exposure.accept", argument)), title, ..base });
     }
-    let (edit, uri) = accepting(view, finding.rule, entry)?;
+    let count = open.iter().filter(|it| accept::is_for(view.analysis, &entry, &it.finding)).count();
+    let (edit, uri) = accepting(view, finding.rule, NewAccept { count: Some(count), ..entry })?;
     let reveal = view.editor.shows_documents().then(|| command(REVEAL, json!(uri)));
     Some(CodeAction { edit: Some(edit), command: reveal, title, ..base })
 }
 
-/// The edit that adds an entry, and the file that it changes.
+/// The edit that adds an entry or raises its count, and the file that it changes.
 pub(super) fn accepting(view: &EditorView<'_>, rule: &Rule, entry: NewAccept) -> Option<(WorkspaceEdit, Uri)> {
     let target = accept::target(view.analysis, rule);
-    let edit = accept::edit(view.analysis, &target, &[entry])?;
+    let edit = accept::additions(view.analysis, &target, vec![entry])?.edits.pop()?;
     let uri = if let Edit::Replace(place, _) = &edit { view.uri(&place.file) } else { view.uri_of_name(&target) };
     workspace_edit(view, &[edit]).zip(uri)
 }

@@ -105,9 +105,9 @@ fn in_config(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<Choi
         (toml_words::Part::Header | toml_words::Part::Key, Shape::Table(keys)) => {
             let is_table = |shape: &Shape| matches!(shape.element(), Shape::Table(_) | Shape::Map(..));
             // ai-rulez would refuse the keys that only our own file has.
-            let is_foreign = word.path.is_empty() && document.file.path.name() != OWN_FILE;
-            let keys =
-                keys.iter().filter(|key| is_table(&key.shape) || (word.part == toml_words::Part::Key && !is_foreign));
+            let is_foreign = |name| (word.path.is_empty() || name == "count") && document.file.path.name() != OWN_FILE;
+            let is_key = word.part == toml_words::Part::Key;
+            let keys = keys.iter().filter(|key| is_table(&key.shape) || (is_key && !is_foreign(key.name)));
             let written = setting.siblings(analysis);
             let keys = keys.filter(|key| !written.iter().any(|it| it.text() == key.name));
             return Some((

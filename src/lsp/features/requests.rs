@@ -11,16 +11,20 @@ use super::actions::accepting;
 use crate::analysis::Analysis;
 use crate::config::areas::UNCLASSIFIED;
 use crate::config::write::NewAccept;
+use crate::fix::accept::is_for;
 use crate::load::{Artifact, Kind};
 use crate::lsp::server::Server;
 use crate::lsp::uri;
 use crate::lsp::view::EditorView;
 use crate::output::{show, text};
+use crate::project::Project;
 use crate::report::inventory::InventoryReport;
 use crate::report::start::Start;
 use crate::report::why::Why;
 use crate::report::{Report, words};
 use crate::rules::Rule;
+use crate::rules::finding::Finding;
+use crate::syntax::glob::PathGlob;
 use crate::text::{RelPath, counted, escape};
 use crate::{clients, report};
 
@@ -154,10 +158,26 @@ fn accept(server: &Server, params: &Value) -> Result<Value> {
     let rule = Rule::named(&text("code")?)
         .filter(|rule| rule.can_be_accepted())
         .ok_or_else(|| Error::invalid_params("this rule cannot be accepted"))?;
-    let entry = NewAccept { code: rule.code, path: text("path")?, matches: text("match")?, reason: text("reason")? };
-    let (edit, uri) = accepting(&target(server, params)?.0, rule, entry)
-        .ok_or_else(|| failure("the configuration is not valid TOML"))?;
+    let (path, matches, reason) = (text("path")?, text("match")?, text("reason")?);
+    let mut entry = NewAccept { code: rule.code, path, matches, count: None, reason };
+    let (view, _) = target(server, params)?;
+    entry.count = open_count(&view.workspace.project, &entry);
+    let (edit, uri) = accepting(&view, rule, entry).ok_or_else(|| failure("the configuration is not valid TOML"))?;
     Ok(json!({ "edit": edit, "uri": uri }))
+}
+
+/// How many open findings an entry is for, if any. It is taken now, as they may have changed since the fix was offered.
+fn open_count(project: &Project, entry: &NewAccept) -> Option<usize> {
+    let open = project.findings().into_iter().filter(|it| it.is_open() && it.finding.rule.code == entry.code);
+    let open: Vec<&Finding> = open.map(|it| &*it.finding).collect();
+    let mut count = open.iter().filter(|it| is_for(&project.analysis, entry, it)).count();
+    if count == 0 {
+        // An editor may send a glob and a match of its own.
+        let (glob, root) = (PathGlob::new(&entry.path)?, &project.analysis.layout.root);
+        let matching = open.iter().filter(|it| it.message.contains(&entry.matches));
+        count = matching.filter(|it| glob.matches(&it.path().relative_to(root))).count();
+    }
+    (count > 0).then_some(count)
 }
 
 /// The protocol's `RequestFailed`.
