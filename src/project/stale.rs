@@ -15,7 +15,7 @@ use crate::syntax::glob::{GlobList, PathGlob};
 /// Rules of which we have only a part, or our own wording, so that ai-rulez may need an entry that we do not.
 const NEVER_STALE: [&str; 5] = ["AR964", "AR992", "AR993", "AR994", "AR9I0"];
 const LEAKS: [&str; 2] = ["AR9W0", "AR9W1"];
-const NEED_MAP: [&str; 4] = ["AR9W0", "AR9W1", "AR9W2", "AR9W6"];
+const NEED_MAP: [&str; 5] = ["AR9W0", "AR9W1", "AR9W2", "AR9W6", "EX503"];
 
 /// `unused` has the places of those that cover no finding: the entries of `[lint]`, then those of the areas file.
 pub(super) fn stale(analysis: &Analysis, unused: impl Iterator<Item = usize>) -> BTreeSet<usize> {

@@ -8,7 +8,7 @@ use crate::analysis::inventory::{Delta, Inventory};
 use crate::analysis::{Analysis, View};
 use crate::config::Config;
 use crate::config::layout::Layout;
-use crate::files::{EntryKind, Place, Reader, Walk};
+use crate::files::{EntryKind, Place, Reader, Target, Walk};
 use crate::load::{Client, Entry, Fault, Kind, Model, SkipKind};
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
@@ -108,6 +108,17 @@ impl<'a> Context<'a> {
     pub(super) fn walk(&mut self) -> &'a Walk {
         self.reader.depend_on_tree();
         self.analysis.files.walked()
+    }
+
+    /// The sorted names of the folders and links in a folder.
+    pub(super) fn subfolders(&mut self, parent: &RelPath) -> Vec<String> {
+        self.reader.depend_on_tree();
+        let Target::Folder(real) = self.reader.resolve(parent) else { return Vec::new() };
+        let listing = self.analysis.files.folder(&real);
+        let folders = listing.entries().filter(|(_, kind)| *kind != EntryKind::File);
+        let mut names: Vec<String> = folders.map(|(name, _)| name.to_owned()).collect();
+        names.sort_unstable();
+        names
     }
 
     pub(super) fn git_fault(&mut self) -> Option<&'a String> {

@@ -11,6 +11,7 @@ mod area_term_ambiguous;
 mod artifact_dropped;
 mod artifact_shadowed;
 mod chain_cut;
+mod claim_dead;
 mod config_invalid;
 mod delivery_invalid;
 mod description_cut;
@@ -18,8 +19,10 @@ mod description_dropped;
 mod frontmatter_malformed;
 mod gate_ignored;
 mod gate_matches_nothing;
+mod gate_pattern_dead;
 mod gate_unreadable;
 mod gated_import;
+mod glob_dead;
 mod import_not_followed;
 mod import_unresolved;
 mod input_over_limit;
@@ -49,7 +52,7 @@ use crate::config::Config;
 use crate::config::lint::{RuleName, RuleNames, Severity};
 use crate::load::{FaultKind, Model};
 
-pub(crate) static RULES: [&Rule; 34] = [
+pub(crate) static RULES: [&Rule; 37] = [
     &area_term::RULE,
     &area_term_ambiguous::RULE,
     &area_collision::RULE,
@@ -73,6 +76,7 @@ pub(crate) static RULES: [&Rule; 34] = [
     &gate_ignored::RULE,
     &gate_matches_nothing::RULE,
     &gated_import::RULE,
+    &gate_pattern_dead::RULE,
     &import_unresolved::RULE,
     &import_not_followed::RULE,
     &link_dead::RULE,
@@ -84,6 +88,8 @@ pub(crate) static RULES: [&Rule; 34] = [
     &skill_over_spec::RULE,
     &accept_reason_missing::RULE,
     &rule_unknown::RULE,
+    &claim_dead::RULE,
+    &glob_dead::RULE,
 ];
 
 /// What the configuration needs to know of them.

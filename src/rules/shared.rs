@@ -3,9 +3,10 @@
 use super::Context;
 use crate::analysis::inventory::Slot;
 use crate::clients::ai_rulez::sources::{Source, command_id};
-use crate::files::{File, Place};
+use crate::files::{EntryKind, File, Place};
 use crate::load::{Artifact, Role};
 use crate::syntax::frontmatter::{STRICT, key_lines};
+use crate::text::RelPath;
 use crate::text::escape::quoted;
 
 /// From this many files with one cause in one folder, a single finding counts them.
@@ -49,6 +50,14 @@ pub(super) fn loaded_files(slot: &Slot) -> impl Iterator<Item = &File> {
 pub(super) fn is_in_template(cx: &Context<'_>, slot: &Slot) -> bool {
     let below = slot.entry.scope.below(&cx.layout.start).unwrap_or_default();
     below.split('/').any(|name| matches!(name, "template" | "templates"))
+}
+
+/// Whether a folder is missing, and not just from this checkout.
+pub(super) fn is_folder_gone(cx: &mut Context<'_>, folder: &RelPath) -> bool {
+    // `out/*` in an ignore file does not cover `out`, yet a clone lacks that too.
+    !cx.reader.exists(folder)
+        && !cx.may_be_elsewhere(folder, EntryKind::Folder)
+        && !cx.is_ignored(&folder.join("x"), EntryKind::File)
 }
 
 /// A path that stands for any path, as in a template or an example.

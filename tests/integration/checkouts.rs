@@ -145,6 +145,7 @@ fn another_checkout_is_not_ours_but_what_we_load_from_it_counts() {
     assert_holds(&repo.text("show"), &["An invoice.", "- kit: Does."]);
     assert_eq!(repo.cloned("").codes(""), NONE);
     repo.write("exposure.toml", AREAS);
+    repo.make_claimed_folders("");
     assert_eq!(repo.codes(""), ["lib/a.md AR9W0"]);
 }
 
@@ -205,6 +206,7 @@ fn the_server_follows_gits_own_files_in_a_linked_worktree() {
     let linked = Repo::new(&[]);
     linked.remove("");
     main.git(&format!("worktree add -q {}", linked.root.display()));
+    linked.make_claimed_folders("");
     linked.write(".mcp.json", r#"{"mcpServers": {"invoice": {}}}"#);
     linked.write("scratch/CLAUDE.md", DEAD);
     let mut client = Client::start(&linked);

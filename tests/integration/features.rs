@@ -32,6 +32,7 @@ fn workspace() -> (Repo, Client) {
         ("services/billing/CLAUDE.md", "😀 Each invoice.\n"),
     ];
     let repo = Repo::new(&[]);
+    repo.make_claimed_folders("");
     files.iter().for_each(|(path, content)| repo.write(path, content.replace('\n', "\r\n")));
     let symbols = json!({ "documentSymbol": { "hierarchicalDocumentSymbolSupport": true } });
     let options = json!({ "tokenizer": "bytes" });

@@ -16,6 +16,7 @@ const RULE: &str = ".claude/rules/pay.md";
 fn check(before: &[(&str, &str)], (path, code): (&str, &str), title: &str, after: &[(&str, &str)]) {
     for ending in ["\n", "\r\n"] {
         let repo = Repo::new(&[("services/billing/main.rs", ""), ("src/a.ts", "")]);
+        repo.make_claimed_folders("");
         before.iter().for_each(|(path, content)| repo.write(path, content.replace('\n', ending)));
         let snapshot =
             || repo.files().into_iter().map(|path| (path.clone(), repo.read(&path))).collect::<BTreeMap<_, _>>();
@@ -92,6 +93,7 @@ fn a_move_never_overwrites() {
 #[test]
 fn no_fix_adds_a_gate_that_matches_nothing() {
     let repo = Repo::new(&[("exposure.toml", AREAS), (RULE, "---\nglobs: gone/**\n---\nAn invoice.\n")]);
+    repo.remove("services");
     assert_eq!(["AR9W0", "EX201"].map(|code| titles(&repo, RULE, code).len()), [1, 1]);
 }
 

@@ -31,7 +31,7 @@ const MARKDOWN: [&str; 19] = [
     "services/billing/.claude/skills/pay/SKILL.md",
 ];
 
-const PROSE: [&str; 16] = [
+const PROSE: [&str; 17] = [
     "",
     "Retry an invoice. 😀\r\nThen reindex.\r\n",
     "@AGENTS.md\n@docs/a.md\n",
@@ -45,6 +45,7 @@ const PROSE: [&str; 16] = [
     "---\nname: pay\ndescription: Pays.\ndisable-model-invocation: yes\n---\n",
     "---\npaths: [\"src/**\"]\n---\nAn invoice. @../../docs/a.md\n",
     "---\npaths: [\"services/billing/**\"]\n---\nGated.\n",
+    "---\npaths: [\"services/billing/**\", \"docs/*.md\"]\n---\nGated.\n",
     "---\nglobs: \"*.ts\"\n---\nReindex.\n",
     "\u{FEFF}---\nname: pay\ndescription: Marked invoice.\n---\n",
     "An invoice. <!-- ai-rulez-lint-ignore AR9W0 -->\n",
@@ -75,6 +76,7 @@ fn other_files() -> Vec<(&'static str, String)> {
         ("exposure.toml", format!("[exposure]\nstart_budget = 20\ncollision_min_score = 0.1\n{AREAS}{accept}")),
         ("exposure.toml", "[exposure]\nareas_file = \"areas.toml\"\ncontext_window = 1000\n".into()),
         ("exposure.toml", format!("exclude = [\"docs/**\"]\n[lint.severity]\nEX304 = \"info\"\n{AREAS}")),
+        ("exposure.toml", format!("lint.ignore_paths = [\"src/**\"]\n{AREAS}{accept}count = 1\n")),
         ("exposure.toml", "[exposure".into()),
         ("exposure.toml", "tokenizer = \"o200k\"\n[exposure]\nmcp_server_tokens = 9\n".into()),
         (".claude/settings.json", r#"{"model": "claude-haiku-4-5"}"#.into()),

@@ -15,6 +15,7 @@ mod history;
 mod incremental;
 mod layers;
 mod limits;
+mod moved;
 mod protocol;
 mod reports;
 mod rules;

@@ -17,6 +17,7 @@ fn acme(state: &str) -> Repo {
 fn configured(exposure: &str, files: &[(&str, &str)]) -> Repo {
     let repo = Repo::new(files);
     repo.write(CONFIG, format!("{AI_RULEZ}[exposure]\n{exposure}\n{AREAS}"));
+    repo.make_claimed_folders("");
     repo
 }
 

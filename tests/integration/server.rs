@@ -171,6 +171,7 @@ fn the_root_can_be_deleted_and_made_again() {
     for _ in 0..2 {
         std::fs::remove_dir_all(&repo.root).unwrap();
         client.wait_for_codes(&[]);
+        repo.make_claimed_folders("");
         repo.write("exposure.toml", AREAS);
         repo.write("CLAUDE.md", "A ledger.\n");
         client.wait_for_codes(&LEAK);

@@ -32,7 +32,10 @@ fn on_terminal(command: &mut Command) -> String {
 
 #[test]
 fn a_pipe_gets_plain_lines() {
-    let output = Case::named("ai-rulez/acme-before-the-fix").repo().run("validate");
+    let repo = Case::named("ai-rulez/acme-before-the-fix").repo();
+    repo.make_claimed_folders("");
+    repo.write("tools/lint.sh", "");
+    let output = repo.run("validate");
     let wanted = r#".claude/skills/account-lookup/SKILL.md:1: warning AR9W1 exposure-area-term-ambiguous: skill "account-lookup" at session start names term "account" of area "billing/search"
 .claude/skills/invoice-retry/SKILL.md:1: error AR9W0 exposure-area-term: skill "invoice-retry" at session start names term "invoice" of area "billing"
 .claude/skills/invoice-retry/SKILL.md:1: error AR9W0 exposure-area-term: skill "invoice-retry" at session start names term "ledger" of area "billing"
@@ -98,6 +101,7 @@ fn recursive_checks_a_nested_root_with_its_own_map() {
     let nested = format!("{AI_RULEZ}{AREAS}");
     let repo =
         Repo::new(&[(CONFIG, AI_RULEZ), ("shop/.ai-rulez/config.toml", &nested), ("shop/CLAUDE.md", "An invoice.\n")]);
+    repo.make_claimed_folders("shop");
     assert_eq!(repo.codes(""), [""; 0]);
     assert_eq!(repo.codes("--recursive"), ["shop/CLAUDE.md AR9W0"]);
     assert_eq!(repo.json("validate --recursive")["roots"], json!([".", "shop"]));

@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{PROGRAM, items, text};
+use super::{AREAS, PROGRAM, items, text};
 
 pub(crate) struct Repo {
     pub(crate) root: PathBuf,
@@ -19,7 +19,7 @@ pub(crate) struct Output {
 }
 
 impl Repo {
-    /// Its `.git` is empty: enough to mark the top.
+    /// Its `.git` is empty: enough to mark the top. With `AREAS` come the folders that it claims.
     pub(crate) fn new(files: &[(&str, &str)]) -> Repo {
         let scratch = tempfile::tempdir().unwrap();
         let root = dunce::canonicalize(scratch.path()).unwrap().join("repo");
@@ -28,7 +28,17 @@ impl Repo {
         for (path, content) in files {
             repo.write(path, content);
         }
+        if files.iter().any(|(_, content)| content.replace('\r', "").contains(AREAS)) {
+            repo.make_claimed_folders("");
+        }
         repo
+    }
+
+    /// Those of `AREAS`, in the project at `root`. A claim on no folder would be a finding.
+    pub(crate) fn make_claimed_folders(&self, root: &str) {
+        for folder in ["services/billing", "services/search"] {
+            fs::create_dir_all(self.root.join(root).join(folder)).unwrap();
+        }
     }
 
     /// A real Git repository with one commit on `main`.
