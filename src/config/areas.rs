@@ -76,6 +76,15 @@ pub(crate) struct Placement<'a> {
 }
 
 impl<'a> Placement<'a> {
+    /// For a text that serves everyone, which one word of a team does not make that team's.
+    pub(crate) fn unless_by_terms(self) -> Placement<'a> {
+        if self.source == AreaSource::Terms {
+            Placement { area: None, source: AreaSource::None, by: None }
+        } else {
+            self
+        }
+    }
+
     pub(crate) fn name(&self) -> &'a str {
         self.area.map_or(UNCLASSIFIED, |(_, area)| &area.name.value)
     }

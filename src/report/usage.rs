@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use crate::analysis::Analysis;
+use crate::config::areas::Placement;
 use crate::load::{Artifact, Kind};
 use crate::project::Project;
 use crate::rules::finding::Finding;
@@ -18,6 +20,18 @@ pub(crate) struct AreaUsage<'a> {
     pub(crate) leaks: Vec<&'a Finding>,
 }
 
+/// The area that answers for an artifact's tokens.
+pub(super) fn payer<'a>(analysis: &'a Analysis, artifact: &Artifact) -> Option<Placement<'a>> {
+    let placement = analysis.place(artifact)?;
+    Some(if is_everyones(analysis, artifact) { placement.unless_by_terms() } else { placement })
+}
+
+/// Whether it is an instruction file of the project root, or of a folder above.
+pub(super) fn is_everyones(analysis: &Analysis, artifact: &Artifact) -> bool {
+    let is_instructions = artifact.kind.is_instruction_file() || artifact.kind == Kind::Instructions;
+    is_instructions && artifact.gate.is_none() && analysis.claimable(&artifact.scope).is_empty()
+}
+
 impl AreaUsage<'_> {
     /// In the map's order.
     pub(crate) fn all(project: &Project) -> Vec<AreaUsage<'_>> {
@@ -25,7 +39,7 @@ impl AreaUsage<'_> {
         let areas = analysis.config.map.as_ref().map_or(&[][..], |map| &map.areas);
         let mut all: Vec<AreaUsage<'_>> = areas.iter().map(|_| AreaUsage::default()).collect();
         for artifact in analysis.session().artifacts().filter(|artifact| artifact.kind != Kind::Settings) {
-            if let Some((index, _)) = analysis.place(artifact).and_then(|placement| placement.area) {
+            if let Some((index, _)) = payer(analysis, artifact).and_then(|placement| placement.area) {
                 let usage = &mut all[index];
                 usage.artifacts.push(artifact);
                 *if artifact.is_at_start() { &mut usage.start_tokens } else { &mut usage.later_tokens } +=

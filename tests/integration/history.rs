@@ -138,6 +138,26 @@ fn diff_puts_phase_changes_first_and_names_owners() {
 }
 
 #[test]
+fn diff_bills_the_root_file_and_its_imports_to_no_team_for_a_term() {
+    let rows = [
+        ("CLAUDE.md", "unclassified"),
+        ("docs/guide.md", "unclassified"),
+        ("services/billing/notes.md", "billing"),
+        (".claude/rules/pay.md", "billing"),
+    ];
+    let repo = Repo::new(&[("exposure.toml", AREAS)]);
+    rows.iter().for_each(|(path, _)| repo.write(path, "An invoice.\n"));
+    repo.append("CLAUDE.md", "@docs/guide.md @services/billing/notes.md\n");
+    repo.git("init -q");
+    for (path, area) in rows {
+        repo.commit();
+        repo.append(path, "Keep each change small.\n");
+        let areas = repo.json("diff HEAD")["areas"].take();
+        assert_eq!(json!([areas[0]["area"], areas[1]]), json!([area, null]), "{path}");
+    }
+}
+
+#[test]
 fn diff_reads_links_and_imports_from_the_revision() {
     let repo =
         Repo::new(&[("AGENTS.md", "@docs/a.md"), ("docs/a.md", &"x".repeat(390)), (".gitignore", "CLAUDE.local.md\n")]);

@@ -74,7 +74,7 @@ struct Change<'a> {
 #[derive(Serialize, JsonSchema)]
 struct AreaGrowth<'a> {
     area: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// Null for what is billed to no team.
     owner: Option<&'a str>,
     growth: i64,
 }

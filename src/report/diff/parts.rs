@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use crate::analysis::Analysis;
 use crate::config::areas::Placement;
 use crate::load::{Import, Kind, Phase};
+use crate::report::usage::{is_everyones, payer};
 use crate::text::RelPath;
 
 /// An artifact's own text, or one file that it imports.
@@ -36,13 +37,14 @@ pub(super) fn of<'a>(side: &'a Analysis, owners: &'a Analysis) -> Vec<Part<'a>> 
             name: &artifact.name,
             path: artifact.path(),
             phase,
-            placement: owners.place(artifact),
+            placement: payer(owners, artifact),
             tokens,
         });
         for Import { excerpt, tokens, .. } in &artifact.imports {
             let path = &excerpt.file.path;
             let placement =
                 owners.config.map.as_ref().map(|map| map.place(&[], owners.claimable(&path.parent()), excerpt.text()));
+            let placement = placement.map(|it| if is_everyones(owners, artifact) { it.unless_by_terms() } else { it });
             parts.push(Part { kind: Kind::Import, name: path.as_str(), path, phase, placement, tokens: *tokens });
         }
     }
