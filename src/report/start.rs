@@ -8,11 +8,13 @@ use serde::Serialize;
 
 use super::{Block, Head, Page, Plugins, Report, words};
 use crate::analysis::Analysis;
-use crate::load::{Client, Kind, Model, Phase};
+use crate::files::Place;
+use crate::load::{Artifact, Client, Kind, Model, Phase};
 use crate::text::counted;
 use crate::tokens::Tokenizer;
 
 const HEAVIEST: usize = 10;
+const MOST_IMPORTS: usize = 30;
 
 /// What a session loads before it touches a file. Token figures are estimates.
 #[derive(Serialize, JsonSchema)]
@@ -40,6 +42,8 @@ pub(crate) struct Start<'a> {
     items: Vec<Item<'a>>,
     #[serde(skip)]
     estimates: String,
+    #[serde(skip)]
+    start_imports: Vec<ImportCost>,
 }
 
 /// The skills that are listed at start, against the client's budget for them.
@@ -81,6 +85,28 @@ struct Item<'a> {
     /// Only with an area map.
     #[serde(skip_serializing_if = "Option::is_none")]
     area: Option<&'a str>,
+    /// The files that it imports, at any depth. Their tokens are a part of `tokens`. Not under the `ai-rulez` model.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    imports: Vec<ImportCost>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ImportCost {
+    path: String,
+    /// The file that holds the directive.
+    imported_by: String,
+    /// Of its own text.
+    tokens: usize,
+}
+
+impl ImportCost {
+    fn all<'a>(analysis: &'a Analysis, artifact: &'a Artifact) -> impl Iterator<Item = ImportCost> + 'a {
+        artifact.imports.iter().map(|import| ImportCost {
+            path: analysis.show(&import.excerpt.file.path),
+            imported_by: analysis.show(import.chain.last().map_or(artifact.path(), Place::path)),
+            tokens: import.tokens,
+        })
+    }
 }
 
 impl Start<'_> {
@@ -95,6 +121,10 @@ impl Start<'_> {
             phase: artifact.phase(),
             tokens: artifact.file_tokens(),
             area: analysis.place(artifact).map(|placement| placement.name()),
+            imports: match analysis.config.model {
+                Model::Observed => ImportCost::all(analysis, artifact).collect(),
+                Model::AiRulez => Vec::new(),
+            },
         });
         let unmodeled = inventory.unverifiable().into_iter();
         let unmodeled = unmodeled.map(|it| UnmodeledImport {
@@ -107,6 +137,7 @@ impl Start<'_> {
             harness: exposure.client,
             tokenizer: inventory.tokenizer(),
             estimates: words::estimates(analysis, &[exposure.client]),
+            start_imports: inventory.at_start().flat_map(|it| ImportCost::all(analysis, it)).collect(),
             plugins: Plugins::of(inventory),
             start_budget: exposure.budget.as_ref().map_or(0, |budget| budget.value),
             listing: Listing {
@@ -168,6 +199,20 @@ impl Start<'_> {
         }
     }
 
+    fn write_imports(&self, page: &mut Page) {
+        let mut imports: Vec<&ImportCost> = self.start_imports.iter().collect();
+        imports.sort_by_key(|import| Reverse(import.tokens));
+        let (shown, rest) = imports.split_at(imports.len().min(MOST_IMPORTS));
+        let mut rows: Vec<_> =
+            shown.iter().map(|it| (format!("{} (in {})", it.path, it.imported_by), it.tokens)).collect();
+        if !rest.is_empty() {
+            rows.push((format!("in {} more", rest.len()), rest.iter().map(|import| import.tokens).sum()));
+        }
+        let width = rows.iter().map(|(_, tokens)| tokens.to_string().len() + 1).max().unwrap_or(0);
+        let rows = rows.into_iter().map(|(name, tokens)| (format!("{:>width$} {name}", format!("~{tokens}")), tokens));
+        self.write_shares(page, "imports at start, included in their importers:", rows.collect());
+    }
+
     fn add_up(&mut self) {
         for item in &self.items {
             *self.tokens_by_phase.entry(item.phase).or_default() += item.tokens;
@@ -220,6 +265,7 @@ impl Report for Start<'_> {
             (format!("{:>width$} {} {}{name}", format!("~{}", item.tokens), item.kind, item.path), item.tokens)
         });
         self.write_shares(page, "heaviest at start:", heaviest.collect());
+        self.write_imports(page);
         let unmodeled =
             self.start_imports_unmodeled.iter().map(|it| format!("{} in {}: {}", it.import, it.artifact, it.reason));
         page.list("imports at start that are not counted:", unmodeled);

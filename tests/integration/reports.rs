@@ -255,6 +255,25 @@ fn a_closed_pipe_is_quiet() {
 }
 
 #[test]
+fn the_start_report_says_what_each_import_costs() {
+    let repo = Repo::new(&[
+        ("CLAUDE.md", "@docs/a.md"),
+        ("docs/a.md", &format!("@b.md {}", "x".repeat(33))),
+        ("docs/b.md", &"x".repeat(390)),
+        ("web/CLAUDE.md", "@later.md"),
+        ("web/later.md", "Tabs."),
+    ]);
+    let rows = "importers:\n  ~100 docs/b.md (in docs/a.md)\n   ~10 docs/a.md (in CLAUDE.md)\ntoken figures";
+    assert_holds(&repo.text("--tokenizer bytes"), &[rows]);
+    let imports = json!([
+        { "path": "docs/a.md", "imported_by": "CLAUDE.md", "tokens": 10 },
+        { "path": "docs/b.md", "imported_by": "docs/a.md", "tokens": 100 },
+    ]);
+    assert_eq!(repo.json("--tokenizer bytes")["items"][0]["imports"], imports);
+    assert_eq!(repo.json("--model ai-rulez")["items"][0].get("imports"), None);
+}
+
+#[test]
 fn show_has_files_under_their_paths_and_a_line_for_each_listing() {
     let repo = Repo::new(&[("CLAUDE.md", "Use tabs.\n"), (".claude/skills/pay/SKILL.md", &skill("pay", "Pays."))]);
     assert_holds(&repo.text("show"), &["==> CLAUDE.md <==\nUse tabs.\n", "\n- pay: Pays.\n"]);
