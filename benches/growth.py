@@ -132,6 +132,27 @@ def codex_rules_and_instruction_files(repo: Repo, count: int) -> float:
     return repo.time("validate")
 
 
+def dead_links_and_names(repo: Repo, count: int) -> float:
+    """One folder has all the names. Half of the links are a slip away from one, and half name it in another folder."""
+    for index in range(count):
+        links = f"[a](../../docs/giude-{index}.md) [b](../../old/guide-{index}.md)\n"
+        repo.write(f"parts/p{index}/CLAUDE.md", links)
+    for index in range(10 * count):
+        repo.write(f"docs/guide-{index}.md")
+    return repo.time("validate")
+
+
+def dead_paths_and_moved_files(repo: Repo, count: int) -> float:
+    for index in range(count):
+        repo.write(f"old/p{index}/main.rs", f"// {index}\n")
+    repo.write("CLAUDE.md", (f"See `old/p{index}/main.rs`.\n" for index in range(count)))
+    repo.git("add", "--all")
+    repo.git("commit", "--message", "First")
+    repo.git("mv", "old", "new")
+    repo.git("commit", "--message", "Move")
+    return repo.time("validate")
+
+
 def findings_on_one_line(repo: Repo, count: int) -> float:
     write_leaks(repo, count, " ")
     return repo.time("validate", status=2)
@@ -226,6 +247,8 @@ DIMENSIONS: dict[Dimension, int] = {
     acceptances_with_globs: 150,
     changed_files_and_findings: 200,
     codex_rules_and_instruction_files: 60,
+    dead_links_and_names: 200,
+    dead_paths_and_moved_files: 200,
     findings_on_one_line: 600,
     gates_and_source_files: 40,
     new_file_and_dead_gates: 20,

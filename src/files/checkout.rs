@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::ignore::{IgnoreFile, Rules};
 use super::{Changes, Document, EntryKind, Files, Reader, Store};
-use crate::git::Repository;
+use crate::git::{Fate, History, Repository};
 use crate::text::RelPath;
 
 pub(super) const GIT: &str = ".git";
@@ -19,6 +19,7 @@ pub(super) struct Checkout {
     ignores_case: bool,
     /// Read on first use.
     index: OnceLock<Index>,
+    history: History,
 }
 
 /// Paths by their hashes, sorted: as text, those of a large repository would take a fifth of all our memory.
@@ -49,13 +50,15 @@ impl Checkout {
         Checkout {
             excludes,
             ignores_case: repository.ignores_case(),
+            history: repository.history(),
             repository: Some(repository),
             index: OnceLock::new(),
         }
     }
 
     pub(super) fn files(&self) -> Vec<PathBuf> {
-        self.repository.as_ref().map(|it| [vec![it.index_file()], it.exclude_files()].concat()).unwrap_or_default()
+        let Some(repository) = &self.repository else { return Vec::new() };
+        [vec![repository.index_file()], repository.exclude_files(), repository.history_files()].concat()
     }
 
     pub(super) fn rules(&self) -> Rules {
@@ -115,6 +118,10 @@ impl Files {
         !self.checkout.index().skipped.is_empty()
     }
 
+    pub(crate) fn has_history(&self) -> bool {
+        self.checkout.history.exists()
+    }
+
     /// Whether a real path lies in a submodule, a clone or a worktree.
     pub(crate) fn is_in_other_checkout(&self, real: &RelPath) -> bool {
         let mut above = real.lineage().skip(1).filter(|folder| *folder != real.as_str());
@@ -131,6 +138,11 @@ impl Files {
             let new = self.checkout.index();
             changes.structure |= old != new;
             changes.everything |= old.skipped != new.skipped;
+        }
+        if old.history.is_same(&self.checkout.history) {
+            self.checkout.history = old.history;
+        } else {
+            changes.structure = true;
         }
     }
 
@@ -160,6 +172,13 @@ impl Files {
 }
 
 impl Reader<'_> {
+    /// What became of a path, if one of the latest commits had it. A new `HEAD` counts as a change of the tree.
+    pub(crate) fn fate(&mut self, path: &RelPath) -> Option<Fate> {
+        self.depend_on_tree();
+        let checkout = &self.files.checkout;
+        checkout.history.fate(checkout.repository.as_ref()?, path)
+    }
+
     /// Whether a path that is missing here may be there in a full checkout.
     pub(crate) fn is_left_out(&mut self, path: &RelPath) -> bool {
         let Some(missing) = self.dead_end_of(path) else { return false };

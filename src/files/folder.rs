@@ -1,8 +1,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::ignore::IgnoreFile;
+use super::spelling::Spellings;
 use super::{Files, ReadError};
 use crate::text::RelPath;
 
@@ -15,6 +16,7 @@ pub(crate) struct Folder {
     /// Where each name ends, above two bits for its kind.
     ends: Box<[u32]>,
     pub(super) rare: Option<Box<Rare>>,
+    pub(super) spellings: OnceLock<Box<Spellings>>,
 }
 
 /// What most folders lack.
@@ -38,6 +40,10 @@ pub(crate) enum EntryKind {
 impl Folder {
     pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, EntryKind)> {
         (0..self.ends.len()).map(|index| (self.name(index), self.kind_at(index)))
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.ends.len()
     }
 
     pub(crate) fn kind(&self, name: &str) -> Option<EntryKind> {
@@ -73,7 +79,7 @@ impl Folder {
         [EntryKind::File, EntryKind::Folder, EntryKind::Link, EntryKind::Other][self.ends[index] as usize & 3]
     }
 
-    fn name(&self, index: usize) -> &str {
+    pub(super) fn name(&self, index: usize) -> &str {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before] >> 2);
         &self.names[start as usize..(self.ends[index] >> 2) as usize]
     }

@@ -12,7 +12,9 @@ mod mention;
 mod reader;
 mod refresh;
 mod snapshot;
+mod spelling;
 mod store;
+mod tails;
 mod walk;
 
 use std::collections::BTreeMap;
@@ -27,6 +29,7 @@ use crate::text::RelPath;
 
 pub(crate) use document::{Document, File, Place, ReadError};
 pub(crate) use folder::{EntryKind, Folder};
+pub(crate) use spelling::Difference;
 
 pub(crate) use mention::{Mentions, mention};
 pub(crate) use reader::{Dependents, Reader, Reads, Target};

@@ -17,7 +17,7 @@ pub(crate) enum Dirty {
     Path(RelPath),
     /// Only the names in a folder.
     Listing(RelPath),
-    /// Git's index, or an ignore file outside the working tree.
+    /// Git's index or `HEAD`, or an ignore file outside the working tree.
     Git,
 }
 

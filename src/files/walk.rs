@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::checkout::GIT;
 use super::ignore::Rules;
+use super::tails::Tails;
 use super::{EntryKind, Files, Folder, Target};
 use crate::text::RelPath;
 
@@ -32,6 +33,7 @@ pub(crate) struct Walk {
     pub(super) submodules: Vec<RelPath>,
     /// Every name in all of those once, in lower case, with a slash on each side.
     pub(super) names: OnceLock<String>,
+    pub(super) tails: OnceLock<Tails>,
 }
 
 impl Files {

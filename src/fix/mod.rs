@@ -64,6 +64,9 @@ fn build(analysis: &Analysis, finding: &Finding) -> Vec<Fix> {
         Repair::Quote => frontmatter::quote_values(file),
         Repair::Gate(patterns) => frontmatter::set_paths(file, &patterns, "Add `paths` with the same patterns"),
         Repair::Replace { title, place, text } => Some(Fix::new(title, Edit::Replace(place, text))),
+        Repair::ReplaceEach { title, edits } => {
+            Some(Fix { title, edits: edits.into_iter().map(|(place, text)| Edit::Replace(place, text)).collect() })
+        }
         Repair::Create { title, path, text } => Some(Fix::new(title, Edit::Create(path, text))),
         Repair::Move { title, from, to } => Some(Fix::new(title, Edit::Move { from, to })),
         Repair::Relocate(skills) => Some(relocate(analysis, &skills)),

@@ -1,6 +1,8 @@
 //! Git's files, read in this process. Nothing here can filter, fetch, run a hook or write the index.
 
+mod history;
 mod index;
+mod moves;
 mod revision;
 
 use std::collections::BTreeMap;
@@ -12,6 +14,7 @@ use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::objs::tree::EntryKind;
 
+pub(crate) use self::history::{Fate, History};
 pub(crate) use self::index::Today;
 use crate::text::RelPath;
 

@@ -41,6 +41,11 @@ pub(crate) enum Repair {
         place: Place,
         text: String,
     },
+    /// Several places of one file, each with its new text.
+    ReplaceEach {
+        title: String,
+        edits: Vec<(Place, String)>,
+    },
     Create {
         title: String,
         path: RelPath,

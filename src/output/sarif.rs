@@ -22,10 +22,8 @@ pub(crate) fn log(report: &Validation<'_>) -> Value {
 }
 
 fn rule(rule: &Rule) -> Value {
-    let default = match rule.level {
-        Level::On(severity) | Level::When(severity, ..) => json!({ "level": level(severity) }),
-        Level::Off => json!({ "enabled": false }),
-    };
+    let (Level::On(severity) | Level::When(severity, ..)) = rule.level;
+    let default = json!({ "level": level(severity) });
     json!({
         "id": rule.code,
         "name": rule.name,

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::judge::{acceptances, is_ignored};
 use super::{Analysis, View};
-use crate::analysis::inventory::Inventory;
+use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::terms::WordKind;
 use crate::files::File;
 use crate::load::{Artifact, Client, Loss};
 use crate::rules::finding::Finding;
-use crate::rules::{Context, Over, Rule, area_term};
+use crate::rules::{Context, Over, Rule, area_term, path_dead};
 use crate::syntax::glob::{GlobList, PathGlob};
 
 /// Rules of which we have only a part, or our own wording, so that ai-rulez may need an entry that we do not.
@@ -19,18 +19,19 @@ const NEED_MAP: [&str; 5] = ["AR9W0", "AR9W1", "AR9W2", "AR9W6", "EX503"];
 
 /// `unused` has the places of those that cover no finding: the entries of `[lint]`, then those of the areas file.
 pub(super) fn stale(analysis: &Analysis, unused: impl Iterator<Item = usize>) -> BTreeSet<usize> {
-    let (mut stale, mut leak_paths) = (BTreeSet::new(), Vec::new());
+    let (mut stale, mut leak_paths, mut prose_paths) = (BTreeSet::new(), Vec::new(), Vec::new());
     for place in unused {
         let Some((rule, path)) = subject(analysis, place) else { continue };
         if has_run(analysis, rule) && has_seen(analysis, rule, path) {
             stale.insert(place);
             leak_paths.extend(LEAKS.contains(&rule.code).then(|| path.clone()));
+            prose_paths.extend((rule.code == path_dead::RULE.code).then(|| path.clone()));
         }
     }
-    if !leak_paths.is_empty() {
-        for finding in other_leaks(analysis, &GlobList::new(leak_paths)) {
-            acceptances(analysis, &finding).iter().for_each(|place| _ = stale.remove(place));
-        }
+    let leaks = (!leak_paths.is_empty()).then(|| other_leaks(analysis, &GlobList::new(leak_paths)));
+    let paths = (!prose_paths.is_empty()).then(|| missing_paths(analysis, &GlobList::new(prose_paths)));
+    for finding in leaks.iter().chain(&paths).flatten() {
+        acceptances(analysis, finding).iter().for_each(|place| _ = stale.remove(place));
     }
     stale
 }
@@ -65,6 +66,7 @@ fn has_run(analysis: &Analysis, rule: &Rule) -> bool {
     let is_over = |(client, budget): &(&Client, usize)| analysis.of(client).totals.tokens > *budget;
     match rule.code {
         _ if is_resized => false,
+        "EX304" => analysis.files.has_history() && !analysis.files.is_sparse(),
         "AR9W3" => is_usual && !is_recounted && !config.exposure.other_budgets.iter().any(is_over),
         // Other sessions are asked about leaks, and our own rules follow no model or client.
         _ => is_usual || LEAKS.contains(&rule.code) || !rule.is_ai_rulez(),
@@ -97,14 +99,25 @@ fn other_leaks(analysis: &Analysis, globs: &GlobList) -> Vec<Finding> {
     let views =
         config.clients.iter().flat_map(|client| [config.model, config.usual.0].map(|model| View::new(model, client)));
     let views: BTreeSet<View> = views.filter(|view| !Over::Session.covers(*view, analysis)).collect();
-    let is_meant = |file: &File| globs.near(file.path.as_str()).next().is_some();
     let mut cx = Context::new(analysis, &area_term::RULE);
     for inventory in views.into_iter().map(|view| analysis.inventory(view)) {
-        for slot in
-            inventory.slots().iter().filter(|it| it.unit.artifacts().iter().flat_map(Artifact::files).any(is_meant))
-        {
+        for slot in slots_near(inventory, globs) {
             area_term::leaks(&mut cx, inventory, &slot.entry.path, &slot.unit);
         }
     }
     cx.found
+}
+
+/// The paths in these files that name nothing. Only part of the history is read, so its silence proves nothing.
+fn missing_paths(analysis: &Analysis, globs: &GlobList) -> Vec<Finding> {
+    let mut cx = Context::new(analysis, &path_dead::RULE);
+    for inventory in analysis.observed() {
+        slots_near(inventory, globs).for_each(|slot| path_dead::report_all_missing(&mut cx, inventory, slot));
+    }
+    cx.found
+}
+
+fn slots_near<'a>(inventory: &'a Inventory, globs: &'a GlobList) -> impl Iterator<Item = &'a Slot> {
+    let is_meant = move |file: &File| globs.near(file.path.as_str()).next().is_some();
+    inventory.slots().iter().filter(move |it| it.unit.artifacts().iter().flat_map(Artifact::files).any(is_meant))
 }

@@ -1,5 +1,7 @@
 //! All that a check can read. Each way in notes what it gave out, so a change runs exactly the checks that saw it.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use super::Rule;
@@ -8,7 +10,7 @@ use crate::analysis::inventory::{Delta, Inventory};
 use crate::analysis::{Analysis, View};
 use crate::config::Config;
 use crate::config::layout::Layout;
-use crate::files::{EntryKind, Place, Reader, Target, Walk};
+use crate::files::{EntryKind, Folder, Place, Reader, Target, Walk};
 use crate::load::{Client, Entry, Fault, Kind, Model, SkipKind};
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
@@ -112,13 +114,15 @@ impl<'a> Context<'a> {
 
     /// The sorted names of the folders and links in a folder.
     pub(super) fn subfolders(&mut self, parent: &RelPath) -> Vec<String> {
+        let listing = self.listing(parent).unwrap_or_default();
+        listing.entries().filter(|(_, kind)| *kind != EntryKind::File).map(|(name, _)| name.to_owned()).collect()
+    }
+
+    /// The names in a folder, which may lie behind a link.
+    pub(super) fn listing(&mut self, path: &RelPath) -> Option<Arc<Folder>> {
         self.reader.depend_on_tree();
-        let Target::Folder(real) = self.reader.resolve(parent) else { return Vec::new() };
-        let listing = self.analysis.files.folder(&real);
-        let folders = listing.entries().filter(|(_, kind)| *kind != EntryKind::File);
-        let mut names: Vec<String> = folders.map(|(name, _)| name.to_owned()).collect();
-        names.sort_unstable();
-        names
+        let Target::Folder(real) = self.reader.resolve(path) else { return None };
+        Some(self.analysis.files.folder(&real))
     }
 
     pub(super) fn git_fault(&mut self) -> Option<&'a String> {
@@ -129,6 +133,11 @@ impl<'a> Context<'a> {
     /// Whether a missing path may be there on another machine: Git ignores it, or this checkout leaves it out.
     pub(super) fn may_be_elsewhere(&mut self, path: &RelPath, kind: EntryKind) -> bool {
         self.is_ignored(path, kind) || self.reader.is_left_out(path)
+    }
+
+    pub(super) fn has_history(&mut self) -> bool {
+        self.reader.depend_on_tree();
+        self.analysis.files.has_history()
     }
 
     pub(super) fn is_sparse(&self) -> bool {

@@ -1,3 +1,4 @@
+use super::meant::guess;
 use super::shared::{has_blanks, is_in_template};
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
@@ -17,7 +18,8 @@ pub(super) static RULE: Rule = Rule {
     summary: "An `@path` that is meant as a file and loads nothing.",
     why: "Claude Code skips such an import without a word. A path counts from the importing file, only some \
         extensions load, and a chain ends after four hops. Templates, and paths with blanks to fill in such as \
-          `path/to/` or `{name}`, are left alone.",
+        `path/to/` or `{name}`, are left alone. If one file is plainly meant, the finding names it and its fix uses \
+        it, as with `EX303`.",
     example: "# .claude/CLAUDE.md\n@docs/testing.md      # means .claude/docs/testing.md",
     remedy: "Correct the path, rename the file to `.md`, or import it from higher up.",
     checks: &[Check::Unit(Over::Clients, check)],
@@ -59,12 +61,18 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
             Loss::TooDeep(_, hops) => format!("{title} follows only {hops} hops from {}", cx.show(&slot.entry.path)),
             _ => continue,
         };
-        let fix = meant.filter(imports.takes).and_then(|path| {
+        let guessed = if meant.is_none() { file_guessed(cx, slot, lost) } else { None };
+        let hint = guessed.as_ref().map(|path| format!(". It probably means {}", cx.show(path))).unwrap_or_default();
+        let fix = meant.or(guessed).filter(imports.takes).and_then(|path| {
             let corrected = import_of(&path.relative_to(&lost.directive.file.real.parent()))?;
             Some(Repair::replace(format!("Change to @{corrected}"), lost.directive.clone(), corrected))
         });
-        cx.report(lost.directive.clone(), format!("import {} loads nothing", quoted(written)), format!(": {why}"))
-            .offer(fix);
+        cx.report(
+            lost.directive.clone(),
+            format!("import {} loads nothing", quoted(written)),
+            format!(": {why}{hint}"),
+        )
+        .offer(fix);
     }
 }
 
@@ -74,6 +82,15 @@ fn is_in_prose(lost: &LostImport) -> bool {
     let before = &file.text()[line_around(file.text(), at).start..at];
     (file.path.extension().is_none() || has_document_extension(file.path.name()))
         && before.matches('`').count() % 2 == 0
+}
+
+fn file_guessed(cx: &mut Context<'_>, slot: &Slot, lost: &LostImport) -> Option<RelPath> {
+    if !matches!(lost.loss, Loss::Missing(_)) {
+        return None;
+    }
+    let file = &lost.directive.file;
+    let bases = [file.real.parent(), slot.entry.scope.clone(), cx.layout.root.clone()];
+    guess(cx, file, &bases, &lost.written).filter(|path| cx.reader.is_file(path))
 }
 
 /// The file that the path names when it counts from the artifact's folder or the project root.

@@ -30,8 +30,9 @@ mod link_broken;
 mod link_dead;
 mod load_budget_exceeded;
 mod map_invalid;
+mod meant;
 mod passed;
-mod path_dead;
+pub(crate) mod path_dead;
 mod rule_unknown;
 mod rule_unreferenced;
 mod served_skill_static;
@@ -115,7 +116,6 @@ pub(crate) struct Rule {
 #[derive(Debug)]
 pub(crate) enum Level {
     On(Severity),
-    Off,
     /// On when the configuration meets a condition, which the text names.
     When(Severity, fn(&Config) -> bool, &'static str),
 }
@@ -177,7 +177,7 @@ impl Rule {
         lint.severities.get(self.code).copied().unwrap_or(match self.level {
             Level::On(severity) => Some(severity),
             Level::When(severity, applies, _) if applies(config) => Some(severity),
-            Level::Off | Level::When(..) => None,
+            Level::When(..) => None,
         })
     }
 
@@ -199,7 +199,6 @@ impl Rule {
     pub(crate) fn default_in_words(&self) -> String {
         match self.level {
             Level::On(severity) => severity.to_string(),
-            Level::Off => "off".into(),
             Level::When(severity, _, condition) => format!("{severity} {condition}"),
         }
     }

@@ -64,6 +64,13 @@ impl RelPath {
         self.name().rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
     }
 
+    /// Whether unrelated files often have this name, so that only its folder says which one it is.
+    pub(crate) fn has_common_name(&self) -> bool {
+        const STEMS: &str = "readme skill agents claude changelog license index main mod lib __init__ page route \
+            layout config package cargo types utils";
+        STEMS.split(' ').any(|stem| stem.eq_ignore_ascii_case(self.stem()))
+    }
+
     /// The folder and the name.
     pub(crate) fn split(&self) -> (&str, &str) {
         self.0.rsplit_once('/').unwrap_or(("", &self.0))

@@ -37,6 +37,7 @@ const PROSE: [&str; 17] = [
     "@AGENTS.md\n@docs/a.md\n",
     "@b.md and @../CLAUDE.md, see [it](docs/b.md) and .codex/rules/one.md\n",
     "<!-- ledger -->\n## Ledger\nClose the ledger. `src/a.ts`\n",
+    "@Docs/A.md and @old/one.md, see [it](service/billing/AGENTS.md) and [that](../b.md)\n",
     "AGENTS.md",
     "---\nname: pay\ndescription: Look up an account by email.\n---\n",
     "---\nname: find\ndescription: Look up an invoice by email #fast\n---\n[gone](../../../docs/a.md)\n",

@@ -264,14 +264,15 @@ fn link_dead() {
 
 #[test]
 fn path_dead() {
-    let files = [("CLAUDE.md", "Edit `hooks/load.ts` and `hooks/save.ts`.\n"), ("src/hooks/load.ts", "")];
-    is_quiet(&files);
-    let repo = Repo::new(&files);
-    repo.write("exposure.toml", "[lint.severity]\npath-dead = \"warning\"\n");
+    let prose = ("CLAUDE.md", "Edit `hooks/load.ts` and `hooks/save.ts`.\n");
+    let repo = Repo::committed(&[prose, ("src/hooks/load.ts", ""), ("hooks/save.ts", "")]);
+    assert_eq!(repo.codes(""), [""; 0]);
+    repo.remove("hooks");
     fires(
         &repo,
         "CLAUDE.md EX304",
-        "the path \"hooks/save.ts\" names no file, so a model that looks there finds nothing",
+        "the path \"hooks/save.ts\" names no file, so a model that looks there finds nothing. The last commit still \
+         has it",
     );
 }
 
