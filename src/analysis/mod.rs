@@ -2,6 +2,7 @@
 
 pub(crate) mod collisions;
 pub(crate) mod inventory;
+pub(crate) mod names;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;

@@ -154,7 +154,8 @@ fn leakage(options: &Options) -> anyhow::Result<Status> {
 }
 
 fn diff(options: &Options, revision: &str, max_growth: Option<u32>) -> anyhow::Result<Status> {
-    let today = open::configured(open::layout(options, Fallback::RepositoryTop)?, options.overrides()?)?;
+    let today =
+        open::configured(open::layout(options, Fallback::RepositoryTop)?.in_own_repository(), options.overrides()?)?;
     let (layout, config) = (&today.layout, &today.config);
     let repository = Repository::open(&layout.top)?;
     let base = repository.base(revision)?;

@@ -26,7 +26,11 @@ pub(super) fn project(
     overrides: Overrides,
     fallback: Fallback,
 ) -> anyhow::Result<&'static mut Project> {
-    Ok(Box::leak(Box::new(Project::new(configured(layout(options, fallback)?, overrides)?))))
+    project_at(layout(options, fallback)?, overrides)
+}
+
+pub(super) fn project_at(layout: Layout, overrides: Overrides) -> anyhow::Result<&'static mut Project> {
+    Ok(Box::leak(Box::new(Project::new(configured(layout, overrides)?))))
 }
 
 pub(super) fn configured(layout: Layout, overrides: Overrides) -> anyhow::Result<Analysis> {

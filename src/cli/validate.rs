@@ -18,7 +18,9 @@ pub(super) fn run(options: &Options, arguments: &Validate) -> anyhow::Result<Sta
         arguments.analyzer.iter().map(|name| lint::analyzer(name).map(str::to_owned).map_err(anyhow::Error::msg));
     let baseline = arguments.baseline.as_deref().map(open::existing_file).transpose()?;
     let overrides = Overrides { analyzers: analyzers.collect::<Result<_, _>>()?, baseline, ..options.overrides()? };
-    let project = open::project(options, overrides, Fallback::RepositoryTop)?;
+    let revision = arguments.changed.as_ref().or(arguments.since.as_ref());
+    let layout = open::layout(options, Fallback::RepositoryTop)?;
+    let project = open::project_at(if revision.is_some() { layout.in_own_repository() } else { layout }, overrides)?;
     let nested = if arguments.recursive { nested_projects(&project.analysis)? } else { Vec::new() };
 
     let fail_on = arguments
@@ -27,7 +29,7 @@ pub(super) fn run(options: &Options, arguments: &Validate) -> anyhow::Result<Sta
         .map(|level| level.parse().ok())
         .or(arguments.strict.then_some(Some(Severity::Warning)));
     let mut policy = Policy { fail_on, since: None };
-    if let Some(revision) = arguments.changed.as_ref().or(arguments.since.as_ref()) {
+    if let Some(revision) = revision {
         let repository = Repository::open(&project.analysis.layout.top)?;
         // Before the first commit, everything is a change.
         if revision != "HEAD" || !repository.is_unborn()? {

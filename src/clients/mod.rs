@@ -13,7 +13,7 @@ use serde::Serialize;
 use self::ai_rulez::sources::SOURCE_KEYS;
 use self::shared::keys::SPECIFIED_KEYS;
 use crate::files::ClientFolders;
-use crate::load::{Client, Entry, Key, Kind, Role};
+use crate::load::{Client, Entry, Home, Key, Kind, Role};
 use crate::text::{RelPath, series};
 
 /// In the order in which reports list them.
@@ -33,7 +33,8 @@ pub(crate) static IDS: [&str; ALL.len()] = {
 
 /// Where people keep instructions that no client of ours reads.
 const FOREIGN_FOLDERS: [&str; 1] = [".cursor"];
-const FOREIGN_FILES: [(&str, Role); 2] = [(".cursor/rules/", Role::Rule), (".agents/rules/", Role::Rule)];
+const FOREIGN_HOMES: &[Home] =
+    &[Home::files(".cursor/rules", Role::Rule, ".mdc", &[]), Home::files(".agents/rules", Role::Rule, ".md", &[])];
 
 pub(crate) fn named(id: &str) -> Option<&'static Client> {
     ALL.iter().copied().find(|client| client.id == id)
@@ -85,12 +86,10 @@ pub(crate) fn role_by_name(path: &RelPath) -> Option<Role> {
     if !is_markdown(path) {
         return None;
     }
-    let fits = |name: &str| {
-        if name.ends_with('/') { path.as_str().contains(name) } else { path.name().eq_ignore_ascii_case(name) }
-    };
-    let mut known = ALL.iter().flat_map(|client| client.files).chain(&FOREIGN_FILES);
-    let by_name = known.clone().find(|(name, _)| !name.ends_with('/') && fits(name));
-    by_name.or_else(|| known.find(|(name, _)| fits(name))).map(|(_, role)| *role)
+    let mut homes = ALL.iter().flat_map(|client| client.homes).chain(FOREIGN_HOMES);
+    let by_name =
+        homes.clone().find(|home| home.file_name().is_some_and(|name| path.name().eq_ignore_ascii_case(name)));
+    by_name.or_else(|| homes.find(|home| home.role != Role::Skill && home.holds(path))).map(|home| home.role)
 }
 
 /// The folder or name in a path that marks it as some other client's.

@@ -7,6 +7,7 @@ use anyhow::{Context, anyhow};
 
 use super::OWN_FILE;
 use crate::files::{Document, File, ReadError, Reader, Target};
+use crate::git::submodule_paths;
 use crate::text::RelPath;
 
 /// Where ai-rulez looks in each folder, in order.
@@ -15,7 +16,8 @@ pub(crate) const AI_RULEZ_FILES: [&str; 4] =
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Layout {
-    /// Git's top folder, else the project root. Nothing outside it is read.
+    /// Git's top folder, or for a submodule that of the repository around it; else the project root.
+    /// Nothing outside it is read.
     pub(crate) top: PathBuf,
     /// The folder that holds the configuration.
     pub(crate) root: RelPath,
@@ -66,7 +68,19 @@ impl Layout {
         Ok(Layout::new(repository_top(root).unwrap_or(root), root, &start, Some(file)))
     }
 
+    /// The same project without the repository around it, as Git's commits have it.
+    pub(crate) fn in_own_repository(&self) -> Layout {
+        let (root, start) = (self.root.to_native(&self.top), self.start.to_native(&self.top));
+        let top = repository_top(&root).filter(|top| top.starts_with(&self.top)).unwrap_or(&self.top);
+        Layout::at(top, &root, &start, self.config.clone())
+    }
+
     fn new(top: &Path, root: &Path, start: &Path, config: Option<PathBuf>) -> Layout {
+        let outermost = std::iter::successors(Some(top), |inner| superproject(inner)).last();
+        Layout::at(outermost.unwrap_or(top), root, start, config)
+    }
+
+    fn at(top: &Path, root: &Path, start: &Path, config: Option<PathBuf>) -> Layout {
         let inside = |path| RelPath::from_native(top, path).unwrap_or_default();
         Layout { top: top.to_owned(), root: inside(root), start: inside(start), config }
     }
@@ -138,6 +152,13 @@ fn holds_config(folder: &Path) -> bool {
 
 fn repository_top(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|at| at.join(".git").exists())
+}
+
+/// The repository that has this one as a submodule. A session in the inner one also gets files of the outer.
+fn superproject(inner: &Path) -> Option<&Path> {
+    let outer = repository_top(inner.parent().filter(|_| inner.join(".git").exists())?)?;
+    let listed = submodule_paths(&Document::outside(&outer.join(".gitmodules"))?.text);
+    listed.contains(&RelPath::from_native(outer, inner)?).then_some(outer)
 }
 
 fn existing_folder(path: &Path) -> anyhow::Result<PathBuf> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::ignore::{IgnoreFile, Rules};
-use super::{Changes, Document, EntryKind, Files, Reader, Store};
+use super::{Changes, Document, EntryKind, File, Files, Reader, Store};
 use crate::git::{Fate, History, Repository};
 use crate::text::RelPath;
 
@@ -14,6 +14,8 @@ pub(super) const GIT: &str = ".git";
 /// Git's own files, as far as they decide anything here.
 #[derive(Default)]
 pub(super) struct Checkout {
+    /// Its top folder, which for a submodule lies below ours.
+    base: RelPath,
     repository: Option<Repository>,
     excludes: Arc<IgnoreFile>,
     ignores_case: bool,
@@ -32,7 +34,14 @@ struct Index {
 }
 
 impl Checkout {
-    pub(super) fn open(top: &Path) -> Checkout {
+    /// The one that holds `root`.
+    pub(super) fn open(top: &Path, root: &RelPath) -> Checkout {
+        let base = root.lineage().rev().map(RelPath::new).find(|it| it.to_native(top).join(GIT).exists());
+        let base = base.unwrap_or_default();
+        Checkout { base: base.clone(), ..Checkout::at(&base.to_native(top)) }
+    }
+
+    fn at(top: &Path) -> Checkout {
         let repository = match Repository::open(top) {
             Ok(repository) => repository,
             Err(error) if top.join(GIT).join("index").exists() => {
@@ -52,7 +61,7 @@ impl Checkout {
             ignores_case: repository.ignores_case(),
             history: repository.history(),
             repository: Some(repository),
-            index: OnceLock::new(),
+            ..Checkout::default()
         }
     }
 
@@ -62,7 +71,11 @@ impl Checkout {
     }
 
     pub(super) fn rules(&self) -> Rules {
-        Rules::new(&self.excludes, self.ignores_case)
+        Rules::new(&self.base, &self.excludes, self.ignores_case)
+    }
+
+    fn lists(&self, hashes: &[u64], path: &RelPath) -> bool {
+        path.below(&self.base).is_some_and(|path| hashes.binary_search(&hash(path)).is_ok())
     }
 
     fn index(&self) -> &Index {
@@ -99,8 +112,7 @@ fn hash(path: &str) -> u64 {
 impl Files {
     /// Whether Git tracks this file, or one in this folder.
     pub(super) fn is_tracked(&self, path: &RelPath) -> bool {
-        matches!(self.store, Store::Snapshot(_))
-            || self.checkout.index().tracked.binary_search(&hash(path.as_str())).is_ok()
+        matches!(self.store, Store::Snapshot(_)) || self.checkout.lists(&self.checkout.index().tracked, path)
     }
 
     /// Whether an ignore file covers `path` and Git does not track it all the same.
@@ -122,15 +134,17 @@ impl Files {
         self.checkout.history.exists()
     }
 
-    /// Whether a real path lies in a submodule, a clone or a worktree.
+    /// Whether a real path lies in a submodule, a clone or a worktree, or in the repository around ours.
     pub(crate) fn is_in_other_checkout(&self, real: &RelPath) -> bool {
-        let mut above = real.lineage().skip(1).filter(|folder| *folder != real.as_str());
-        above.any(|folder| self.folders.get(folder).is_some_and(|listing| listing.holds(GIT)))
+        let base = &self.checkout.base;
+        let mut above = real.lineage().filter(|folder| folder.len() > base.as_str().len() && *folder != real.as_str());
+        (!base.is_top() && !real.is_within(base))
+            || above.any(|folder| self.folders.get(folder).is_some_and(|listing| listing.holds(GIT)))
     }
 
     /// Git rewrites its index far more often than it changes which files that holds.
     pub(super) fn reopen_checkout(&mut self, changes: &mut Changes) {
-        let old = std::mem::replace(&mut self.checkout, Checkout::open(&self.top));
+        let old = std::mem::replace(&mut self.checkout, Checkout::open(&self.top, &self.root));
         self.journal().git_files = self.checkout.files();
         changes.everything |=
             (&old.excludes, old.ignores_case) != (&self.checkout.excludes, self.checkout.ignores_case);
@@ -176,7 +190,10 @@ impl Reader<'_> {
     pub(crate) fn fate(&mut self, path: &RelPath) -> Option<Fate> {
         self.depend_on_tree();
         let checkout = &self.files.checkout;
-        checkout.history.fate(checkout.repository.as_ref()?, path)
+        let mut fate =
+            checkout.history.fate(checkout.repository.as_ref()?, &RelPath::new(path.below(&checkout.base)?))?;
+        fate.moves.iter_mut().for_each(|moved| *moved = checkout.base.join(moved.as_str()));
+        Some(fate)
     }
 
     /// Whether a path that is missing here may be there in a full checkout.
@@ -187,13 +204,17 @@ impl Reader<'_> {
 
     /// Whether Git tracks a path that a sparse checkout leaves out.
     pub(crate) fn is_skipped(&self, path: &RelPath) -> bool {
-        self.files.checkout.index().skipped.binary_search(&hash(path.as_str())).is_ok()
+        self.files.checkout.lists(&self.files.checkout.index().skipped, path)
+    }
+
+    pub(crate) fn submodule_list(&mut self) -> Option<File> {
+        self.open(&self.files.checkout.base.join(".gitmodules"))
     }
 
     /// The submodules that are not checked out.
     pub(crate) fn empty_submodules(&mut self) -> Vec<RelPath> {
-        let Some(file) = self.open(&RelPath::new(".gitmodules")) else { return Vec::new() };
-        let paths = crate::git::submodule_paths(file.text());
-        paths.into_iter().filter(|path| !self.exists(&path.join(GIT))).collect()
+        let Some(file) = self.submodule_list() else { return Vec::new() };
+        let paths = crate::git::submodule_paths(file.text()).into_iter().map(|it| file.path.parent().join(it.as_str()));
+        paths.filter(|path| !self.exists(&path.join(GIT))).collect()
     }
 }

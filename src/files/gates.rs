@@ -13,6 +13,8 @@ pub(super) type Search = (RelPath, &'static str, Box<[String]>);
 
 /// Someone who types a pattern asks for a new one with each key.
 const MOST_REMEMBERED: usize = 4096;
+const MOST_OPENERS: usize = 50;
+const MOST_NAMES: usize = 20_000;
 /// Most gates find a file among this many names.
 const FIRST_NAMES: usize = 500;
 
@@ -26,6 +28,13 @@ impl Reader<'_> {
             None => self.depend_on_tree(),
         }
         witness.is_some()
+    }
+
+    /// The first few files that open the gate.
+    pub(crate) fn openers(&mut self, gate: &Gate, scope: &RelPath) -> Vec<RelPath> {
+        self.depend_on_tree();
+        let matcher = gate.compile().filter(|_| self.files.first_match(gate, scope).is_some());
+        matcher.map(|it| self.files.search(&it, scope, MOST_NAMES).take(MOST_OPENERS).collect()).unwrap_or_default()
     }
 }
 

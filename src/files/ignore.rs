@@ -15,6 +15,8 @@ pub(super) struct IgnoreFile(Vec<Pattern>);
 #[derive(Clone)]
 pub(super) struct Rules {
     files: Vec<(RelPath, Arc<IgnoreFile>)>,
+    /// The top of the checkout, at which the rules of a repository around it end.
+    base: RelPath,
     case: Case,
 }
 
@@ -25,15 +27,16 @@ impl IgnoreFile {
 }
 
 impl Rules {
-    pub(super) fn new(outside: &Arc<IgnoreFile>, ignores_case: bool) -> Rules {
+    pub(super) fn new(base: &RelPath, outside: &Arc<IgnoreFile>, ignores_case: bool) -> Rules {
         Rules {
-            files: vec![(RelPath::default(), outside.clone())],
+            files: vec![(base.clone(), outside.clone())],
+            base: base.clone(),
             case: if ignores_case { Case::Fold } else { Case::Sensitive },
         }
     }
 
     pub(super) fn add(&mut self, folder: &RelPath, file: Option<&Arc<IgnoreFile>>) {
-        self.files.extend(file.map(|file| (folder.clone(), file.clone())));
+        self.files.extend(file.filter(|_| folder.is_within(&self.base)).map(|file| (folder.clone(), file.clone())));
     }
 
     /// Whether the last pattern that fits this very path ignores it.

@@ -55,6 +55,11 @@ impl Mentions {
         Mentions { texts, paths }
     }
 
+    /// Whether the file itself is named, and not only its folder.
+    pub(crate) fn has_path(&self, path: &RelPath) -> bool {
+        self.paths.contains(path)
+    }
+
     pub(crate) fn has(&self, names: &[&RelPath]) -> bool {
         if names.iter().any(|name| !name.as_str().chars().all(is_in_path)) {
             return mention(&self.texts, names).is_some();

@@ -63,7 +63,7 @@ pub(crate) struct Files {
 
 impl Files {
     pub(crate) fn new(top: PathBuf, root: RelPath, client_folders: ClientFolders, store: Store) -> Files {
-        let checkout = checkout::Checkout::open(&top);
+        let checkout = checkout::Checkout::open(&top, &root);
         let journal = Mutex::new(Journal { git_files: checkout.files(), ..Journal::default() });
         Files {
             checkout,

@@ -64,11 +64,15 @@ fn build(analysis: &Analysis, finding: &Finding) -> Vec<Fix> {
         Repair::Quote => frontmatter::quote_values(file),
         Repair::Gate(patterns) => frontmatter::set_paths(file, &patterns, "Add `paths` with the same patterns"),
         Repair::Replace { title, place, text } => Some(Fix::new(title, Edit::Replace(place, text))),
-        Repair::ReplaceEach { title, edits } => {
+        Repair::Rewrite { title, edits } => {
             Some(Fix { title, edits: edits.into_iter().map(|(place, text)| Edit::Replace(place, text)).collect() })
         }
-        Repair::Create { title, path, text } => Some(Fix::new(title, Edit::Create(path, text))),
-        Repair::Move { title, from, to } => Some(Fix::new(title, Edit::Move { from, to })),
+        Repair::Create { title, files } => {
+            Some(Fix { title, edits: files.into_iter().map(|(path, text)| Edit::Create(path, text)).collect() })
+        }
+        Repair::Move { title, moves } => {
+            Some(Fix { title, edits: moves.into_iter().map(|(from, to)| Edit::Move { from, to }).collect() })
+        }
         Repair::Relocate(skills) => Some(relocate(analysis, &skills)),
         Repair::RemoveAcceptance => accept::removal(&finding.place),
     };

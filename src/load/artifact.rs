@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use strum::{Display, IntoStaticStr};
 
-use super::Excerpt;
+use super::{Excerpt, Related};
 use crate::files::{File, Place, ReadError};
 use crate::syntax::frontmatter::Dialect;
 use crate::syntax::gate::Gate;
@@ -118,10 +118,18 @@ pub(crate) struct Artifact {
     pub(crate) unread: Option<Box<ReadError>>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Plugin {
     pub(crate) name: String,
     pub(crate) path: RelPath,
+    /// Why it does not load. Its parts are checked all the same.
+    pub(crate) dormant: Option<Related>,
+}
+
+impl Plugin {
+    pub(crate) fn new(name: &str, path: RelPath) -> Plugin {
+        Plugin { name: name.to_owned(), path, dormant: None }
+    }
 }
 
 /// In tokens. Every figure that is shown of an artifact is read from here.
@@ -224,6 +232,12 @@ impl Artifact {
 
     pub(crate) fn is_at_start(&self) -> bool {
         self.phase().is_start()
+    }
+
+    /// Whether a session starts with its text, and not only with a line about it.
+    pub(crate) fn is_start_text(&self) -> bool {
+        let is_text = matches!(self.kind, Kind::Rule | Kind::Import | Kind::OutputStyle | Kind::Instructions);
+        self.is_at_start() && (is_text || self.kind.is_instruction_file())
     }
 
     /// Its gate, if that is what it waits for.

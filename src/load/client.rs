@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use super::{Excerpt, Loader, Role, Session, When};
+use super::{Excerpt, Home, Loader, Role, Session, When};
 use crate::files::{File, Reader};
 use crate::syntax::frontmatter::Dialect;
 use crate::syntax::gate::GateSyntax;
+use crate::syntax::{Field, Node};
 use crate::text::RelPath;
+use crate::text::slip::is_slip;
 use crate::tokens::Tokenizer;
 
 /// One coding agent. Code outside `clients` reads these fields, and never asks which client it has.
@@ -23,8 +25,7 @@ pub(crate) struct Client {
     pub(crate) folders: &'static [&'static str],
     /// Folders among those in which it keeps whole checkouts.
     pub(crate) checkouts: &'static [&'static str],
-    /// File names that it reads, and folders (with a final slash) whose Markdown it reads.
-    pub(crate) files: &'static [(&'static str, Role)],
+    pub(crate) homes: &'static [Home],
     /// The usual name of a folder's instruction file.
     pub(crate) instructions: &'static str,
     /// When the files of a folder below the start folder load.
@@ -51,6 +52,8 @@ pub(crate) struct Imports {
     pub(crate) text: fn(&File) -> Excerpt,
 }
 
+type Test = fn(&Node) -> bool;
+
 /// A documented frontmatter key.
 #[derive(Debug)]
 pub(crate) struct Key {
@@ -60,25 +63,50 @@ pub(crate) struct Key {
     pub(crate) values: &'static [&'static str],
     /// Markdown.
     pub(crate) about: &'static str,
+    /// What comes of its loss, such as "the agent gets every tool". Only such a key is searched for slips.
+    pub(crate) if_lost: Option<&'static str>,
+    /// Other keys that people write for it.
+    pub(crate) mistaken: &'static [&'static str],
+    /// A test for the values that the client can use, and those in words.
+    pub(crate) takes: Option<(Test, &'static str)>,
 }
 
 impl Client {
     pub(crate) fn reads_file(&self, name: &str) -> bool {
-        self.files.iter().any(|(known, _)| *known == name)
+        self.homes.iter().any(|home| home.file_name() == Some(name))
     }
 
     pub(crate) fn reads_key(&self, name: &str, role: Role) -> bool {
         self.keys.iter().any(|key| key.name == name && key.roles.contains(&role))
     }
+
+    /// The fields that were meant as a key which the frontmatter lacks.
+    pub(crate) fn misspelt_keys<'a>(&self, keys: &'a Node, role: Role) -> Vec<(&'a Field, &'static Key)> {
+        let wanted = self.keys.iter().filter(|key| key.if_lost.is_some() && key.roles.contains(&role));
+        let slips = wanted.filter(|key| keys.get(key.name).is_none()).filter_map(|key| {
+            let is_meant = |field: &&Field| key.mistaken.contains(&&*field.key) || is_slip(&field.key, key.name);
+            let mut fields = keys.entries().iter().filter(is_meant);
+            Some((fields.find(|field| !field.node.is_null() && !self.reads_key(&field.key, role))?, key))
+        });
+        slips.collect()
+    }
 }
 
 impl Key {
     pub(crate) const fn new(name: &'static str, roles: &'static [Role], about: &'static str) -> Key {
-        Key { name, roles, values: &[], about }
+        Key { name, roles, values: &[], about, if_lost: None, mistaken: &[], takes: None }
     }
 
     pub(crate) const fn with(self, values: &'static [&'static str]) -> Key {
         Key { values, ..self }
+    }
+
+    pub(crate) const fn if_lost(self, effect: &'static str, mistaken: &'static [&'static str]) -> Key {
+        Key { if_lost: Some(effect), mistaken, ..self }
+    }
+
+    pub(crate) const fn takes(self, test: Test, words: &'static str) -> Key {
+        Key { takes: Some((test, words)), ..self }
     }
 }
 

@@ -67,6 +67,11 @@ impl Excerpt {
         }
     }
 
+    /// Whether it is the file's own text, and not made of its values.
+    pub(crate) fn is_verbatim(&self) -> bool {
+        !matches!(self.content, Content::Composed { .. })
+    }
+
     /// Where a span of the text stands in the file, or for composed text the part of the file to search.
     pub(crate) fn locate(&self, span: Span) -> Result<Span, Span> {
         match &self.content {

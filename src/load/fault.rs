@@ -14,12 +14,15 @@ pub(crate) struct Fault {
     pub(crate) rest: String,
     pub(crate) related: Vec<Related>,
     pub(crate) repair: Option<Repair>,
+    /// The team may have meant it.
+    pub(crate) is_doubtful: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FaultKind {
     KeyIgnored,
     SettingIgnored,
+    EntryDropped,
     ChainCut,
 }
 
@@ -41,20 +44,18 @@ pub(crate) enum Repair {
         place: Place,
         text: String,
     },
-    /// Several places of one file, each with its new text.
-    ReplaceEach {
+    /// Several replacements that belong together.
+    Rewrite {
         title: String,
         edits: Vec<(Place, String)>,
     },
     Create {
         title: String,
-        path: RelPath,
-        text: String,
+        files: Vec<(RelPath, String)>,
     },
     Move {
         title: String,
-        from: RelPath,
-        to: RelPath,
+        moves: Vec<(RelPath, RelPath)>,
     },
     /// Move each skill file, with what belongs to it, to the path beside it.
     Relocate(Vec<(RelPath, RelPath)>),
@@ -65,15 +66,32 @@ pub(crate) enum Repair {
 
 impl Fault {
     pub(crate) fn new(kind: FaultKind, place: Place, subject: impl Into<String>, rest: impl Into<String>) -> Fault {
-        Fault { kind, place, subject: subject.into(), rest: rest.into(), related: Vec::new(), repair: None }
+        Fault {
+            kind,
+            place,
+            subject: subject.into(),
+            rest: rest.into(),
+            related: Vec::new(),
+            repair: None,
+            is_doubtful: false,
+        }
     }
 
     pub(crate) fn with(self, repair: Option<Repair>) -> Fault {
         Fault { repair, ..self }
     }
+
+    pub(crate) fn doubtful(self) -> Fault {
+        Fault { is_doubtful: true, ..self }
+    }
 }
 
 impl Repair {
+    /// Gives a key another name, in the quotes that it has.
+    pub(crate) fn rename(key: &Place, name: &str) -> Repair {
+        Repair::replace(format!("Rename the key to `{name}`"), key.unquoted(), name)
+    }
+
     pub(crate) fn replace(title: impl Into<String>, place: Place, text: impl Into<String>) -> Repair {
         Repair::Replace { title: title.into(), place, text: text.into() }
     }

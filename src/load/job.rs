@@ -4,6 +4,7 @@ use super::{
     Artifact, Claim, Entry, Excerpt, Kind, Origin, Role, Ruling, Session, Skip, SkipKind, Space, Stage, Unit, When,
 };
 use crate::files::{File, Reader, Target};
+use crate::syntax::SyntaxError;
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
 
@@ -24,7 +25,8 @@ impl Job<'_> {
     /// The entry's file, readable or not.
     pub(crate) fn open(&mut self) -> Result<File, Box<Skip>> {
         let path = &self.entry.path;
-        let is_listing = matches!(self.entry.role, Role::Skill | Role::Stray);
+        let is_listing =
+            self.entry.role == Role::Skill || (self.entry.role == Role::Stray && path.extension() == Some("md"));
         if let Some(file) = if is_listing { self.reader.open_head(path) } else { self.reader.open(path) } {
             self.unit.file = Some(file.clone());
             return Ok(file);
@@ -54,6 +56,12 @@ impl Job<'_> {
             self.unit.link_as_text = target.filter(|target| self.reader.exists(target));
         }
         Ok(file)
+    }
+
+    /// The verdict on settings that do not parse, or hold a value that the client refuses.
+    pub(crate) fn refuse<T>(&mut self, kind: SkipKind, file: &File, error: SyntaxError) -> Result<T, Box<Skip>> {
+        self.unit.problem = Some(error.message.as_str().into());
+        Skip::err(if error.over_limit { SkipKind::Unreadable } else { kind }, file.at_error(&error), error.message)
     }
 
     pub(crate) fn at_start(&self) -> bool {

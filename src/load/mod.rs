@@ -7,6 +7,7 @@ mod artifact;
 mod client;
 mod excerpt;
 mod fault;
+mod home;
 mod imports;
 mod job;
 mod session;
@@ -15,7 +16,7 @@ mod unit;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::files::Reader;
+use crate::files::{Place, Reader};
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
 
@@ -23,10 +24,13 @@ pub(crate) use artifact::{Artifact, Cut, Import, Kind, Origin, Phase, Plugin, Vi
 pub(crate) use client::{Client, Imports, Key, MakeLoader};
 pub(crate) use excerpt::Excerpt;
 pub(crate) use fault::{Fault, FaultKind, Related, Repair};
+pub(crate) use home::{Home, SKILL_FILE, Shape};
 pub(crate) use imports::{Follower, MAX_IMPORTS};
 pub(crate) use job::{Job, Loaded};
 pub(crate) use session::{Model, Part, PluginMode, Session};
-pub(crate) use unit::{Claim, ListingSize, Loss, LostImport, Room, Ruling, Skip, SkipKind, Space, Stage, Unit};
+pub(crate) use unit::{
+    Claim, ListingSize, Loss, LostImport, Purpose, Room, Ruling, Skip, SkipKind, Space, Stage, Unit, Use,
+};
 
 pub(crate) trait Loader: Send + Sync {
     /// The files to load, in inventory order. Of two with one path, the first counts.
@@ -52,7 +56,12 @@ pub(crate) trait Loader: Send + Sync {
         Vec::new()
     }
 
-    /// Why it has no entry for a file that looks like its own. `ByReference` yields to a text that names the file.
+    /// The mend for the fault for which it passes a unit over, where only the client can know one.
+    fn repair(&self, _: &Entry, _: &Skip, _: &mut Reader<'_>) -> Option<Repair> {
+        None
+    }
+
+    /// Why it has no entry for a file that looks like its own.
     fn explain(&self, _: &RelPath, _: &Session, _: &mut Reader<'_>) -> Option<Skip> {
         None
     }
@@ -76,7 +85,7 @@ pub(crate) enum Route {
 }
 
 /// A file that a loader will look at.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Entry {
     pub(crate) path: RelPath,
     pub(crate) role: Role,
@@ -87,7 +96,7 @@ pub(crate) struct Entry {
     pub(crate) plugin: Option<Arc<Plugin>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
     Instructions,
     Rule,
@@ -105,6 +114,11 @@ impl Entry {
     pub(crate) fn new(path: RelPath, role: Role, scope: &RelPath, name: &str) -> Entry {
         Entry { path, role, scope: scope.clone(), name: name.into(), plugin: None }
     }
+
+    /// Why its plugin does not load.
+    pub(crate) fn dormancy(&self) -> Option<&Related> {
+        self.plugin.as_ref()?.dormant.as_ref()
+    }
 }
 
 impl Role {
@@ -114,7 +128,8 @@ impl Role {
             Role::Agent => "agent",
             Role::Command => "command",
             Role::Skill | Role::Stray => "skill",
-            Role::Instructions | Role::Servers | Role::Settings | Role::Style => "file",
+            Role::Style => "style",
+            Role::Instructions | Role::Servers | Role::Settings => "file",
         }
     }
 }
@@ -140,6 +155,20 @@ pub(crate) struct Overview {
     pub(crate) problems: Vec<(RelPath, String)>,
     /// Those that belong to no unit.
     pub(crate) faults: Vec<Fault>,
+    pub(crate) hooks: Vec<Hook>,
+}
+
+/// A command whose output is start text. It is never run here.
+#[derive(Debug)]
+pub(crate) struct Hook {
+    pub(crate) event: &'static str,
+    pub(crate) command: Place,
+    /// Each word that may be a path.
+    pub(crate) named: Vec<RelPath>,
+    /// Those of which it surely prints the whole text.
+    pub(crate) printed: Vec<RelPath>,
+    /// The most characters that arrive whole.
+    pub(crate) cap: usize,
 }
 
 pub(crate) struct Fit {

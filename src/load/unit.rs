@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::files::{File, Place, ReadError};
-use crate::load::Artifact;
+use crate::load::{Artifact, Role};
 use crate::text::RelPath;
 
 #[derive(Debug, Default)]
@@ -19,6 +19,7 @@ pub(crate) struct Unit {
     /// The file holds only this path, as a symlink does where Git could not make one.
     pub(crate) link_as_text: Option<RelPath>,
     pub(crate) claims: Vec<Claim>,
+    pub(crate) uses: Vec<Use>,
     /// What its listing would take with no budget.
     pub(crate) listing: Option<Arc<ListingSize>>,
 }
@@ -28,9 +29,14 @@ impl Unit {
         if self.skip.is_some() { &[] } else { &self.candidates }
     }
 
+    /// What rules look at: what loads, or would with its plugin.
+    pub(crate) fn checked(&self) -> &[Artifact] {
+        if self.skip.as_ref().is_some_and(|skip| skip.kind != SkipKind::Dormant) { &[] } else { &self.candidates }
+    }
+
     /// Whether a rule about passed-over files may have something to say.
     pub(crate) fn is_troubled(&self) -> bool {
-        let is_fault = |skip: &Skip| !matches!(skip.kind, SkipKind::TurnedOff | SkipKind::ByDesign);
+        let is_fault = |skip: &Skip| !matches!(skip.kind, SkipKind::TurnedOff | SkipKind::Dormant | SkipKind::ByDesign);
         self.link_as_text.is_some() || self.skip.as_deref().is_some_and(is_fault)
     }
 }
@@ -46,20 +52,29 @@ pub(crate) struct Skip {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum SkipKind {
-    /// A skill that would load from this other path.
-    Misplaced(RelPath),
+    /// Its place is this other path. If in doubt, it may be meant for another tool.
+    Misplaced {
+        to: RelPath,
+        is_doubtful: bool,
+    },
     /// Found, and discarded for what it holds.
     Dropped,
     Dangling,
     /// This other file takes its place, probably by accident.
     Shadowed(RelPath),
+    /// Instructions that are only the fallback for this other file, which does not bring them in.
+    Superseded(RelPath),
     Unreadable,
     /// Settings that the client discards whole.
     Void,
+    /// The client refuses to start because of it.
+    Stops,
     /// It loads only if a text that does load sends the model there.
     ByReference,
     /// A setting turns it off.
     TurnedOff,
+    /// It is a sound part of a plugin that does not load here.
+    Dormant,
     /// Nothing is wrong: the client is not meant to load it here.
     ByDesign,
 }
@@ -68,6 +83,27 @@ impl Skip {
     pub(crate) fn err<T>(kind: SkipKind, place: Place, why: impl Into<String>) -> Result<T, Box<Skip>> {
         Err(Box::new(Skip { kind, why: why.into(), place }))
     }
+}
+
+/// A place at which a file names a skill, agent or style.
+#[derive(Clone, Debug)]
+pub(crate) struct Use {
+    pub(crate) role: Role,
+    pub(crate) name: String,
+    pub(crate) place: Place,
+    pub(crate) purpose: Purpose,
+    /// What comes of a name that does not work, such as "no style loads".
+    pub(crate) if_lost: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// A setting chooses it, by its listed name.
+    Select,
+    /// A setting hides it, by its listed name. That does not reach into a plugin.
+    Hide,
+    /// An agent starts with its whole text. Any of its names will do, but it must be listed at start.
+    Preload,
 }
 
 /// An `@path` that brings nothing in.

@@ -132,8 +132,10 @@ impl Checks {
             Owner::Project(index) if enabled[*index] => {
                 cx.rule = RULES[*index];
                 for check in cx.rule.checks {
-                    if let Check::Project(run) = check {
-                        run(&mut cx);
+                    match check {
+                        Check::Project(run) => run(&mut cx),
+                        Check::Faults(kind) => cx.report_session_faults(*kind),
+                        Check::Unit(..) => {}
                     }
                 }
             }

@@ -10,6 +10,7 @@ use crate::files::File;
 use crate::load::{Artifact, Client, Loss};
 use crate::rules::finding::Finding;
 use crate::rules::{Context, Over, Rule, area_term, path_dead};
+use crate::syntax::frontmatter::STRICT;
 use crate::syntax::glob::{GlobList, PathGlob};
 
 /// Rules of which we have only a part, or our own wording, so that ai-rulez may need an entry that we do not.
@@ -22,7 +23,7 @@ pub(super) fn stale(analysis: &Analysis, unused: impl Iterator<Item = usize>) ->
     let (mut stale, mut leak_paths, mut prose_paths) = (BTreeSet::new(), Vec::new(), Vec::new());
     for place in unused {
         let Some((rule, path)) = subject(analysis, place) else { continue };
-        if has_run(analysis, rule) && has_seen(analysis, rule, path) {
+        if has_run(analysis, rule) && has_seen(analysis, rule, path) && !is_left_unsaid(analysis, rule, path) {
             stale.insert(place);
             leak_paths.extend(LEAKS.contains(&rule.code).then(|| path.clone()));
             prose_paths.extend((rule.code == path_dead::RULE.code).then(|| path.clone()));
@@ -91,6 +92,21 @@ fn has_seen(analysis: &Analysis, rule: &Rule, glob: &PathGlob) -> bool {
     }
     // A personal or generated file is there on another machine.
     !files.is_ignored_and_untracked(&path) && !reader.is_left_out(&path)
+}
+
+/// Whether the fault is still there, and only not worth a finding.
+fn is_left_unsaid(analysis: &Analysis, rule: &Rule, glob: &PathGlob) -> bool {
+    let is_unsaid = |slot: &Slot| match (rule.code, &slot.unit.file) {
+        ("AR306", Some(file)) => file.doc.frontmatter(&STRICT).is_some_and(|it| it.keys.is_err()),
+        _ => slot.unit.artifacts().iter().any(|it| it.kind.is_instruction_file() && it.cut.is_some()),
+    };
+    let root = &analysis.layout.root;
+    let is_meant = |slot: &&Slot| glob.matches(slot.entry.path.below(root).unwrap_or_default());
+    matches!(rule.code, "AR306" | "EX403")
+        && analysis.observed().any(|inventory| match glob.literal().filter(|path| path.contains('/')) {
+            Some(path) => inventory.slot(&root.join(path)).is_some_and(is_unsaid),
+            None => inventory.slots().iter().filter(is_meant).any(is_unsaid),
+        })
 }
 
 /// The leaks in these files that another client has, or that the configured model has.

@@ -8,6 +8,7 @@ pub(crate) mod leakage;
 mod page;
 pub(crate) mod schema;
 
+mod beyond;
 pub(crate) mod start;
 pub(crate) mod starts;
 pub(crate) mod usage;

@@ -3,13 +3,14 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::words;
+use super::{beyond, words};
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::analysis::{Analysis, View};
 use crate::clients;
 use crate::clients::ai_rulez::sources::joined_file;
 use crate::files::{EntryKind, File, Place, Target, mention};
-use crate::load::{Artifact, Client, Kind, Loss, Model, Phase, Role, Skip, SkipKind};
+use crate::load::Shape;
+use crate::load::{Artifact, Client, Kind, Loss, Model, Phase, Role, SKILL_FILE, Skip, SkipKind};
 use crate::project::preview;
 use crate::text::{RelPath, counted, grouped};
 
@@ -97,6 +98,7 @@ impl Verdict {
         let verdict = subject.as_source().or_else(|| subject.loaded()).or_else(|| subject.passed_over());
         let mut verdict = verdict.unwrap_or_else(|| subject.unlisted());
         subject.add_notes(&mut verdict);
+        beyond::add(analysis, inventory, &subject.real, &mut verdict);
         verdict
     }
 
@@ -116,7 +118,10 @@ impl Verdict {
 
     fn of_skip(skip: &Skip, analysis: &Analysis) -> Verdict {
         let reason = match &skip.kind {
-            SkipKind::Misplaced(right) => format!("{}; it would load as {}", skip.why, analysis.show(right)),
+            SkipKind::Misplaced { to, .. } if to.name() == SKILL_FILE => {
+                format!("{}; it would load as {}", skip.why, analysis.show(to))
+            }
+            SkipKind::Stops => format!("the client refuses to start with it: {}", skip.why),
             SkipKind::Void => format!("the whole file is discarded: {}", skip.why),
             _ => skip.why.clone(),
         };
@@ -197,7 +202,20 @@ impl<'a> Subject<'a> {
                 }
                 Verdict { tokens: import.tokens, ..verdict }
             });
-        as_artifact.into_iter().chain(as_import).min_by_key(|verdict| verdict.outcome)
+        let mut ways: Vec<Verdict> = as_artifact.into_iter().chain(as_import).collect();
+        ways.sort_by_key(|verdict| verdict.outcome);
+        let mut ways = ways.into_iter();
+        let mut first = ways.next()?;
+        let also = ways.filter(|other| other.artifacts.is_empty()).take(FILES_NAMED);
+        first.notes.extend(also.map(|it| {
+            format!(
+                "its whole text also loads {} ({}), as {}",
+                it.outcome.in_words(),
+                words::tokens(it.tokens),
+                it.reason
+            )
+        }));
+        Some(first)
     }
 
     fn passed_over(&self) -> Option<Verdict> {
@@ -218,11 +236,24 @@ impl<'a> Subject<'a> {
         // A dangling link above it is the nearest thing to its entry.
         let above = || self.path.lineage().rev().find_map(|step| self.inventory.slot(&RelPath::new(step)));
         let slot = self.slots.iter().find(is_ours).copied().or_else(above)?;
-        let skip = slot.unit.skip.as_deref()?;
+        let Some(skip) = slot.unit.skip.as_deref() else {
+            let is_read = slot.entry.path == *self.path;
+            return is_read.then(|| Verdict::new(Outcome::Never, "it shapes the session, and sends no text", None));
+        };
         let mut verdict = Verdict::of_skip(skip, self.analysis);
         if skip.kind == SkipKind::ByReference {
             verdict.reason += ", and no text that loads names it or its folder";
             return self.referenced(&[&slot.entry.path, &self.real]).or(Some(verdict));
+        }
+        let is_document = matches!(&skip.kind, SkipKind::Superseded(_) | SkipKind::Misplaced { .. })
+            || slot.entry.role == Role::Stray;
+        let named = is_document
+            .then(|| self.referenced(&[self.path]))
+            .flatten()
+            .filter(|it| it.decided_at.as_ref().is_some_and(|at| at.text().ends_with(self.path.name())));
+        if let Some(mut named) = named {
+            named.notes.push(format!("it does not load by itself: {}", verdict.reason));
+            return Some(named);
         }
         if slot.entry.path != *self.path {
             verdict.reason = format!("for {}: {}", self.analysis.show(&slot.entry.path), verdict.reason);
@@ -245,8 +276,8 @@ impl<'a> Subject<'a> {
             _ => {}
         }
         let explained = self.inventory.loader().explain(self.path, session, &mut self.analysis.files.reader());
-        if let Some(skip) = explained.as_ref().filter(|skip| skip.kind != SkipKind::ByReference) {
-            return Verdict::of_skip(skip, self.analysis);
+        if let Some(skip) = explained {
+            return Verdict::of_skip(&skip, self.analysis);
         }
         let mut skills =
             self.path.lineage().rev().filter_map(|folder| self.inventory.slot(&RelPath::new(folder).join("SKILL.md")));
@@ -258,8 +289,12 @@ impl<'a> Subject<'a> {
             return verdict;
         }
         let is_instructions = clients::role_by_name(self.path) == Some(Role::Instructions);
-        match (explained, clients::foreign_part(session.client, self.path)) {
-            (Some(skip), _) => never(&skip.why),
+        let ending = session.client.homes.iter().find_map(|home| match home.shape {
+            Shape::Files { ending, .. } if home.holds(self.path) && !self.path.name().ends_with(ending) => Some(ending),
+            _ => None,
+        });
+        match (ending, clients::foreign_part(session.client, self.path)) {
+            (Some(ending), _) => never(&format!("its name does not end in {ending}")),
             (_, Some(part)) => never(&format!("{client} does not read {part}")),
             _ if is_instructions && self.analysis.files.is_ignored(&self.path.parent(), EntryKind::Folder) => {
                 never("its folder is gitignored, and is left out of the analysis")

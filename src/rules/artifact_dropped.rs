@@ -29,10 +29,14 @@ fn check(cx: &mut Context<'_>) {
         let noun = first.slot.entry.role.noun();
         let frontmatter = skip.place.file.doc.frontmatter(first.inventory.session.dialect());
         let is_unparsed = group.members.len() == 1 && frontmatter.is_some_and(|it| it.keys.is_err());
+        let keys = skip.place.file.doc.keys(first.inventory.session.dialect());
+        let slips = first.inventory.session.client.misspelt_keys(keys, first.slot.entry.role);
+        let slip = slips.into_iter().find(|(_, key)| group.members.len() == 1 && skip.why.contains(key.name));
+        let rename = slip.map(|(field, key)| Repair::rename(&skip.place.file.at(field.key_span), key.name));
         let subject = format!("{} discards this {noun}", first.title());
         group
             .report(cx, noun, skip.place.clone(), &subject, &format!(": {}", skip.why))
-            .offer(is_unparsed.then_some(Repair::Quote));
+            .offer(is_unparsed.then_some(Repair::Quote).or(rename));
     }
 }
 

@@ -31,6 +31,8 @@ fn check(cx: &mut Context<'_>) {
         };
         group
             .report(cx, "file", skip.place.clone(), &subject, &format!(": {}", skip.why))
-            .relate(File::absent(other).first_line(), role);
+            .relate(File::absent(other).first_line(), role)
+            // A plugin's command is often only a way to call its skill.
+            .doubt(first.slot.entry.plugin.is_some());
     }
 }

@@ -11,7 +11,7 @@ use crate::analysis::{Analysis, View};
 use crate::config::Config;
 use crate::config::layout::Layout;
 use crate::files::{EntryKind, Folder, Place, Reader, Target, Walk};
-use crate::load::{Client, Entry, Fault, Kind, Model, SkipKind};
+use crate::load::{Client, Entry, Fault, FaultKind, Kind, Model, SkipKind};
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
 
@@ -29,16 +29,19 @@ pub(crate) struct Context<'a> {
 
 /// What a check has read of the inventories.
 #[derive(Clone, Copy, Default, PartialEq)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(crate) struct Interest {
     units: bool,
     names: bool,
     verdicts: bool,
+    start_texts: bool,
 }
 
 impl Interest {
     pub(crate) fn is_touched_by(self, delta: &Delta) -> bool {
         (self.units && (!delta.entries.is_empty() || delta.reordered))
             || (self.names && delta.renamed)
+            || (self.start_texts && (delta.start_text || delta.reordered))
             || (self.verdicts && (delta.troubled || delta.reordered))
     }
 }
@@ -66,7 +69,15 @@ impl<'a> Context<'a> {
 
     pub(crate) fn report_fault(&mut self, fault: &Fault) {
         let finding = self.report(fault.place.clone(), &fault.subject, &fault.rest).offer(fault.repair.clone());
-        finding.related.clone_from(&fault.related);
+        finding.doubt(fault.is_doubtful).related.clone_from(&fault.related);
+    }
+
+    /// Reports the faults of one kind that belong to no unit.
+    pub(crate) fn report_session_faults(&mut self, kind: FaultKind) {
+        for inventory in self.verdicts() {
+            self.client = Some(inventory.session.client);
+            inventory.overview().faults.iter().filter(|it| it.kind == kind).for_each(|it| self.report_fault(it));
+        }
     }
 
     pub(super) fn show(&self, path: &RelPath) -> String {
@@ -83,6 +94,23 @@ impl<'a> Context<'a> {
     pub(super) fn verdicts(&mut self) -> impl Iterator<Item = &'a Inventory> + use<'a> {
         self.interest.verdicts = true;
         self.analysis.observed()
+    }
+
+    /// The real clients' inventories, for the names and phases of their artifacts and for who uses those.
+    pub(super) fn names(&mut self) -> impl Iterator<Item = &'a Inventory> + use<'a> {
+        self.interest.names = true;
+        self.analysis.observed()
+    }
+
+    /// The real clients' inventories, for the texts that they start with.
+    pub(super) fn start_texts(&mut self) -> impl Iterator<Item = &'a Inventory> + use<'a> {
+        self.interest.start_texts = true;
+        self.analysis.observed()
+    }
+
+    pub(super) fn has_files(&mut self, folder: &RelPath) -> bool {
+        self.reader.depend_on_tree();
+        !self.analysis.files.expand(folder, 2).is_empty()
     }
 
     /// The skills that a client knows under the model in use, listed or not, by their full and bare names.

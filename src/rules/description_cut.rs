@@ -22,7 +22,7 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
-    let Some(artifact) = slot.unit.artifacts().first().filter(|artifact| artifact.is_listed()) else { return };
+    let Some(artifact) = slot.unit.checked().iter().find(|artifact| artifact.is_listed()) else { return };
     let (file, client) = (artifact.file(), inventory.session.client.title);
     let keys = file.doc.keys(inventory.session.dialect());
     // By default Codex lists no description, and then loses none.

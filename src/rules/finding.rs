@@ -112,6 +112,12 @@ impl Finding {
         self
     }
 
+    /// What a team may have meant is only an info.
+    pub(crate) fn doubt(&mut self, is_doubtful: bool) -> &mut Finding {
+        self.severity = is_doubtful.then_some(Severity::Info);
+        self
+    }
+
     pub(crate) fn offer(&mut self, repair: Option<Repair>) -> &mut Finding {
         self.repair = repair;
         self

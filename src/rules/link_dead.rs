@@ -107,7 +107,7 @@ fn repair(file: &File, group: &[Dead<'_>]) -> Option<Repair> {
         format!("Correct {}", counted(edits.len(), "link"))
     };
     let edits = edits.into_iter().map(|(at, (length, path))| (file.at(Span::sized(at, length)), path));
-    Some(Repair::ReplaceEach { title, edits: edits.collect() })
+    Some(Repair::Rewrite { title, edits: edits.collect() })
 }
 
 fn corrected(file: &File, written: &str, meant: &RelPath) -> String {

@@ -16,6 +16,9 @@ mod config_invalid;
 mod delivery_invalid;
 mod description_cut;
 mod description_dropped;
+mod description_missing;
+mod entry_dropped;
+mod file_misplaced;
 mod frontmatter_malformed;
 mod gate_ignored;
 mod gate_matches_nothing;
@@ -23,18 +26,26 @@ mod gate_pattern_dead;
 mod gate_unreadable;
 mod gated_import;
 mod glob_dead;
+mod hook_cut;
 mod import_not_followed;
 mod import_unresolved;
 mod input_over_limit;
+mod instructions_hidden;
+mod key_lost;
 mod link_broken;
 mod link_dead;
+mod listed_twice;
 mod load_budget_exceeded;
 mod map_invalid;
 mod meant;
+mod name_ignored;
+mod negation_ignored;
 mod passed;
 pub(crate) mod path_dead;
+mod readme_loaded;
 mod rule_unknown;
 mod rule_unreferenced;
+mod sent_twice;
 mod served_skill_static;
 mod served_skills_no_server;
 mod setting_ignored;
@@ -43,6 +54,7 @@ mod skill_area_unknown;
 mod skill_misplaced;
 mod skill_over_spec;
 mod start_budget;
+mod submodule_empty;
 
 pub(crate) use area_collision::SHOWN as SHOWN_COLLISIONS;
 pub(crate) use context::{Context, Interest};
@@ -53,7 +65,7 @@ use crate::config::Config;
 use crate::config::lint::{RuleName, RuleNames, Severity};
 use crate::load::{FaultKind, Model};
 
-pub(crate) static RULES: [&Rule; 37] = [
+pub(crate) static RULES: [&Rule; 49] = [
     &area_term::RULE,
     &area_term_ambiguous::RULE,
     &area_collision::RULE,
@@ -74,10 +86,18 @@ pub(crate) static RULES: [&Rule; 37] = [
     &link_broken::RULE,
     &artifact_shadowed::RULE,
     &setting_ignored::RULE,
+    &file_misplaced::RULE,
+    &entry_dropped::RULE,
+    &key_lost::RULE,
+    &name_ignored::RULE,
+    &instructions_hidden::RULE,
+    &submodule_empty::RULE,
     &gate_ignored::RULE,
     &gate_matches_nothing::RULE,
     &gated_import::RULE,
     &gate_pattern_dead::RULE,
+    &negation_ignored::RULE,
+    &readme_loaded::RULE,
     &import_unresolved::RULE,
     &import_not_followed::RULE,
     &link_dead::RULE,
@@ -87,6 +107,10 @@ pub(crate) static RULES: [&Rule; 37] = [
     &description_dropped::RULE,
     &chain_cut::RULE,
     &skill_over_spec::RULE,
+    &sent_twice::RULE,
+    &listed_twice::RULE,
+    &description_missing::RULE,
+    &hook_cut::RULE,
     &accept_reason_missing::RULE,
     &rule_unknown::RULE,
     &claim_dead::RULE,
@@ -124,7 +148,7 @@ pub(crate) enum Level {
 pub(crate) enum Check {
     /// Runs for each slot of some inventories, and again when the slot or something that the check read changes.
     Unit(Over, fn(&mut Context<'_>, &Inventory, &Slot)),
-    /// Reports each fault of this kind that a real client's loader finds.
+    /// Reports each fault of this kind that a real client's loader finds, in a unit or in the session.
     Faults(FaultKind),
     /// Runs once, and again on a new configuration or when something that it read changes.
     Project(fn(&mut Context<'_>)),

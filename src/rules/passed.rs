@@ -6,8 +6,8 @@ use super::Context;
 use super::finding::Finding;
 use crate::analysis::View;
 use crate::analysis::inventory::{Inventory, Slot};
-use crate::files::{File, Place};
-use crate::load::{Model, Skip, SkipKind};
+use crate::files::{File, Mentions, Place};
+use crate::load::{Model, Role, Skip, SkipKind};
 use crate::text::{RelPath, counted};
 
 /// A file that a real client passes over.
@@ -32,6 +32,47 @@ impl<'a> Passed<'a> {
         all
     }
 
+    /// Those that are one slip away from their place, and that no client in use loads from where they are.
+    pub(super) fn misplaced(cx: &mut Context<'a>) -> Vec<Passed<'a>> {
+        let mut all = Passed::skipped(cx, |kind| matches!(kind, SkipKind::Misplaced { .. }));
+        let inventories: Vec<&Inventory> = cx.verdicts().collect();
+        all.retain(|passed| {
+            let Some(file) = &passed.slot.unit.file else { return true };
+            // A file inside the client's folder is meant for it, whoever else can read it.
+            let is_at_home =
+                passed.path().segments().any(|name| passed.inventory.session.client.folders.contains(&name));
+            let readers =
+                inventories.iter().filter(|it| !is_at_home || it.session.client == passed.inventory.session.client);
+            let mut loaded = readers.flat_map(|it| it.readers_of(&file.real)).flat_map(|slot| slot.unit.checked());
+            !loaded.any(|artifact| artifact.files().any(|other| other.real == file.real))
+        });
+        all
+    }
+
+    /// Leaves out those to which their client's instructions send the model.
+    pub(super) fn drop_named(cx: &mut Context<'a>, all: &mut Vec<Passed<'a>>) {
+        let mut texts: BTreeMap<&str, Mentions> = BTreeMap::new();
+        all.retain(|passed| {
+            let (client, Some(file)) = (passed.inventory.session.client, &passed.slot.unit.file) else { return false };
+            let texts = texts.entry(client.id).or_insert_with(|| {
+                let entries = cx.entries(View::new(Model::Observed, client)).filter(|it| it.role == Role::Instructions);
+                Mentions::new(entries.filter_map(|entry| cx.reader.open(&entry.path)).collect())
+            });
+            // The folder in which the client looks is named for the sake of the files that it finds there.
+            let is_in_home = client.folders.contains(&file.path.parent().name())
+                || client.homes.iter().any(|home| home.holds(&file.path));
+            if is_in_home { !texts.has_path(&file.path) } else { !texts.has(&[&file.path, &file.real]) }
+        });
+    }
+
+    pub(super) fn place_meant(&self) -> Option<&'a RelPath> {
+        if let SkipKind::Misplaced { to, .. } = &self.skip()?.kind { Some(to) } else { None }
+    }
+
+    pub(super) fn is_doubtful(&self) -> bool {
+        self.skip().is_some_and(|skip| matches!(skip.kind, SkipKind::Misplaced { is_doubtful: true, .. }))
+    }
+
     pub(super) fn title(&self) -> &'static str {
         self.inventory.session.client.title
     }
@@ -50,6 +91,9 @@ impl<'a> Passed<'a> {
 
     /// The client's folder that holds it, such as `.claude/skills`; else its own folder.
     fn home(&self) -> RelPath {
+        if let Some(plugin) = &self.slot.entry.plugin {
+            return plugin.path.clone();
+        }
         let scope = &self.slot.entry.scope;
         let inside: Vec<&str> = self.path().below(scope).unwrap_or_default().split('/').collect();
         if inside.len() > 2 { scope.join(&inside[..2].join("/")) } else { self.path().parent() }

@@ -1,12 +1,8 @@
-use std::collections::BTreeMap;
-
 use super::passed::{Group, Passed};
 use super::shared::FLOOD;
 use super::{Check, Context, Level, Rule};
-use crate::analysis::View;
 use crate::config::lint::Severity;
-use crate::files::{File, Mentions};
-use crate::load::{Client, Model, Role, SkipKind};
+use crate::load::SkipKind;
 
 pub(super) static RULE: Rule = Rule {
     code: "EX305",
@@ -23,13 +19,9 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(cx: &mut Context<'_>) {
     let mut rules = Passed::skipped(cx, |kind| *kind == SkipKind::ByReference);
-    let mut texts: BTreeMap<&str, Mentions> = BTreeMap::new();
-    rules.retain(|rule| {
-        let client = rule.inventory.session.client;
-        let texts = texts.entry(client.id).or_insert_with(|| Mentions::new(instructions(cx, client)));
-        let is_notes = rule.path().stem().eq_ignore_ascii_case("readme");
-        !is_notes && rule.slot.unit.file.as_ref().is_some_and(|file| !texts.has(&[&file.path, &file.real]))
-    });
+    rules.retain(|rule| !rule.path().stem().eq_ignore_ascii_case("readme"));
+    Passed::drop_named(cx, &mut rules);
+
     for group in Group::form(rules, FLOOD, |_| "") {
         let first = &group.members[0];
         let Some(skip) = first.skip() else { continue };
@@ -38,9 +30,4 @@ fn check(cx: &mut Context<'_>) {
         let rest = format!(": it reads no Markdown from {folder}, and no {name} names the file or its folder");
         group.report(cx, "rule", skip.place.clone(), &format!("{} never loads this rule", first.title()), &rest);
     }
-}
-
-fn instructions(cx: &mut Context<'_>, client: &Client) -> Vec<File> {
-    let entries = cx.entries(View::new(Model::Observed, client)).filter(|entry| entry.role == Role::Instructions);
-    entries.filter_map(|entry| cx.reader.open(&entry.path)).collect()
 }

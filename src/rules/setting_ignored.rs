@@ -1,28 +1,29 @@
+use super::passed::Passed;
 use super::{Check, Context, Level, Rule};
 use crate::config::lint::Severity;
-use crate::load::FaultKind;
+use crate::load::{FaultKind, SkipKind};
 
 pub(super) static RULE: Rule = Rule {
     code: "EX105",
     name: "setting-ignored",
     analyzer: "exposure",
     level: Level::On(Severity::Warning),
-    summary: "A settings or plugin file that the client discards, or a `claudeMdExcludes` pattern that cannot match.",
+    summary: "A settings or plugin file that the client discards or that stops it, or a setting that does nothing.",
     why: "A comment, a trailing comma or one bad value makes Claude Code ignore the whole file, permissions \
-        included. Its excludes are matched against absolute paths.",
+        included, and makes Codex refuse to start. A key that is misspelt or in the wrong table has no effect; one that \
+        resembles no known key is left alone. `claudeMdExcludes` is matched against the absolute paths of files.",
     example: "{ \"claudeMdExcludes\": [\"legacy/CLAUDE.md\"] }",
-    remedy: "Write strict JSON. Start a pattern with `**/`.",
-    checks: &[Check::Faults(FaultKind::SettingIgnored), Check::Project(check_session)],
+    remedy: "Mend what the message names. Write strict JSON, and start a pattern with `**/`.",
+    checks: &[Check::Faults(FaultKind::SettingIgnored), Check::Project(check_files)],
 };
 
-fn check_session(cx: &mut Context<'_>) {
-    for inventory in cx.verdicts() {
-        cx.client = Some(inventory.session.client);
-        inventory
-            .overview()
-            .faults
-            .iter()
-            .filter(|it| it.kind == FaultKind::SettingIgnored)
-            .for_each(|it| cx.report_fault(it));
+fn check_files(cx: &mut Context<'_>) {
+    for passed in Passed::skipped(cx, |kind| matches!(kind, SkipKind::Void | SkipKind::Stops)) {
+        let Some(skip) = passed.skip() else { continue };
+        let outcome =
+            if skip.kind == SkipKind::Stops { "refuses to start with this file" } else { "ignores this whole file" };
+        let repair = passed.inventory.loader().repair(&passed.slot.entry, skip, &mut cx.reader);
+        cx.client = Some(passed.inventory.session.client);
+        cx.report(skip.place.clone(), format!("{} {outcome}", passed.title()), format!(": {}", skip.why)).offer(repair);
     }
 }

@@ -2,12 +2,13 @@
 
 use super::Context;
 use crate::analysis::inventory::Slot;
+use crate::clients;
 use crate::clients::ai_rulez::sources::{Source, command_id};
-use crate::files::{EntryKind, File, Place};
+use crate::files::{Document, EntryKind, File, Place};
 use crate::load::{Artifact, Role};
-use crate::syntax::frontmatter::{STRICT, key_lines};
-use crate::text::RelPath;
+use crate::syntax::frontmatter::{Dialect, STRICT, key_lines};
 use crate::text::escape::quoted;
+use crate::text::{RelPath, Span, line_around};
 
 /// From this many files with one cause in one folder, a single finding counts them.
 pub(super) const FLOOD: usize = 6;
@@ -30,7 +31,8 @@ pub(super) fn linted_source(cx: &Context<'_>, slot: &Slot) -> Option<String> {
         Role::Instructions => ("context", id.to_owned()),
         _ => return None,
     };
-    let is_dormant = slot.entry.plugin.is_some() && slot.unit.skip.is_some();
+    // ai-rulez lints only the plugins that load.
+    let is_dormant = slot.entry.plugin.is_some() && slot.unit.checked().is_empty();
     (!is_dormant && !cx.config.is_generated(file)).then(|| format!("{kind} {}", quoted(&id)))
 }
 
@@ -43,7 +45,7 @@ pub(super) fn description_line(file: &File) -> Place {
 
 /// The files whose text a client gets through this slot: its own, and those that it imports.
 pub(super) fn loaded_files(slot: &Slot) -> impl Iterator<Item = &File> {
-    slot.unit.artifacts().iter().flat_map(Artifact::files).filter(|file| file.path.extension() == Some("md"))
+    slot.unit.checked().iter().flat_map(Artifact::files).filter(|file| file.path.extension() == Some("md"))
 }
 
 /// A template's paths count from the project that will be made of it.
@@ -74,4 +76,26 @@ pub(super) fn has_blanks(path: &str) -> bool {
     let lower = path.to_lowercase();
     path.contains(['{', '}', '<', '>', '$', '[', ']', '|', '…'])
         || ["...", "path/to", "xxx", "yyyy", "nnn", "your-", "your_"].iter().any(|mark| lower.contains(mark))
+}
+
+/// The whole file and the span of its frontmatter, if that is where a client takes it for text.
+pub(super) fn unseen_frontmatter(cx: &mut Context<'_>, head: &File, dialect: &'static Dialect) -> Option<(File, Span)> {
+    let may_open = ["---", "<!--", "#", "```"].iter().any(|mark| head.text().trim_start().starts_with(mark));
+    if !may_open || head.doc.frontmatter(dialect).is_some() {
+        return None;
+    }
+    let file = cx.reader.open(&head.path)?;
+    let text = file.text();
+    let skipped = match text.trim_start() {
+        rest if rest.starts_with("<!--") => text.find("-->")? + 3,
+        rest if rest.starts_with("---") => 0,
+        rest => line_around(text, text.len() - rest.len()).end,
+    };
+    let start = Span::new(skipped, text.len()).trimmed(text).start;
+    if !text[start..].starts_with("---") {
+        return None;
+    }
+    let shifted = Document::from_text(text[start..].to_owned());
+    let has_key = shifted.keys(&STRICT).entries().iter().any(|entry| clients::key(&entry.key).is_some());
+    has_key.then(|| (file.clone(), Span::sized(start, shifted.body(&STRICT))))
 }

@@ -2,8 +2,7 @@ use super::passed::{Group, Passed};
 use super::shared::FLOOD;
 use super::{Check, Context, Level, Rule};
 use crate::config::lint::Severity;
-use crate::load::{Repair, SkipKind};
-use crate::text::RelPath;
+use crate::load::{Repair, SKILL_FILE};
 
 pub(super) static RULE: Rule = Rule {
     code: "EX101",
@@ -20,20 +19,25 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Context<'_>) {
-    let mut misplaced = Passed::skipped(cx, |kind| matches!(kind, SkipKind::Misplaced(_)));
-    misplaced.retain(|passed| !is_parked(passed));
+    let mut misplaced = Passed::misplaced(cx);
+    misplaced.retain(|passed| {
+        let Some(to) = passed.place_meant().filter(|to| to.name() == SKILL_FILE) else { return false };
+        // Outside the skills folder, it may be the source of the one that loads, or another tool's copy.
+        let is_copy = !passed.path().is_within(&to.parent().parent()) && cx.reader.exists(to);
+        !is_parked(passed) && !is_copy
+    });
     for group in Group::form(misplaced, FLOOD, Passed::why) {
         let first = &group.members[0];
-        let Some((skip, to)) = first.skip().zip(target(first)) else { continue };
-        let moves = group.members.iter().filter_map(|member| Some((member.path().clone(), target(member)?.clone())));
+        let Some((skip, to)) = first.skip().zip(first.place_meant()) else { continue };
+        let moves =
+            group.members.iter().filter_map(|member| Some((member.path().clone(), member.place_meant()?.clone())));
         let subject = format!("{} never loads this skill", first.title());
         let rest = format!(": {}. It would load as {}", skip.why, cx.show(to));
-        group.report(cx, "skill", skip.place.clone(), &subject, &rest).offer(Some(Repair::Relocate(moves.collect())));
+        group
+            .report(cx, "skill", skip.place.clone(), &subject, &rest)
+            .offer(Some(Repair::Relocate(moves.collect())))
+            .doubt(first.is_doubtful());
     }
-}
-
-fn target<'a>(passed: &Passed<'a>) -> Option<&'a RelPath> {
-    if let SkipKind::Misplaced(to) = &passed.skip()?.kind { Some(to) } else { None }
 }
 
 /// A group folder is also how people turn a skill off.

@@ -20,7 +20,7 @@ pub(super) static RULE: Rule = Rule {
 const LIMITS: [(&str, usize); 3] = [("name", 64), ("description", 1024), ("compatibility", 500)];
 
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
-    let (Role::Skill, [skill, ..]) = (slot.entry.role, slot.unit.artifacts()) else { return };
+    let (Role::Skill, [skill, ..]) = (slot.entry.role, slot.unit.checked()) else { return };
     for (key, limit) in LIMITS {
         let Some(entry) = skill.file().doc.keys(inventory.session.dialect()).entry(key) else { continue };
         let length = entry.node.as_str().map_or(0, |text| text.trim().chars().count());

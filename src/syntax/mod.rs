@@ -6,7 +6,7 @@ pub(crate) mod glob;
 pub(crate) mod json;
 pub(crate) mod markdown;
 pub(crate) mod plain_imports;
-
+pub(crate) mod requirement;
 pub(crate) mod toml;
 pub(crate) mod toml_words;
 pub(crate) mod yaml;
@@ -51,7 +51,7 @@ pub(crate) struct SyntaxError {
 }
 
 impl SyntaxError {
-    fn new(message: impl Into<String>, span: Span) -> SyntaxError {
+    pub(crate) fn new(message: impl Into<String>, span: Span) -> SyntaxError {
         SyntaxError { message: message.into(), span, over_limit: false }
     }
 

@@ -3,6 +3,7 @@
 pub(crate) mod escape;
 mod lines;
 mod path;
+pub(crate) mod slip;
 
 pub(crate) use lines::{LineIndex, Position, line_around, wide_lines};
 pub(crate) use path::RelPath;

@@ -40,8 +40,21 @@ struct Expect {
     not_at_start: Vec<String>,
     in_start_text: Vec<String>,
     not_in_start_text: Vec<String>,
+    times_in_start_text: BTreeMap<String, usize>,
+    reported: Vec<String>,
+    noted: Vec<String>,
+    quiet: bool,
+    why: Vec<Why>,
     artifacts: Vec<Value>,
     report: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Why {
+    path: String,
+    has: Vec<String>,
+    lacks: Vec<String>,
 }
 
 #[test]
@@ -64,10 +77,11 @@ fn run_all(check: fn(&Case)) {
 impl Case {
     /// Each as `folder/name`.
     pub(crate) fn names() -> Vec<String> {
-        let files = ["ai-rulez", "checks", "core", "observed", "outside"].into_iter().flat_map(|folder| {
-            let entries = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(folder));
-            entries.unwrap().map(move |it| format!("{folder}/{}", it.unwrap().file_name().display()))
-        });
+        let files =
+            ["ai-rulez", "areas", "checks", "core", "observed", "outside", "reports"].into_iter().flat_map(|folder| {
+                let entries = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(folder));
+                entries.unwrap().map(move |it| format!("{folder}/{}", it.unwrap().file_name().display()))
+            });
         files.filter_map(|file| file.strip_suffix(".toml").map(str::to_owned)).collect()
     }
 
@@ -109,6 +123,13 @@ fn check_command_line(case: &Case) {
             assert!(findings.iter().any(|it| text(&it["message"]).contains(part)), "no {part:?} in {findings:#?}");
         }
     }
+    if expect.quiet || !expect.reported.is_empty() || !expect.noted.is_empty() {
+        let findings = repo.findings(&flags);
+        let serious = || findings.iter().filter(|it| it["severity"] != "info");
+        assert!(expect.reported.iter().all(|path| serious().any(|it| it["path"] == *path)), "{findings:#?}");
+        assert!(expect.noted.iter().all(|path| findings.iter().any(|it| it["path"] == *path)), "{findings:#?}");
+        assert!(!expect.quiet || serious().count() == 0, "{findings:#?}");
+    }
     let flags = case.cwd.as_ref().map_or(flags.clone(), |cwd| format!("{flags} --root={cwd}"));
     if !(expect.absent.is_empty() && expect.not_at_start.is_empty() && expect.artifacts.is_empty()) {
         let inventory = repo.json(&format!("inventory --with-text {flags}"));
@@ -123,10 +144,22 @@ fn check_command_line(case: &Case) {
             assert!(items(&inventory["artifacts"]).iter().any(|it| is_subset(wanted, it)), "no artifact like {wanted}");
         }
     }
-    if !(expect.in_start_text.is_empty() && expect.not_in_start_text.is_empty()) {
+    if !(expect.in_start_text.is_empty()
+        && expect.not_in_start_text.is_empty()
+        && expect.times_in_start_text.is_empty())
+    {
         let start = repo.text(&format!("show {flags}"));
         expect.in_start_text.iter().for_each(|part| assert!(start.contains(part), "the start lacks {part:?}"));
         expect.not_in_start_text.iter().for_each(|part| assert!(!start.contains(part), "the start holds {part:?}"));
+        expect
+            .times_in_start_text
+            .iter()
+            .for_each(|(part, times)| assert_eq!(start.matches(part).count(), *times, "{part}"));
+    }
+    for Why { path, has, lacks } in &expect.why {
+        let answer = repo.text(&format!("why {path} {flags}")).to_lowercase();
+        let holds = |part: &String| answer.contains(&part.to_lowercase());
+        assert!(has.iter().all(holds) && !lacks.iter().any(holds), "{answer}");
     }
     if let Some(wanted) = &expect.report {
         let report = repo.json(&flags);

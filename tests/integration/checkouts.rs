@@ -143,7 +143,7 @@ fn another_checkout_is_not_ours_but_what_we_load_from_it_counts() {
     assert_eq!(repo.codes(""), NONE);
     assert_eq!(paths(&repo, "--model ai-rulez"), ["CLAUDE.md", ".claude/rules/a.md"]);
     assert_holds(&repo.text("show"), &["An invoice.", "- kit: Does."]);
-    assert_eq!(repo.cloned("").codes(""), NONE);
+    assert_eq!(repo.cloned("").codes(""), [".gitmodules EX111"]);
     repo.write("exposure.toml", AREAS);
     repo.make_claimed_folders("");
     assert_eq!(repo.codes(""), ["lib/a.md AR9W0"]);
@@ -207,7 +207,7 @@ fn the_server_follows_gits_own_files_in_a_linked_worktree() {
     linked.remove("");
     main.git(&format!("worktree add -q {}", linked.root.display()));
     linked.make_claimed_folders("");
-    linked.write(".mcp.json", r#"{"mcpServers": {"invoice": {}}}"#);
+    linked.write(".mcp.json", r#"{"mcpServers": {"invoice": {"command": "x"}}}"#);
     linked.write("scratch/CLAUDE.md", DEAD);
     let mut client = Client::start(&linked);
     linked.git("add -f .mcp.json");

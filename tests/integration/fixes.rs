@@ -91,10 +91,10 @@ fn a_move_never_overwrites() {
 }
 
 #[test]
-fn no_fix_adds_a_gate_that_matches_nothing() {
+fn no_fix_guesses_a_gate_that_matches_nothing() {
     let repo = Repo::new(&[("exposure.toml", AREAS), (RULE, "---\nglobs: gone/**\n---\nAn invoice.\n")]);
     repo.remove("services");
-    assert_eq!(["AR9W0", "EX201"].map(|code| titles(&repo, RULE, code).len()), [1, 1]);
+    assert_eq!(["AR9W0", "EX201"].map(|code| titles(&repo, RULE, code).len()), [1, 2]);
 }
 
 #[test]
@@ -108,7 +108,8 @@ fn no_fix_edits_a_generated_file() {
 #[test]
 fn broken_yaml_is_quoted() {
     let after = skill("pay", "\"Use when: it is \\\"due\\\"\"");
-    check(&[(SKILL, &skill("pay", "Use when: it is \"due\""))], (SKILL, "AR306"), "Quote", &[(SKILL, &after)]);
+    let strict = ("exposure.toml", "model = 'ai-rulez'\n");
+    check(&[(SKILL, &skill("pay", "Use when: it is \"due\"")), strict], (SKILL, "AR306"), "Quote", &[(SKILL, &after)]);
     let after = "---\ndescription: \"Posts to #ops\"\nmetadata:\n  note: \"a: b\"\n  n: 1\n---\n";
     check(&[(SKILL, &after.replace('"', ""))], (SKILL, "AR306"), "Quote", &[(SKILL, after)]);
     let after = "---\npaths:\n  - \"**/*.ts\"\n---\nTabs.\n";
@@ -164,7 +165,7 @@ fn an_ignored_gate_gets_the_key_that_works() {
     check(&[(RULE, "---\nglobs: src/*.ts\n---\nTabs.\n")], (RULE, "EX201"), "Add `paths`", &[(RULE, after)]);
     let after = "---\npaths: src/*.ts\n---\nTabs.\n";
     check(&[(RULE, &after.replace("paths", "path"))], (RULE, "EX201"), "Rename", &[(RULE, after)]);
-    let command = ".claude/commands/pay.md";
+    let (command, after) = (".claude/commands/pay.md", "---\ndescription: Pays.\npaths: src/*.ts\n---\nTabs.\n");
     check(&[(command, after)], (command, "EX201"), "Make it a skill", &[(command, ""), (SKILL, after)]);
 }
 
@@ -260,9 +261,14 @@ fn every_fix_in_the_cases_removes_its_finding_and_adds_none() {
                 let Some(fix) = items(&fixes).get(index) else { break };
                 apply_edit(&repo, &client, &fix["edit"]);
                 let after = repo.findings(&case.flags());
-                // A gate that was lost may turn out to match nothing.
-                let was_unread = matches!(code, "AR306" | "AR9W4");
-                let is_expected = |code: &str| code == "EX501" || (code == "EX202" && was_unread);
+                // A gate that was lost may turn out to match nothing, and a file that was never found to have faults.
+                let was_unread = matches!(code, "AR306" | "AR9W4" | "EX201");
+                let was_unfound = matches!(code, "EX101" | "EX106");
+                let is_expected = |code: &str| {
+                    code == "EX501"
+                        || (code == "EX202" && was_unread)
+                        || (matches!(code, "AR9W0" | "EX407") && was_unfound)
+                };
                 let mut codes = after.iter().map(|it| text(&it["code"])).filter(|code| !is_expected(code));
                 let is_sound = count(&after, code) < count(&findings, code)
                     && codes.all(|code| count(&after, code) <= count(&findings, code));

@@ -37,7 +37,7 @@ fn a_changed_only_run_keeps_what_the_change_has_to_do_with() {
         ("areas.toml", "\n", all),
         (".claude/settings.json", "{}", all),
         (".claude/settings.local.json", "{}", all),
-        (".claude-plugin/marketplace.json", "{}", all),
+        (".claude-plugin/marketplace.json", r#"{"name": "a", "owner": {"name": "A"}, "plugins": []}"#, all),
     ];
     for (path, added, kept) in rows {
         let repo = faulty();

@@ -9,7 +9,11 @@ use serde_json::{Value, json};
 
 use crate::support::{AI_RULEZ, AREAS, Client, Repo};
 
-const MARKDOWN: [&str; 19] = [
+const MARKDOWN: [&str; 23] = [
+    "Claude.md",
+    ".claude/agent/helper.md",
+    ".claude/output-styles/one.md",
+    ".codex/skills/pay/SKILL.md",
     "CLAUDE.md",
     "CLAUDE.local.md",
     "AGENTS.md",
@@ -31,7 +35,7 @@ const MARKDOWN: [&str; 19] = [
     "services/billing/.claude/skills/pay/SKILL.md",
 ];
 
-const PROSE: [&str; 17] = [
+const PROSE: [&str; 21] = [
     "",
     "Retry an invoice. 😀\r\nThen reindex.\r\n",
     "@AGENTS.md\n@docs/a.md\n",
@@ -50,6 +54,9 @@ const PROSE: [&str; 17] = [
     "---\nglobs: \"*.ts\"\n---\nReindex.\n",
     "\u{FEFF}---\nname: pay\ndescription: Marked invoice.\n---\n",
     "An invoice. <!-- ai-rulez-lint-ignore AR9W0 -->\n",
+    "---\nname: Helper\ndescription: Helps.\ntools: Read, Agent(x)\nskills: [find, pays]\n---\nLeads.\n",
+    "---\npaths: [\"*.ts\", \"!src/**\"]\ndescripton: Types.\n---\nTyped.\n",
+    "@.claude/rules/one.md and @services/billing/AGENTS.md, not .claude/agent/helper.md\n",
 ];
 
 const LINKS: [(&str, &str); 10] = [
@@ -70,7 +77,8 @@ const FOLDERS: [&str; 8] =
 
 fn other_files() -> Vec<(&'static str, String)> {
     let accept = "[[lint.accept]]\nrule = \"AR9W0\"\npath = \"**/*.md\"\nmatch = \"invoice\"\nreason = \"TODO\"\n";
-    let marketplace = r#"{"name": "own", "plugins": [{"name": "kit", "source": "./plugins/kit"}]}"#;
+    let marketplace =
+        r#"{"name": "own", "owner": {"name": "O"}, "plugins": [{"name": "kit", "source": "./plugins/kit"}]}"#;
     let source = r#""extraKnownMarketplaces": {"own": {"source": {"source": "directory", "path": "."}}}"#;
     let files = [
         ("exposure.toml", AREAS.into()),
@@ -87,6 +95,13 @@ fn other_files() -> Vec<(&'static str, String)> {
         (".claude/settings.json", format!(r#"{{"enabledPlugins": {{"kit@own": true}}, {source}}}"#)),
         (".claude/settings.local.json", r#"{"skillListingBudgetFraction": 0.00216}"#.into()),
         (".claude/settings.local.json", "{,}".into()),
+        (
+            ".claude/settings.json",
+            r#"{"agent": "helper", "outputStyle": "one", "skillOverrides": {"find": "off"}}"#.into(),
+        ),
+        (".claude/settings.local.json", r#"{"permissions": {"deny": ["Read(docs/**)", "Skill"]}}"#.into()),
+        (".codex/config.toml", "model_instructions_file = \"../docs/a.md\"\n".into()),
+        ("plugins/kit/.claude-plugin/plugin.json", r#"{"name": "kit", "version": 1}"#.into()),
         (".claude-plugin/marketplace.json", marketplace.into()),
         (".mcp.json", r#"{"mcpServers": {"ledger": {"command": "x"}}}"#.into()),
         (".codex/config.toml", "project_doc_max_bytes = 20\n[features]\nomit_skill_descriptions = false\n".into()),

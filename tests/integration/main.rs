@@ -22,6 +22,7 @@ mod protocol;
 mod reports;
 mod rules;
 mod server;
+mod slips;
 mod support;
 mod tokens;
 mod validate;

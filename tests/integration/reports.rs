@@ -168,7 +168,7 @@ fn the_plugins_flag_beats_the_configuration() {
 fn an_estimate_for_mcp_tools_counts_everywhere() {
     let repo = configured(
         "mcp_server_tokens = 400\nstart_budget = 500",
-        &[(".mcp.json", r#"{"mcpServers": {"a": {}, "b": {}}}"#)],
+        &[(".mcp.json", r#"{"mcpServers": {"a": {"command": "a"}, "b": {"command": "b"}}}"#)],
     );
     let report = repo.json("");
     assert_eq!(report["mcp_schemas"], json!({ "servers": 2, "tokens_per_server": 400, "tokens": 800 }));

@@ -152,7 +152,7 @@ fn gate_ignored() {
         (".claude/rules/a.md", "path", as_rule),
         (".claude/commands/a.md", "paths", as_command),
     ] {
-        let repo = Repo::new(&[(path, &format!("---\n{key}: \"src/**\"\n---\nUse tabs.\n"))]);
+        let repo = Repo::new(&[(path, &format!("---\n{key}: \"src/**\"\n---\nUse tabs.\n")), ("src/a.rs", "")]);
         fires(&repo, &format!("{path} EX201"), &format!("Claude Code ignores \"{key}\"{rest}"));
     }
     is_quiet(&[(".claude/rules/a.md", "---\nglobs: \"src/**\"\npaths: [\"src/**\"]\n---\nTabs.\n"), ("src/a.rs", "")]);
@@ -248,7 +248,7 @@ fn import_not_for_codex() {
         "AGENTS.md EX302",
         "import \"a.md\" is plain text to Codex, which misses about 1 token that Claude Code would load",
     );
-    is_quiet(&[("CLAUDE.md", "@a.md\n"), ("AGENTS.md", "Ask @acme/web.\n"), ("a.md", "A\n")]);
+    is_quiet(&[("CLAUDE.md", "@a.md @AGENTS.md\n"), ("AGENTS.md", "Ask @acme/web.\n"), ("a.md", "A\n")]);
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn a_new_claude_md_turns_agents_md_off() {
     let mut client = Client::start(&repo);
     assert_eq!(client.codes(), ["AGENTS.md AR9W0"]);
     repo.write("CLAUDE.md", "Tabs.\n");
-    client.wait_for_codes(&[]);
+    client.wait_for_codes(&["CLAUDE.md EX110"]);
 }
 
 #[test]

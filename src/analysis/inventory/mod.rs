@@ -1,5 +1,6 @@
 //! One loader's units for a whole repository, kept current by redoing only those whose reads changed.
 
+mod delta;
 mod rulings;
 mod totals;
 
@@ -11,12 +12,13 @@ use rustc_hash::FxHashMap;
 
 use crate::files::{Changes, Dependents, File, Files, Place, Reader, Reads};
 use crate::load::{
-    Artifact, Entry, Job, ListingSize, Loader, MakeLoader, Overview, Phase, Room, Ruling, Session, Unit,
+    Artifact, Entry, Job, ListingSize, Loader, MakeLoader, Overview, Phase, Room, Ruling, Session, Skip, SkipKind, Unit,
 };
 use crate::syntax::gate::Gate;
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
 
+pub(crate) use delta::Delta;
 pub(crate) use totals::Totals;
 
 pub(crate) struct Inventory {
@@ -78,19 +80,6 @@ pub(crate) struct Listing {
     first_shortened: Option<usize>,
 }
 
-/// What an update did.
-#[derive(Default)]
-pub(crate) struct Delta {
-    /// The entries that were loaded anew, or are gone.
-    pub(crate) entries: BTreeSet<RelPath>,
-    /// Positions may have moved.
-    pub(crate) reordered: bool,
-    /// An artifact came, went or changed its name.
-    pub(crate) renamed: bool,
-    /// One of those entries is or was passed over for a fault.
-    pub(crate) troubled: bool,
-}
-
 struct Tracked<T> {
     value: T,
     reads: Reads,
@@ -140,7 +129,7 @@ impl Inventory {
             let mut entries: BTreeSet<RelPath> = self.slots.drain(..).map(|slot| slot.entry.path).collect();
             *self = Inventory::new(self.session.clone(), self.make_loader, files);
             entries.extend(self.slots.iter().map(|slot| slot.entry.path.clone()));
-            return Delta { entries, reordered: true, renamed: true, troubled: true };
+            return Delta::of_all(entries);
         }
         let mut delta = Delta::default();
         let mut dirty = Vec::new();
@@ -199,6 +188,22 @@ impl Inventory {
     /// The slots that were passed over for a fault, in inventory order.
     pub(crate) fn troubled(&self) -> Vec<&Slot> {
         self.in_order(self.totals.troubled.iter())
+    }
+
+    /// The slots whose text a session starts with, in inventory order.
+    pub(crate) fn start_texts(&self) -> Vec<&Slot> {
+        self.in_order(self.totals.texts.iter())
+    }
+
+    /// The slots that name a skill, agent or style, in inventory order.
+    pub(crate) fn users(&self) -> Vec<&Slot> {
+        self.in_order(self.totals.users.iter())
+    }
+
+    /// The first file because of which the client refuses to start.
+    pub(crate) fn stop(&self) -> Option<&Skip> {
+        let at_start = self.troubled().into_iter().filter(|slot| self.session.starts_within(&slot.entry.scope));
+        at_start.filter_map(|slot| slot.unit.skip.as_deref()).find(|skip| skip.kind == SkipKind::Stops)
     }
 
     /// The imports at start whose cost cannot be known, in inventory order.
@@ -274,8 +279,7 @@ impl Inventory {
         for gone in old.into_iter().flatten() {
             self.totals.remove(&gone.entry.path, &gone.unit);
             self.dependents.replace(&gone.entry.path, &gone.reads, &Reads::default());
-            delta.troubled |= gone.unit.is_troubled();
-            delta.entries.insert(gone.entry.path);
+            delta.add(&gone.entry.path, &gone.unit, &Unit::default());
         }
         self.positions = positions;
         let listed = self
@@ -329,11 +333,7 @@ impl Inventory {
                 let slot = &mut self.slots[position];
                 let path = &slot.entry.path;
                 claims_changed |= unit.claims != slot.unit.claims;
-                delta.troubled |= unit.is_troubled() || slot.unit.is_troubled();
-                let identity = |unit: &Unit| unit.skip.as_ref().map(|skip| skip.kind.clone());
-                let names = [&unit, &slot.unit].map(|unit| unit.candidates.iter().map(|artifact| &artifact.name));
-                let [new_names, old_names] = names;
-                delta.renamed |= identity(&unit) != identity(&slot.unit) || new_names.ne(old_names);
+                delta.add(path, &slot.unit, &unit);
                 if unit.listing != slot.unit.listing {
                     costs_changed = true;
                     if let Some(cost) = &unit.listing {
@@ -345,7 +345,6 @@ impl Inventory {
                 self.totals.remove(path, &slot.unit);
                 self.totals.add(path, &unit);
                 self.dependents.replace(path, &slot.reads, &reads);
-                delta.entries.insert(path.clone());
                 (slot.unit, slot.reads) = (unit, reads);
             }
         }

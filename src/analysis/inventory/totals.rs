@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::load::{Artifact, Cut, Kind, Unit};
 use crate::text::RelPath;
 
-/// All but `troubled` count what is there at start.
+/// All but `troubled` and `users` count what is there at start.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Totals {
     pub(crate) tokens: usize,
@@ -16,6 +16,9 @@ pub(crate) struct Totals {
     pub(crate) capped: usize,
     pub(super) unverifiable: BTreeSet<RelPath>,
     pub(super) troubled: BTreeSet<RelPath>,
+    /// The units that send a text, and not only a listing.
+    pub(super) texts: BTreeSet<RelPath>,
+    pub(super) users: BTreeSet<RelPath>,
 }
 
 impl Totals {
@@ -23,6 +26,12 @@ impl Totals {
         self.count(unit, |total, share| *total += share);
         if unit.is_troubled() {
             self.troubled.insert(path.clone());
+        }
+        if !unit.uses.is_empty() {
+            self.users.insert(path.clone());
+        }
+        if unit.artifacts().iter().any(Artifact::is_start_text) {
+            self.texts.insert(path.clone());
         }
         let at_start = unit.artifacts().iter().any(Artifact::is_at_start);
         if at_start && unit.lost_imports.iter().any(|lost| lost.loss.unknown_cost().is_some()) {
@@ -33,6 +42,8 @@ impl Totals {
     pub(super) fn remove(&mut self, path: &RelPath, unit: &Unit) {
         self.count(unit, |total, share| *total -= share);
         self.troubled.remove(path);
+        self.texts.remove(path);
+        self.users.remove(path);
         self.unverifiable.remove(path);
     }
 

@@ -3,12 +3,13 @@
 use super::header::Header;
 use super::{DEFAULT_WINDOW, Selection, anchored, imports, marketplace};
 use crate::clients::claude::settings;
-use crate::clients::claude::settings::{EXCLUDED, EXCLUDES, MANUAL_BY_SETTING, Requirement, Settings};
+use crate::clients::claude::settings::{EXCLUDED, EXCLUDES, MANUAL_BY_SETTING, Settings};
 use crate::clients::shared::gates::{MANUAL, MANUAL_BY_KEY};
 use crate::clients::shared::servers;
 use crate::files::{File, Reader};
 use crate::load::{Cut, Entry, Excerpt, Job, Kind, Loaded, Loader, Overview, Role, Session, Skip, SkipKind, When};
 use crate::syntax::Node;
+use crate::syntax::requirement::Requirement;
 use crate::text::{RelPath, Span, take_chars};
 
 const LISTING_CAP: usize = 1536;
@@ -142,7 +143,9 @@ impl Loader for Claude {
     }
 
     fn explain(&self, path: &RelPath, session: &Session, reader: &mut Reader<'_>) -> Option<Skip> {
-        crate::clients::claude::explain(&self.overview, path, session, reader)
+        let why = marketplace::why_dormant(&self.overview, path)?;
+        let settings = reader.open(&session.start.join(settings::SHARED)).unwrap_or_else(|| File::absent(path));
+        Some(Skip { kind: SkipKind::TurnedOff, why, place: settings.first_line() })
     }
 
     fn overview(&self) -> &Overview {

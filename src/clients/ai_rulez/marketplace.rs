@@ -6,6 +6,7 @@ use crate::clients::claude::settings::MARKETPLACE;
 use crate::files::{Reader, Target};
 use crate::load::{Overview, Plugin, PluginMode, Session};
 use crate::syntax::Node;
+use crate::text::RelPath;
 
 /// Adds the marketplace to an overview that has the settings.
 pub(super) fn read(overview: &mut Overview, session: &Session, reader: &mut Reader<'_>) {
@@ -34,11 +35,29 @@ pub(super) fn read(overview: &mut Overview, session: &Session, reader: &mut Read
         if session.plugins == PluginMode::All || (is_enabled && session.plugins == PluginMode::Enabled) {
             overview.loaded.push(name.to_owned());
         }
-        overview.available.push(Arc::new(Plugin { name: name.to_owned(), path }));
+        overview.available.push(Arc::new(Plugin::new(name, path)));
     }
 }
 
 fn local_path(source: &Node) -> Option<&str> {
     let is_local = matches!(source.get_str("source"), Some("local" | "path"));
     if is_local { source.get_str("path") } else { source.as_str() }
+}
+
+/// Why the plugin of which a file is a part does not load.
+pub(super) fn why_dormant(overview: &Overview, path: &RelPath) -> Option<String> {
+    let mut holding = overview.available.iter().filter(|plugin| path.is_within(&plugin.path));
+    let is_part =
+        |plugin: &Plugin| ["skills", "commands", "agents"].iter().any(|part| path.is_within(&plugin.path.join(part)));
+    let is_loaded = holding.clone().any(|plugin| overview.loaded.contains(&plugin.name));
+    let plugin = holding.find(|plugin| !is_loaded && is_part(plugin))?;
+    let key = format!("{}@{}", plugin.name, overview.marketplace);
+    let cause = if overview.enabled.contains(&plugin.name) {
+        "is enabled, but left out or unusable".to_owned()
+    } else if overview.enabled_keys.contains(&key) {
+        "is enabled, but its marketplace is not in extraKnownMarketplaces or has no owner".to_owned()
+    } else {
+        format!("is not enabled: enabledPlugins has no {key}")
+    };
+    Some(format!("its plugin {} {cause}", plugin.name))
 }

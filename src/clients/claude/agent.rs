@@ -1,29 +1,68 @@
-//! The line that an agent has in the listing.
+//! The line that an agent has in the listing, and the texts that come with it.
 
 use super::dialect::DIALECT;
-use super::{facts, lose_name, nearness, with_header};
-use crate::clients::claude::settings::Settings;
-use crate::files::File;
-use crate::load::{Excerpt, Job, Kind, Loaded, Skip, SkipKind, Space, Stage};
+use super::{Claude, facts, lose_name, nearness, with_header};
+use crate::files::{File, Place, Reader};
+use crate::load::{
+    Artifact, Entry, Excerpt, Job, Kind, Loaded, Purpose, Role, Skip, SkipKind, Space, Stage, Use, When,
+};
 use crate::syntax::Node;
-use crate::text::RelPath;
+use crate::text::{RelPath, Span};
 
-pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
-    let entry = job.entry;
+/// The agent that the setting `agent` makes the session itself.
+pub(super) struct Main {
+    /// `None` for one of the client's own.
+    path: Option<RelPath>,
+    setting: Place,
+    pub(super) model: Option<String>,
+    pub(super) tools: Vec<String>,
+    pub(super) denied: Vec<String>,
+    pub(super) tools_at: Place,
+}
+
+impl Main {
+    /// `agents` are in inventory order.
+    pub(super) fn find(wanted: &str, setting: Place, agents: &[Entry], reader: &mut Reader<'_>) -> Option<Main> {
+        let mut found: Vec<(&Entry, File, bool)> = Vec::new();
+        for entry in agents {
+            let Some(file) = reader.open(&entry.path) else { continue };
+            let Ok((name, _)) = identity(entry, &file) else { continue };
+            if name == wanted || (entry.plugin.is_some() && name.rsplit(':').next() == Some(wanted)) {
+                found.push((entry, file, name == wanted));
+            }
+        }
+        let best = found.into_iter().max_by_key(|(entry, _, is_exact)| (*is_exact, entry.scope.as_str().len()));
+        let Some((_, file, _)) = best else {
+            let (_, starts_others) = facts::BUILT_IN_AGENTS.iter().find(|(name, _)| *name == wanted)?;
+            let denied = if *starts_others { Vec::new() } else { vec!["Agent".into()] };
+            return Some(Main {
+                path: None,
+                tools_at: setting.clone(),
+                setting,
+                model: None,
+                tools: Vec::new(),
+                denied,
+            });
+        };
+        let keys = file.doc.keys(&DIALECT);
+        let [tools, denied] =
+            ["tools", "disallowedTools"].map(|key| tool_list(keys, key).into_iter().map(str::to_owned));
+        let decider = keys.entry("tools").or(keys.entry("disallowedTools"));
+        Some(Main {
+            path: Some(file.path.clone()),
+            setting,
+            model: keys.get_str("model").filter(|model| *model != "inherit").map(str::to_owned),
+            tools: tools.collect(),
+            denied: denied.collect(),
+            tools_at: decider.map_or_else(|| file.first_line(), |field| file.at(field.span())),
+        })
+    }
+}
+
+pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     let file = job.read(facts::PROMPT_LIMIT)?;
     let keys = file.doc.keys(&DIALECT);
-    let text = |key| keys.get_str(key).filter(|text| !text.is_empty());
-    let (name, description) = match &entry.plugin {
-        Some(plugin) => {
-            let (folders, stem) = entry.name.split_at(entry.name.rfind('/').map_or(0, |slash| slash + 1));
-            let name = format!("{}:{}{}", plugin.name, folders.replace('/', ":"), text("name").unwrap_or(stem));
-            (
-                name,
-                text("description").map_or_else(|| format!("Agent from {} plugin", plugin.name), |it| it.trim().into()),
-            )
-        }
-        None => identity(&file).map(|(name, description)| (name.to_owned(), description.replace("\\n", "\n")))?,
-    };
+    let (name, description) = identity(job.entry, &file)?;
     let block = file.doc.frontmatter(&DIALECT).map(|it| it.block).unwrap_or_default();
     let line = Excerpt::composed(&file, format!("{name}: {description} (Tools: {})", tools(keys)), block);
     let artifact = with_header(job.artifact(Kind::Agent, &name, line));
@@ -37,15 +76,89 @@ pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
     if let Some(winner) = winner {
         return lose_name(job, winner, place);
     }
-    let rules = [format!("Agent({name})"), format!("Task({name})")];
-    if let Some(rule) = settings.denial(&rules) {
-        return Skip::err(SkipKind::TurnedOff, rule, "permissions.deny names it");
+    let main = claude.main.as_ref().filter(|main| main.path.as_ref() == Some(&file.path));
+    match (main, claude.limits.on_agent(&name)) {
+        (Some(main), bar) => {
+            job.unit.candidates.retain(|_| bar.is_none());
+            let texts = main_texts(job, main, &name, &file);
+            job.unit.candidates.splice(0..0, texts);
+        }
+        (None, Some((why, place))) => return Skip::err(SkipKind::TurnedOff, place, why),
+        (None, None) => job.unit.uses = preloads(claude, &file),
     }
+    let notes = memory(job, &name, &file, main.is_some());
+    job.unit.candidates.extend(notes);
     job.only_at_start(&file)
 }
 
+/// Its body, and its first message.
+fn main_texts(job: &Job<'_>, main: &Main, name: &str, file: &File) -> Vec<Artifact> {
+    let body = Excerpt::slice(file, Span::new(file.doc.body(&DIALECT), file.text().len()).trimmed(file.text()));
+    let prompt = file.doc.keys(&DIALECT).get("initialPrompt");
+    let prompt = prompt.and_then(|node| Some(Excerpt::composed(file, node.as_str()?, node.span)));
+    let texts = std::iter::once(body).chain(prompt).map(|excerpt| {
+        let mut text = job.artifact(Kind::Instructions, name, excerpt);
+        text.decide(
+            When::Start,
+            "the setting agent makes it the session, so its body is sent",
+            Some(main.setting.clone()),
+        );
+        text
+    });
+    texts.collect()
+}
+
+/// The notes that the agent keeps in the repository.
+fn memory(job: &mut Job<'_>, name: &str, agent: &File, is_main: bool) -> Option<Artifact> {
+    let key = agent.doc.keys(&DIALECT).entry("memory")?;
+    let folder = match key.node.as_str()? {
+        "project" => "agent-memory",
+        "local" => "agent-memory-local",
+        _ => return None,
+    };
+    let path = job.session.start.resolve(&format!(".claude/{folder}/{}/MEMORY.md", name.replace(':', "-")))?;
+    let file = job.reader.open(&path).filter(|file| file.doc.fault.is_none())?;
+    let end = file.text().split_inclusive('\n').take(facts::MEMORY_LINES).map(str::len).sum();
+    let excerpt = Excerpt::slice(&file, Span::new(0, end).trimmed(file.text()));
+    let mut notes = job.artifact(Kind::Instructions, &job.session.show(&path), excerpt);
+    let (when, reason) = if is_main {
+        (When::Start, "it is the memory of the agent that is the session")
+    } else {
+        (When::Invoked, "it is an agent's memory, and loads when that agent runs")
+    };
+    notes.decide(when, reason, Some(agent.at(key.span())));
+    Some(notes)
+}
+
+fn preloads(claude: &Claude, file: &File) -> Vec<Use> {
+    let mut uses = Vec::new();
+    for node in file.doc.keys(&DIALECT).get("skills").map_or(&[][..], Node::one_or_many) {
+        let names = node.as_str().unwrap_or_default().split(',').map(str::trim);
+        let mut from = 0;
+        for name in names.filter(|name| !name.is_empty() && claude.budget.own_width(name).is_none()) {
+            let Some(at) = node.span.of(file.text())[from..].find(name) else { continue };
+            let place = file.at(Span::sized(node.span.start + from + at, name.len()));
+            from += at + name.len();
+            let if_lost = "the agent starts without it";
+            uses.push(Use { role: Role::Skill, name: name.to_owned(), place, purpose: Purpose::Preload, if_lost });
+        }
+    }
+    uses
+}
+
+/// The name and description as they are listed.
+fn identity(entry: &Entry, file: &File) -> Result<(String, String), Box<Skip>> {
+    let Some(plugin) = &entry.plugin else {
+        return own_identity(file).map(|(name, description)| (name.to_owned(), description.replace("\\n", "\n")));
+    };
+    let text = |key| file.doc.keys(&DIALECT).get_str(key).filter(|text| !text.is_empty());
+    let (folders, stem) = entry.name.split_at(entry.name.rfind('/').map_or(0, |slash| slash + 1));
+    let name = format!("{}:{}{}", plugin.name, folders.replace('/', ":"), text("name").unwrap_or(stem));
+    Ok((name, text("description").map_or_else(|| format!("Agent from {} plugin", plugin.name), |it| it.trim().into())))
+}
+
 /// The name and description, without which a project's agent is dropped.
-fn identity(file: &File) -> Result<(&str, &str), Box<Skip>> {
+fn own_identity(file: &File) -> Result<(&str, &str), Box<Skip>> {
     let keys = match file.doc.frontmatter(&DIALECT).map(|it| &it.keys) {
         Some(Ok(keys)) => keys,
         Some(Err(error)) => {

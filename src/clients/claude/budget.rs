@@ -16,27 +16,26 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub(super) fn new(settings: &Settings, session: &Session) -> Budget {
-        let variable = |name| settings.in_map("env", name).and_then(|(node, _)| node.scalar_text());
-        let model = settings.model();
+    pub(super) fn new(settings: &Settings, model: &str, session: &Session) -> Budget {
         let is_small = facts::SMALL_MODELS.iter().any(|family| model.contains(family));
         let (window, per_token) = if is_small { facts::SMALL_MODEL } else { facts::DEFAULT_MODEL };
-        let window =
-            match settings.in_map("env", "CLAUDE_CODE_DISABLE_1M_CONTEXT").and_then(|(node, _)| node.as_loose_bool()) {
-                Some(true) => facts::SMALL_MODEL.0,
-                _ if model.ends_with("[1m]") => facts::DEFAULT_MODEL.0,
-                _ => window,
-            };
+        let window = match settings.switch("CLAUDE_CODE_DISABLE_1M_CONTEXT") {
+            Some(_) => facts::SMALL_MODEL.0,
+            _ if model.ends_with("[1m]") => facts::DEFAULT_MODEL.0,
+            _ => window,
+        };
         let window = session.context_window.unwrap_or(window);
         let number = |key| settings.get(key).and_then(Node::as_number);
         let fraction = number("skillListingBudgetFraction").unwrap_or(facts::BUDGET_FRACTION);
-        let fixed = variable("SLASH_COMMAND_TOOL_CHAR_BUDGET").and_then(|text| text.trim().parse::<f64>().ok());
+        let fixed =
+            settings.variable("SLASH_COMMAND_TOOL_CHAR_BUDGET").and_then(|text| text.trim().parse::<f64>().ok());
         let total =
             whole(fixed.filter(|fixed| fixed.is_normal()).unwrap_or(window as f64 * per_token as f64 * fraction));
         let cap = number("skillListingMaxDescChars").map_or(facts::DESCRIPTION_CAP, whole);
 
         let mut lines = vec![facts::PERMANENT_SKILL];
-        if settings.get("disableBundledSkills").and_then(Node::as_bool) != Some(true) {
+        let is_disabled = settings.get("disableBundledSkills").and_then(Node::as_bool) == Some(true);
+        if !is_disabled && settings.switch("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS").is_none() {
             lines.extend(facts::BUNDLED_SKILLS);
             lines.extend(facts::YIELDING_SKILLS.map(|name| (name, name.len() + 2)));
         }

@@ -8,34 +8,49 @@ use unicode_normalization::char::is_combining_mark;
 use super::plugins;
 use super::plugins::Installed;
 use crate::clients::claude::settings::{LOCAL, SHARED};
-use crate::clients::shared::{markdown_below, nested_scopes, start_scopes};
+use crate::clients::shared::{markdown_below, nested_scopes, scopes_in_checkout, start_scopes, strays};
 use crate::files::{Files, Reader, Target};
-use crate::load::{Entry, Role, Session};
+use crate::load::{Entry, Part, Role, SKILL_FILE, Session};
 use crate::text::RelPath;
 
-pub(super) const SKILL_FILE: &str = "SKILL.md";
-/// Deep enough to find a skill that was put in group folders.
-const SKILL_SEARCH_DEPTH: usize = 5;
 const MARKS: [&str; 5] = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".mcp.json", ".claude"];
 
 pub(super) fn list(installed: &[Installed], session: &Session, reader: &mut Reader<'_>) -> Vec<Entry> {
     let files = reader.files;
-    let mut lister = Lister { session, files, entries: Vec::new(), plugin_folders: Vec::new() };
+    let checkout = scopes_in_checkout(&session.start, reader).swap_remove(0);
+    let mut lister = Lister { session, files, checkout, entries: Vec::new(), plugin_folders: Vec::new() };
     lister.scopes(&start_scopes(session));
 
     let in_skills =
         lister.plugin_folders.iter().filter_map(|folder| Installed::in_skills_folder(folder, session, reader));
     let in_skills: Vec<Installed> = in_skills.collect();
     lister.entries.extend(plugins::entries(&installed.iter().chain(&in_skills).collect::<Vec<_>>(), session, files));
-    for scope in nested_scopes(session, files, &MARKS).filter(|scope| scope.name() != ".claude") {
+    for scope in nested_scopes(session, files, &MARKS) {
         lister.scopes(std::slice::from_ref(scope));
     }
+    strays::add(&mut lister.entries, session, files);
+    if session.part == Part::All {
+        let strays = plugins::strays(installed, &lister.entries, session, files);
+        lister.entries.extend(strays);
+        lister.unlisted_plugins(installed);
+    }
     lister.entries
+}
+
+/// The agents of the start folder and those above it, and then those of the plugins that load.
+pub(super) fn agents(installed: &[Installed], session: &Session, reader: &mut Reader<'_>) -> Vec<Entry> {
+    reader.depend_on_tree();
+    let scopes = scopes_in_checkout(&session.start, reader);
+    let own = scopes.iter().flat_map(|scope| markdown(reader.files, &scope.join(".claude/agents"), Role::Agent, scope));
+    let loaded: Vec<&Installed> = installed.iter().filter(|it| it.plugin.dormant.is_none()).collect();
+    own.chain(plugins::entries(&loaded, session, reader.files)).filter(|entry| entry.role == Role::Agent).collect()
 }
 
 struct Lister<'a> {
     session: &'a Session,
     files: &'a Files,
+    /// Above this folder, only instructions, rules and servers are found.
+    checkout: RelPath,
     entries: Vec<Entry>,
     /// Folders among the skills that hold a plugin manifest.
     plugin_folders: Vec<RelPath>,
@@ -49,12 +64,9 @@ impl Lister<'_> {
             for name in ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", ".claude/AGENTS.md"] {
                 self.file(scope, name, Role::Instructions);
             }
-            match self.files.reader().resolve(&scope.join(".claude")) {
-                Target::Folder(_) => {
-                    self.entries.extend(markdown(self.files, &scope.join(".claude/rules"), Role::Rule, scope));
-                    furnished.push(scope);
-                }
-                _ => self.file(scope, ".claude", Role::Stray),
+            if matches!(self.files.reader().resolve(&scope.join(".claude")), Target::Folder(_)) {
+                self.entries.extend(markdown(self.files, &scope.join(".claude/rules"), Role::Rule, scope));
+                furnished.extend(Some(scope).filter(|scope| scope.is_within(&self.checkout)));
             }
             self.file(scope, "CLAUDE.local.md", Role::Instructions);
         }
@@ -97,40 +109,32 @@ impl Lister<'_> {
 
     fn skills(&mut self, scope: &RelPath) {
         let root = scope.join(".claude/skills");
-        let found = self.files.expand(&root, SKILL_SEARCH_DEPTH);
-        let mut owners = BTreeSet::new();
         let mut skills = Vec::new();
-        for path in &found {
+        for path in self.files.expand(&root, 3) {
             match path.below(&root).and_then(|rest| rest.split_once('/')) {
                 Some((folder, SKILL_FILE)) => skills.push(Entry::new(path.clone(), Role::Skill, scope, folder)),
                 Some((folder, plugins::MANIFEST)) => self.plugin_folders.push(root.join(folder)),
-                _ if path.name() != SKILL_FILE || path.split().0 == root.as_str() => continue,
                 _ => {}
             }
-            owners.insert(path.split().0.trim_end_matches("/.claude-plugin"));
         }
         sort_by_name(&mut skills);
         self.entries.extend(skills);
-        for path in &found {
-            let is_loose = path == &root || path.split().0 == root.as_str();
-            // Files inside a skill are its own business.
-            let own = usize::from(path.name() == SKILL_FILE);
-            let is_unowned = || !path.lineage().rev().skip(1 + own).any(|folder| owners.contains(folder));
-            let is_listed = own == 1 && path.below(&root).is_some_and(|rest| rest.matches('/').count() == 1);
-            if is_loose || (!is_listed && path.name().eq_ignore_ascii_case(SKILL_FILE) && is_unowned()) {
-                self.entries.push(Entry::new(path.clone(), Role::Stray, scope, ""));
-            }
-        }
+    }
+
+    /// The manifests of plugins that lie in `.claude/plugins`, and in no marketplace.
+    fn unlisted_plugins(&mut self, installed: &[Installed]) {
+        let start = &self.session.start;
+        let is_listed = |path: &RelPath| installed.iter().any(|it| it.plugin.path.join(plugins::MANIFEST) == *path);
+        let found = self.files.expand(&start.join(".claude/plugins"), 3).into_iter();
+        let found = found.filter(|path| path.ends_with(plugins::MANIFEST) && !is_listed(path));
+        self.entries.extend(found.map(|path| Entry::new(path, Role::Stray, start, "")));
     }
 }
 
-/// The `.md` files at any depth, named by their path, and the links that may have been meant as folders.
+/// The `.md` files at any depth, named by their path.
 pub(super) fn markdown(files: &Files, root: &RelPath, role: Role, scope: &RelPath) -> Vec<Entry> {
-    let entries = files.expand(root, usize::MAX).into_iter().filter_map(|path| match markdown_below(&path, root) {
-        Some(name) => Some(Entry::new(path.clone(), role, scope, name)),
-        None => path.extension().is_none().then(|| Entry::new(path.clone(), Role::Stray, scope, "")),
-    });
-    entries.collect()
+    let found = files.expand(root, usize::MAX);
+    found.iter().filter_map(|path| Some(Entry::new(path.clone(), role, scope, markdown_below(path, root)?))).collect()
 }
 
 /// A folder with a skill file is one command, and hides the other files directly in it.

@@ -1,7 +1,9 @@
 //! What a Claude Code release can change. `tests/probe` checks the cases that pin these.
 
-use crate::clients::claude::settings::{EXCLUDES, Requirement};
+use crate::clients::claude::settings::EXCLUDES;
+use crate::clients::shared::settings::SettingKeys;
 use crate::syntax::Node;
+use crate::syntax::requirement::{Requirement, is_flag, is_one_of, is_strings};
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
 
@@ -58,7 +60,14 @@ pub(super) const YIELDING_SKILLS: [&str; 2] = ["init", "security-review"];
 /// Names that are not listed, and that no alias may take either.
 pub(super) const OTHER_COMMANDS: [&str; 2] = ["help", "compact"];
 pub(super) const RESERVED_NAME: &str = "claude-api";
-pub(super) const RESERVED_FOLDER: &str = "synced";
+pub(super) const RESERVED_FOLDERS: [&str; 2] = ["synced", "anthropic-skills"];
+/// The client's own agents, and whether each can start others.
+pub(super) const BUILT_IN_AGENTS: [(&str, bool); 3] = [("general-purpose", true), ("Explore", false), ("Plan", false)];
+pub(super) const BUILT_IN_STYLES: [&str; 3] = ["default", "Explanatory", "Learning"];
+/// How much of an agent's `MEMORY.md` it gets.
+pub(super) const MEMORY_LINES: usize = 200;
+/// Of a hook's longer output the model gets 2 KB, and the path of a file with the rest.
+pub(super) const HOOK_CAP: usize = 10_000;
 
 /// A file with no extension is imported too.
 const IMPORTED_EXTENSIONS: &str = "md txt text rst adoc asciidoc org tex latex json yaml yml toml xml csv html htm css \
@@ -77,6 +86,8 @@ pub(super) const SETTINGS: &[Requirement] = &[
     ("model", Node::is_string, "a string"),
     ("outputStyle", Node::is_string, "a string"),
     ("language", Node::is_string, "a string"),
+    ("agent plansDirectory attribution.commit attribution.pr", Node::is_string, "a string"),
+    ("autoMemoryEnabled spinnerTipsEnabled sandbox.enabled", is_flag, "true or false"),
     ("env", Node::is_map, "an object"),
     ("attribution", Node::is_map, "an object"),
     ("sandbox", Node::is_map, "an object"),
@@ -96,11 +107,84 @@ pub(super) const SETTINGS: &[Requirement] = &[
     ("skillOverrides", |it| it.is_map_of(is_override), "an object of on, off, name-only or user-invocable-only"),
     ("permissions", are_permissions, "an object with lists for allow and deny, and a known defaultMode"),
     ("hooks", are_guards_sound, "an object whose PreToolUse entries each have a list of hooks of a known type"),
+    ("permissions.ask", |it| it.is_list_of(|_| true), "a list"),
 ];
 
-fn is_flag(node: &Node) -> bool {
-    node.as_bool().is_some()
-}
+pub(super) const SETTING_KEYS: SettingKeys = SettingKeys {
+    title: "Claude Code",
+    known: &[
+        "agent",
+        "attribution",
+        EXCLUDES,
+        "disableBundledSkills",
+        "disabledMcpjsonServers",
+        "enabledMcpjsonServers",
+        "allowedMcpServers",
+        "deniedMcpServers",
+        "enableAllProjectMcpServers",
+        "enabledPlugins",
+        "extraKnownMarketplaces",
+        "hooks",
+        "outputStyle",
+        "permissions",
+        "permissions.allow",
+        "permissions.deny",
+        "skillListingBudgetFraction",
+        "skillListingMaxDescChars",
+        "skillOverrides",
+    ],
+    idle: &[
+        ("mcpServers", "these servers start only from .mcp.json"),
+        ("plugins", "a plugin loads only through enabledPlugins"),
+        ("disabledSkills", "the skills stay listed unless skillOverrides turns them off"),
+        ("disabledMcpServers", "the servers start unless disabledMcpjsonServers names them"),
+        ("instructionFiles", "CLAUDE.md must import any other file"),
+    ],
+    free: &["env", "enabledPlugins", "extraKnownMarketplaces", "skillOverrides", "pluginConfigs", "agents"],
+};
+
+/// What drops one server of a `.mcp.json`, beside a missing command or address.
+pub(super) const STDIO_SERVER: &[Requirement] = &[
+    ("command", |it| it.as_str().is_some_and(|command| !command.is_empty()), "one string, with the rest in args"),
+    ("args", is_strings, "a list of strings"),
+    ("env", Node::is_map, "an object"),
+    ("env.*", Node::is_string, "a string"),
+];
+pub(super) const REMOTE_SERVER: &[Requirement] = &[
+    ("url", |it| it.as_str().is_some_and(|url| !url.is_empty()), "an address"),
+    ("headers.*", Node::is_string, "a string"),
+];
+pub(super) const ANY_SERVER: &[Requirement] = &[
+    ("type", |it| is_one_of(it, &["stdio", "http", "streamable-http", "sse", "ws"]), "stdio, http, sse or ws"),
+    ("timeout", |it| it.as_number().is_some(), "a number"),
+    ("alwaysLoad", is_flag, "true or false"),
+];
+
+/// What keeps every plugin of a marketplace from loading.
+pub(super) const MARKETPLACE: &[Requirement] = &[
+    ("name", Node::is_string, "a string"),
+    ("owner", |it| it.get_str("name").is_some(), "an object with a name"),
+    ("plugins", |it| it.is_list_of(|_| true), "a list"),
+];
+
+/// What drops a plugin, in its manifest or in its marketplace entry.
+pub(super) const PLUGIN: &[Requirement] = &[
+    ("name", |it| it.as_str().is_some_and(|name| !name.is_empty() && !name.contains(' ')), "a name without spaces"),
+    ("version", Node::is_string, "a string"),
+    ("skills agents outputStyles", |it| it.one_or_many().iter().all(Node::is_string), "a path or a list of paths"),
+    ("commands", |it| it.is_map() || it.one_or_many().iter().all(Node::is_string), "a path or a list of paths"),
+    ("hooks mcpServers", |it| it.one_or_many().iter().all(|it| it.is_map() || it.is_string()), "a path or an object"),
+    ("dependencies", |it| it.is_list_of(|_| true), "a list"),
+];
+
+/// What drops it in the entry alone.
+pub(super) const PLUGIN_ENTRY: &[Requirement] = &[
+    ("author", Node::is_map, "an object with a name"),
+    ("description repository license category", Node::is_string, "a string"),
+    ("homepage", |it| it.as_str().is_some_and(|url| url.contains(':')), "a URL"),
+    ("keywords tags", is_strings, "a list of strings"),
+    ("strict", is_flag, "true or false"),
+];
 
 fn is_positive(node: &Node) -> bool {
     node.as_number().is_some_and(|number| number >= 1.0 && number.fract() == 0.0)

@@ -2,53 +2,69 @@
 
 use super::dialect::DIALECT;
 use super::gate::{GATES, written_patterns};
-use super::settings::EXCLUDES;
-use crate::clients::shared::gates::{IN_MENU, MANUAL, PATHS};
+use super::plugins::MANIFEST;
+use super::settings::{EXCLUDES, Settings};
+use super::{CLIENT, UNLISTED, facts, servers};
+use crate::clients::shared::folders;
+use crate::clients::shared::gates::{self, PATHS};
 use crate::files::{File, Reader};
-use crate::load::{Artifact, Entry, Fault, FaultKind, Repair, Role, SkipKind, Unit, When};
+use crate::load::{Artifact, Entry, Fault, FaultKind, Repair, Role, SKILL_FILE, Session, Unit, When};
 use crate::syntax::{Field, Node};
-use crate::text::RelPath;
 use crate::text::escape::{double_quoted, quoted};
+use crate::text::slip::is_slip;
 
-pub(super) fn of_unit(entry: &Entry, unit: &Unit, reader: &mut Reader<'_>) -> Vec<Fault> {
-    if let Some(skip) = unit.skip.as_ref().filter(|skip| skip.kind == SkipKind::Void) {
-        let subject = "Claude Code ignores this whole file";
-        return vec![Fault::new(FaultKind::SettingIgnored, skip.place.clone(), subject, format!(": {}", skip.why))];
-    }
-    match (entry.role, &unit.file, unit.artifacts().first()) {
-        (Role::Settings, Some(file), _) => dead_excludes(file),
-        (Role::Rule | Role::Agent, _, Some(artifact)) => ignored_scope(entry, artifact, reader).into_iter().collect(),
-        (Role::Skill | Role::Command, _, Some(artifact)) => {
-            ignored_scope(entry, artifact, reader).into_iter().chain(misspelt_flags(entry, artifact)).collect()
+pub(super) fn of_unit(
+    settings: &Settings,
+    entry: &Entry,
+    unit: &Unit,
+    session: &Session,
+    reader: &mut Reader<'_>,
+) -> Vec<Fault> {
+    let Some(file) = unit.file.as_ref().filter(|_| unit.problem.is_none()) else { return Vec::new() };
+    match (entry.role, unit.checked().first()) {
+        (Role::Settings, _) => {
+            let root = file.doc.json().unwrap_or_default();
+            let excludes = root.items_of(EXCLUDES).iter().filter_map(|it| dead_exclude(file, it, session, reader));
+            excludes.chain(facts::SETTING_KEYS.faults(file, &root)).collect()
+        }
+        (Role::Servers, _) => servers::faults(settings, entry, file, reader),
+        (Role::Stray, _) if entry.path.ends_with(MANIFEST) => {
+            let subject = "Claude Code does not find this plugin";
+            vec![Fault::new(FaultKind::EntryDropped, file.first_line(), subject, format!(": {UNLISTED}")).doubtful()]
+        }
+        (Role::Rule | Role::Agent | Role::Skill | Role::Command, Some(artifact)) => {
+            let gate = ignored_scope(entry, artifact, reader).or_else(|| gates::foreign_wait(&CLIENT, entry, artifact));
+            gate.into_iter().chain(gates::ignored_flags(&CLIENT, entry, artifact)).collect()
         }
         _ => Vec::new(),
     }
 }
 
-/// The marketplaces and manifests among the files that could not be used.
-pub(super) fn of_plugins(problems: &[(RelPath, String)], reader: &mut Reader<'_>) -> Vec<Fault> {
-    let mut faults = Vec::new();
-    for (path, why) in problems.iter().filter(|(path, _)| path.parent().name() == ".claude-plugin") {
-        let file = reader.open(path).unwrap_or_else(|| File::absent(path));
-        let place = file.doc.json().err().map_or_else(|| file.first_line(), |error| file.at_error(&error));
-        let subject = "Claude Code loads no plugin through this file";
-        faults.push(Fault::new(FaultKind::SettingIgnored, place, subject, format!(": {why}")));
-    }
-    faults
-}
-
-fn dead_excludes(file: &File) -> Vec<Fault> {
-    let mut faults = Vec::new();
-    for item in file.doc.json().unwrap_or_default().items_of(EXCLUDES) {
-        let Some(pattern) = item.as_str().filter(|pattern| !can_match_absolute(pattern)) else { continue };
-        let prefixed = double_quoted(&format!("**/{}", pattern.trim_start_matches("./")));
-        let repair = (!pattern.starts_with(['~', '!']) && !pattern.starts_with("../"))
-            .then(|| Repair::replace("Prefix the pattern with **/", file.at(item.span), prefixed));
-        let subject = format!("the pattern {}", quoted(pattern));
+fn dead_exclude(file: &File, item: &Node, session: &Session, reader: &mut Reader<'_>) -> Option<Fault> {
+    let (pattern, place) = (item.as_str()?, file.at(item.span));
+    let fault = |rest: &str| {
+        Fault::new(FaultKind::SettingIgnored, place.clone(), format!("the pattern {}", quoted(pattern)), rest)
+    };
+    let change = |title: &str, right: String| Repair::replace(title, place.clone(), double_quoted(&right));
+    if !can_match_absolute(pattern) {
+        let is_local = !pattern.starts_with(['~', '!']) && !pattern.starts_with("../");
+        let prefixed = format!("**/{}", pattern.trim_start_matches("./"));
         let rest = " excludes nothing: Claude Code matches it against absolute paths, so the files still load";
-        faults.push(Fault::new(FaultKind::SettingIgnored, file.at(item.span), subject, rest).with(repair));
+        return Some(fault(rest).with(is_local.then(|| change("Prefix the pattern with **/", prefixed))));
     }
-    faults
+    if [".claude/skills", ".claude/agents", ".claude/commands", SKILL_FILE].iter().any(|part| pattern.contains(part)) {
+        return Some(fault(" hides no listing: Claude Code applies it only to instruction files and rules").doubtful());
+    }
+    let folder = pattern.trim_end_matches('/');
+    if folder.ends_with(['*', '}']) || folder.to_lowercase().ends_with(".md") || fast_glob::validate(folder).is_err() {
+        return None;
+    }
+    reader.depend_on_tree();
+    let files = reader.files;
+    folders(session, files).any(|(path, _)| fast_glob::glob_match(folder, files.absolute(path))).then(|| {
+        fault(" excludes nothing: it matches a folder, and Claude Code tests only files, so those in it still load")
+            .with(Some(change("End the pattern with /**", format!("{folder}/**"))))
+    })
 }
 
 fn can_match_absolute(pattern: &str) -> bool {
@@ -67,60 +83,23 @@ fn ignored_scope(entry: &Entry, artifact: &Artifact, reader: &mut Reader<'_>) ->
     if artifact.gate.is_some() || artifact.when == When::Invoked || has_paths || is_for_always {
         return None;
     }
-    let is_scope =
-        |field: &&Field| matches!(&*field.key, PATHS | "globs" | "applyTo") || meant(field, keys) == Some(PATHS);
-    let mut scopes = keys.entries().iter().filter(is_scope).map(|field| (field, written_patterns(&field.node)));
+    let mut scopes = gates::scope_fields(keys, PATHS).map(|field| (field, written_patterns(&field.node)));
     let (field, patterns) = scopes.find(|(_, patterns)| patterns.iter().any(|pattern| pattern != "**/*"))?;
 
-    let repair = match meant(field, keys) {
-        _ if !can_be_gated => as_skill(entry, field),
-        Some(key) => Some(rename(artifact, field, key)),
-        None => Some(Repair::Gate(patterns.clone())),
-    };
-    // A gate that no file opens would turn the text off unseen.
-    let would_open = repair.is_some() && GATES.gate(patterns).is_some_and(|gate| reader.opens(&gate, &artifact.scope));
     let here = if can_be_gated { "" } else { " here" };
-    let fault = ignored(artifact, field, format!("{here}, so this {} {}", entry.role.noun(), artifact.ungated_cost()));
-    Some(if would_open { fault.with(repair) } else { fault })
-}
-
-fn misspelt_flags(entry: &Entry, artifact: &Artifact) -> impl Iterator<Item = Fault> {
-    let keys = artifact.file().doc.keys(&DIALECT);
-    keys.entries().iter().filter_map(move |field| {
-        let key = meant(field, keys)?;
-        let effect = match (key, field.node.as_loose_bool()?) {
-            (MANUAL, true) if artifact.when != When::Invoked => {
-                format!("the model can still run this {}", entry.role.noun())
-            }
-            (IN_MENU, false) => format!("this {} stays in the / menu", entry.role.noun()),
-            _ => return None,
-        };
-        Some(
-            ignored(artifact, field, format!(" (it reads {key}), so {effect}"))
-                .with(Some(rename(artifact, field, key))),
-        )
-    })
-}
-
-fn ignored(artifact: &Artifact, field: &Field, rest: String) -> Fault {
-    let subject = format!("Claude Code ignores {}", quoted(&field.key));
-    Fault::new(FaultKind::KeyIgnored, artifact.file().at(field.key_span), subject, rest)
-}
-
-/// The gate key that a field's key is a slip for, unless that one is there too.
-fn meant(field: &Field, keys: &Node) -> Option<&'static str> {
-    const MOST_SLIPS: [(&str, usize); 3] = [(PATHS, 1), (MANUAL, 2), (IN_MENU, 2)];
-    let written = &*field.key;
-    if !written.starts_with(['p', 'P', 'd', 'D', 'u', 'U']) || written == "description" {
-        return None;
+    let mut rest = format!("{here}, so this {} {}", entry.role.noun(), artifact.ungated_cost());
+    // In a gate, `./` would match nothing.
+    let right: Vec<String> = patterns.iter().map(|pattern| pattern.trim_start_matches("./").to_owned()).collect();
+    let is_misspelt = is_slip(&field.key, PATHS) && keys.get(PATHS).is_none() && right == patterns;
+    let repair = match (can_be_gated, is_misspelt) {
+        (false, _) => as_skill(entry, field),
+        (true, true) => Some(Repair::rename(&artifact.file().at(field.key_span), PATHS)),
+        (true, false) => Some(Repair::Gate(right.clone())),
+    };
+    if repair.is_some() && !GATES.gate(right).is_some_and(|gate| reader.opens(&gate, &artifact.scope)) {
+        rest += "; no file matches its patterns yet, so with a gate it would wait for the first";
     }
-    let plain = |key: &str| key.to_lowercase().replace(['-', '_'], "");
-    let is_near = |(key, most): &(&str, usize)| strsim::damerau_levenshtein(&plain(written), &plain(key)) <= *most;
-    MOST_SLIPS.into_iter().find(is_near).map(|(key, _)| key).filter(|key| keys.get(key).is_none())
-}
-
-fn rename(artifact: &Artifact, field: &Field, key: &str) -> Repair {
-    Repair::replace(format!("Rename the key to `{key}`"), artifact.file().at(field.key_span), key)
+    Some(gates::ignored(&CLIENT, artifact, field, rest).with(repair))
 }
 
 /// A command becomes a skill of the same name, and a skill can be gated.
@@ -128,7 +107,6 @@ fn as_skill(entry: &Entry, field: &Field) -> Option<Repair> {
     let is_plain_command = entry.role == Role::Command && entry.plugin.is_none() && *entry.name == *entry.path.stem();
     (is_plain_command && &*field.key == PATHS).then(|| Repair::Move {
         title: "Make it a skill, which `paths` does gate".into(),
-        from: entry.path.clone(),
-        to: entry.scope.join(&format!(".claude/skills/{}/SKILL.md", entry.name)),
+        moves: vec![(entry.path.clone(), entry.scope.join(&format!(".claude/skills/{}/SKILL.md", entry.name)))],
     })
 }

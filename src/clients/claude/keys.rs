@@ -15,7 +15,8 @@ pub(super) const KEYS: &[Key] = &[
         "when_to_use",
         PROMPT,
         "Follows the description in the listing, and shares its limit of 1,536 characters.",
-    ),
+    )
+    .if_lost("the model never sees this text", &[]),
     Key::new(
         "paths",
         &[Role::Skill, Role::Rule],
@@ -26,7 +27,8 @@ pub(super) const KEYS: &[Key] = &[
     Key::new("user-invocable", PROMPT, "`false` hides it from the `/` menu. The model still sees it.").with(FLAG),
     Key::new("argument-hint", PROMPT, "Shown to the user after the name in the `/` menu."),
     Key::new("arguments", PROMPT, "Names for the arguments, by position."),
-    Key::new("allowed-tools", PROMPT, "Tools that need no approval while it runs."),
+    Key::new("allowed-tools", PROMPT, "Tools that need no approval while it runs.")
+        .if_lost("these tools still need approval", &[]),
     Key::new("disallowed-tools", PROMPT, "Tools that are withheld while it runs."),
     Key::new("model", LISTED, "The model that runs it.").with(&["inherit", "sonnet", "opus", "haiku", "fable"]),
     Key::new("effort", LISTED, "How hard the model thinks.").with(&["low", "medium", "high", "xhigh", "max"]),
@@ -35,8 +37,11 @@ pub(super) const KEYS: &[Key] = &[
     Key::new("background", LISTED, "Whether it runs while the session goes on.").with(FLAG),
     Key::new("hooks", LISTED, "Hooks that apply while it runs."),
     Key::new("shell", PROMPT, "The shell for its inline commands.").with(&["bash", "powershell"]),
-    Key::new("tools", AGENT, "The tools that the agent has. The listing repeats them."),
-    Key::new("disallowedTools", AGENT, "Tools to take away from the agent."),
+    Key::new("tools", AGENT, "The tools that the agent has. The listing repeats them.")
+        .if_lost("the agent gets every tool", &["allowed-tools", "allowedTools", "allowed_tools"])
+        .takes(|it| it.is_string() || !it.items().is_empty(), "a list of tools, or their names with commas"),
+    Key::new("disallowedTools", AGENT, "Tools to take away from the agent.")
+        .if_lost("the agent keeps these tools", &[]),
     Key::new("permissionMode", AGENT, "How the agent asks for approval.").with(&[
         "default",
         "acceptEdits",
@@ -46,7 +51,8 @@ pub(super) const KEYS: &[Key] = &[
         "plan",
     ]),
     Key::new("maxTurns", AGENT, "The most turns that the agent may take."),
-    Key::new("skills", AGENT, "Skills whose whole text the agent starts with."),
+    Key::new("skills", AGENT, "Skills whose whole text the agent starts with.")
+        .if_lost("the agent starts without these skills", &[]),
     Key::new("mcpServers", AGENT, "MCP servers for this agent."),
     Key::new("memory", AGENT, "Where the agent keeps notes between sessions.").with(&["user", "project", "local"]),
     Key::new("isolation", AGENT, "`worktree` gives the agent a checkout of its own.").with(&["worktree"]),

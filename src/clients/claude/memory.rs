@@ -6,11 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::dialect::DIALECT;
 use super::gate::{GATES, written_patterns};
-use super::settings::{EXCLUDED, EXCLUDES};
-use super::{facts, with_header};
-use crate::clients::claude::settings::Settings;
+use super::{Claude, facts, with_header};
 use crate::clients::shared::gates::{PATHS, gate_keys};
-use crate::files::{File, Place, ReadError, Reader, Target};
+use crate::files::{File, ReadError, Reader, Target};
 use crate::load::{
     Artifact, Excerpt, Follower, Import, Imports, Job, Kind, Loaded, Loss, Phase, Role, Route, Skip, SkipKind, Space,
     Stage, When,
@@ -19,16 +17,18 @@ use crate::syntax::markdown::Reference;
 use crate::syntax::plain_imports;
 use crate::text::{RelPath, Span};
 
+const NAMES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+
 pub(super) const IMPORTS: Imports = Imports { path: import_path, takes: facts::is_imported, text: sent_text };
 
-pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
+pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     let entry = job.entry;
     if entry.role == Role::Instructions && entry.path.name() == "AGENTS.md" {
-        yield_to_claude_md(settings, job)?;
+        yield_to_claude_md(claude, job)?;
     }
     let file = job.read(facts::TEXT_LIMIT)?;
-    if let Some(pattern) = exclusion(settings, &job.reader, &file) {
-        return Skip::err(SkipKind::TurnedOff, pattern, EXCLUDED);
+    if let Some((setting, place)) = claude.bar_on(&file, &job.reader) {
+        return Skip::err(SkipKind::TurnedOff, place, format!("{setting} covers it"));
     }
     let kind = match entry.role {
         Role::Rule => Kind::Rule,
@@ -43,26 +43,46 @@ pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
         if file.real != file.path && !file.real.is_within(&job.session.start) {
             return Skip::err(SkipKind::ByDesign, file.first_line(), "it is a link to a rule outside the start folder");
         }
+        if file.real.extension() != Some("md") {
+            let why = format!("it is a symlink to {}, whose name does not end in .md", job.session.show(&file.real));
+            return Skip::err(SkipKind::Dropped, File::absent(&file.path).first_line(), why);
+        }
         apply_gate(&mut artifact);
     }
     if artifact.bytes == 0 && file.doc.outline_in(&DIALECT).imports.is_empty() {
         return Skip::err(SkipKind::ByDesign, file.first_line(), "it has no text to send");
     }
     let verdict = job.claim_file(if artifact.gate.is_none() { Space::Text } else { Space::Other }, &file);
-    let imports = Walk { settings, seen: std::iter::once(file.real.clone()).collect() }.follow(job, &file, &[]);
+    let imports = Walk { claude, seen: std::iter::once(file.real.clone()).collect() }.follow(job, &file, &[]);
     let apart = share_out(&mut artifact, imports, job);
     job.unit.candidates = std::iter::once(artifact).chain(apart).collect();
     verdict
 }
 
 /// The client does not open a file that it has no use for, so nothing can be wrong with that file.
-fn yield_to_claude_md(settings: &Settings, job: &mut Job<'_>) -> Loaded {
-    let Some(winner) = job.switch.cloned().or_else(|| claude_md_in(&job.entry.scope, settings, &mut job.reader)) else {
-        return Ok(());
+fn yield_to_claude_md(claude: &Claude, job: &mut Job<'_>) -> Loaded {
+    let Some(winner) = job.switch.cloned().or_else(|| claude_md_in(&job.entry.scope, claude, &mut job.reader)) else {
+        return claude
+            .limits
+            .fallback
+            .clone()
+            .map_or(Ok(()), |(why, place)| Skip::err(SkipKind::TurnedOff, place, why));
     };
     job.unit.file = job.reader.open(&job.entry.path);
     let why = format!("{} exists, and AGENTS.md is only the fallback", job.session.show(&winner));
-    Skip::err(SkipKind::ByDesign, File::absent(&winner).first_line(), why)
+    let is_lost = job.unit.file.clone().is_some_and(|file| !is_bridged(&file, &job.entry.scope, &mut job.reader));
+    let place = File::absent(&winner).first_line();
+    Skip::err(if is_lost { SkipKind::Superseded(winner) } else { SkipKind::ByDesign }, place, why)
+}
+
+/// Whether a file beside it is the same, or imports it.
+fn is_bridged(file: &File, scope: &RelPath, reader: &mut Reader<'_>) -> bool {
+    let top = reader.files.top();
+    NAMES.iter().any(|name| {
+        let Some(beside) = reader.open(&scope.join(name)) else { return false };
+        let mut imported = beside.doc.outline().imports.iter().filter_map(|it| import_path(&beside, &it.target, top));
+        beside.real == file.real || imported.any(|path| path == file.path || path == file.real)
+    })
 }
 
 /// Where a `CLAUDE.md` turns `AGENTS.md` off, it must import that file.
@@ -84,11 +104,11 @@ pub(super) fn route(to: &RelPath, loaded_as: &str, reader: &mut Reader<'_>) -> R
 }
 
 /// The file of a folder that turns its `AGENTS.md` off.
-pub(super) fn claude_md_in(scope: &RelPath, settings: &Settings, reader: &mut Reader<'_>) -> Option<RelPath> {
-    ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"].into_iter().find_map(|name| {
+pub(super) fn claude_md_in(scope: &RelPath, claude: &Claude, reader: &mut Reader<'_>) -> Option<RelPath> {
+    NAMES.into_iter().find_map(|name| {
         let file = reader.open(&scope.join(name))?;
         let counts = file.doc.fault.is_some() || !sent_spans(&file).is_empty();
-        (counts && exclusion(settings, reader, &file).is_none()).then_some(file.path)
+        (counts && claude.bar_on(&file, reader).is_none()).then_some(file.path)
     })
 }
 
@@ -144,10 +164,6 @@ fn sent_spans(file: &File) -> Vec<Span> {
     kept[first..=last].to_vec()
 }
 
-fn exclusion(settings: &Settings, reader: &Reader<'_>, file: &File) -> Option<Place> {
-    [&file.path, &file.real].into_iter().find_map(|path| settings.exclusion(reader.files, path, "!"))
-}
-
 /// Gives `owner` the imports that load with it. Below a rule each file is judged by its own `paths`, so the
 /// others become artifacts of their own.
 fn share_out(owner: &mut Artifact, imports: Vec<Import>, job: &mut Job<'_>) -> Vec<Artifact> {
@@ -179,7 +195,7 @@ fn share_out(owner: &mut Artifact, imports: Vec<Import>, job: &mut Job<'_>) -> V
 }
 
 struct Walk<'a> {
-    settings: &'a Settings,
+    claude: &'a Claude,
     /// By real path.
     seen: FxHashSet<RelPath>,
 }
@@ -210,8 +226,10 @@ impl Follower for Walk<'_> {
         }
         let Some(file) = reader.open(&path) else { return Err(Loss::Missing(path)) };
         self.seen.insert(file.real.clone());
+        if let Some((setting, _)) = self.claude.bar_on(&file, reader) {
+            return Err(Loss::Excluded(path, setting));
+        }
         match &file.doc.fault {
-            _ if exclusion(self.settings, reader, &file).is_some() => Err(Loss::Excluded(path, EXCLUDES)),
             Some(ReadError::TooLarge { size, limit }) => Err(Loss::Skipped { path, size: *size, limit: *limit }),
             Some(fault) => Err(Loss::Unreadable(path, fault.clone())),
             None if !file.real.is_within(&job.session.start) => {

@@ -2,28 +2,33 @@
 
 mod agent;
 mod budget;
+mod chosen;
 mod dialect;
 mod entries;
 mod facts;
 mod faults;
 pub(super) mod gate;
+mod hooks;
 mod keys;
+mod limits;
+mod marketplace;
 mod memory;
 mod plugins;
+mod servers;
 pub(super) mod settings;
 mod skill;
-mod stray;
 
 use self::dialect::DIALECT;
+use self::limits::{Bar, Limits};
 use self::settings::Settings;
-use super::shared::{SELECTED, servers, start_scopes};
-use crate::files::{Document, File, Place, Reader};
+use super::shared::{outside_checkout, scopes_in_checkout, start_scopes, strays};
+use crate::files::{File, Place, Reader};
 use crate::load::{
-    Artifact, Client, Entry, Excerpt, Fault, Fit, Job, Kind, ListingSize, Loaded, Loader, Overview, Role, Route,
+    Artifact, Client, Entry, Fault, Fit, Home, Job, ListingSize, Loaded, Loader, Overview, Plugin, Role, Route,
     Session, Skip, SkipKind, Unit, When,
 };
-use crate::syntax::{Node, SyntaxError};
-use crate::text::{RelPath, Span};
+use crate::syntax::Node;
+use crate::text::RelPath;
 use crate::tokens::Tokenizer;
 
 pub(crate) static CLIENT: Client = Client {
@@ -33,15 +38,30 @@ pub(crate) static CLIENT: Client = Client {
     markers: &[],
     folders: &[".claude"],
     checkouts: &[".claude/worktrees"],
-    files: &[
-        ("CLAUDE.md", Role::Instructions),
-        ("CLAUDE.local.md", Role::Instructions),
-        ("AGENTS.md", Role::Instructions),
-        ("SKILL.md", Role::Skill),
-        (".mcp.json", Role::Servers),
-        (".claude/rules/", Role::Rule),
-        (".claude/agents/", Role::Agent),
-        (".claude/commands/", Role::Command),
+    homes: &[
+        Home::file("CLAUDE.md", Role::Instructions).slips(&[".claude.md", "CLAUDE.MD", "CLAUD.md"]),
+        Home::file(".claude/CLAUDE.md", Role::Instructions),
+        Home::file("CLAUDE.local.md", Role::Instructions).slips(&[".claude/CLAUDE.local.md", ".claude.local.md"]),
+        Home::file("AGENTS.md", Role::Instructions).slips(&["AGENT.md", "AGENTS.MD"]),
+        Home::skills(".claude/skills", 1),
+        Home::files(".claude/rules", Role::Rule, ".md", &[".mdc", ".mdx", ".markdown", ".MD", ".txt"]),
+        Home::files(
+            ".claude/agents",
+            Role::Agent,
+            ".md",
+            &[".mdc", ".markdown", ".MD", ".txt", ".yaml", ".yml", ".toml"],
+        )
+        .slips(&[".claude/subagents", ".claude/sub-agents"]),
+        Home::files(".claude/commands", Role::Command, ".md", &[".mdc", ".markdown", ".MD", ".md.txt"]),
+        Home::files(".claude/output-styles", Role::Style, ".md", &[".MD"]),
+        Home::file(".mcp.json", Role::Servers).slips(&[
+            ".claude/.mcp.json",
+            ".claude/mcp.json",
+            ".claude.json",
+            "mcp.json",
+        ]),
+        Home::file(settings::SHARED, Role::Settings).lookalikes(&[".claude/hooks.json", ".claude/hooks/hooks.json"]),
+        Home::file(settings::LOCAL, Role::Settings),
     ],
     instructions: "CLAUDE.md",
     nested: When::Reading,
@@ -54,11 +74,15 @@ pub(crate) static CLIENT: Client = Client {
     loader: |session, reader| Box::new(Claude::new(session, reader)),
 };
 
+const UNLISTED: &str = "a plugin loads only through a marketplace, and none in the settings lists this one";
+
 struct Claude {
     settings: Settings,
     /// The settings files that apply to this session.
     settings_paths: Vec<RelPath>,
     budget: budget::Budget,
+    main: Option<agent::Main>,
+    limits: Limits,
     plugins: Vec<plugins::Installed>,
     overview: Overview,
 }
@@ -66,88 +90,32 @@ struct Claude {
 impl Claude {
     fn new(session: &Session, reader: &mut Reader<'_>) -> Claude {
         // A session in a subfolder keeps the top folder's local settings, and loses its shared ones.
-        let mut settings_paths = vec![
-            session.start.join(settings::SHARED),
-            RelPath::new(settings::LOCAL),
-            session.start.join(settings::LOCAL),
-        ];
+        let top = scopes_in_checkout(&session.start, reader).swap_remove(0);
+        let mut settings_paths =
+            vec![session.start.join(settings::SHARED), top.join(settings::LOCAL), session.start.join(settings::LOCAL)];
         settings_paths.dedup();
         let settings = Settings::read(&settings_paths, facts::SETTINGS, reader);
-        let budget = budget::Budget::new(&settings, session);
-        let mut overview = Overview {
-            context_window: budget.window,
-            tokenizer: facts::tokenizer_of(&settings.model()),
-            ..settings.overview()
-        };
-        let plugins = plugins::installed(&settings, session, &mut overview, reader);
-        overview.faults = faults::of_plugins(&overview.problems, reader);
-        Claude { settings, settings_paths, budget, plugins, overview }
+        let mut overview = settings.overview();
+        let plugins = marketplace::plugins(&settings, session, &mut overview, reader);
+        let loaded = || plugins.iter().filter(|it| it.plugin.dormant.is_none());
+        let wanted = settings.text("agent").map(|(name, place)| (name.to_owned(), place));
+        let main =
+            wanted.or_else(|| loaded().find_map(|plugin| plugin.main_agent(reader))).and_then(|(name, place)| {
+                agent::Main::find(&name, place, &entries::agents(&plugins, session, reader), reader)
+            });
+        if settings.get("disableAllHooks").and_then(Node::as_bool) != Some(true) {
+            let own = settings.files().flat_map(|(file, root)| hooks::at_start(file, root, &session.start, None));
+            overview.hooks = own.chain(loaded().flat_map(|plugin| plugin.start_hooks(session, reader))).collect();
+        }
+        let model = settings.model(main.as_ref().and_then(|main| main.model.as_deref()));
+        let budget = budget::Budget::new(&settings, &model, session);
+        (overview.context_window, overview.tokenizer) = (budget.window, facts::tokenizer_of(&model));
+        let limits = Limits::new(&settings, main.as_ref(), &session.start, reader.files);
+        Claude { settings, settings_paths, budget, main, limits, plugins, overview }
     }
 
-    fn settings_file(&self, job: &mut Job<'_>) -> Loaded {
-        let file = job.read(Document::MAX_BYTES)?;
-        settings::parse(&file, facts::SETTINGS).or_else(|error| void(job, &file, error))?;
-        if !self.settings_paths.contains(&file.path) {
-            let why = format!("it applies only to a session started in {}", job.session.show(&job.entry.scope));
-            return Skip::err(SkipKind::ByDesign, file.first_line(), why);
-        }
-        job.unit.candidates.push(job.artifact(
-            Kind::Settings,
-            file.path.name(),
-            Excerpt::slice(&file, Span::default()),
-        ));
-        Ok(())
-    }
-
-    fn servers(&self, job: &mut Job<'_>) -> Loaded {
-        let file = job.read(Document::MAX_BYTES)?;
-        let root = servers::parse_json(&file).or_else(|error| void(job, &file, error))?;
-        let plugin = job.entry.plugin.as_ref();
-        // A plugin's file may leave the wrapper out.
-        let listed = root.get("mcpServers").or(plugin.map(|_| &root)).map_or(&[][..], Node::entries);
-        let mut shadowed = Vec::new();
-        for inner in job
-            .session
-            .start
-            .lineage()
-            .map(RelPath::new)
-            .filter(|it| plugin.is_none() && it.as_str().len() > job.entry.scope.as_str().len())
-        {
-            let nearer = job.reader.open(&inner.join(".mcp.json")).and_then(|file| servers::parse_json(&file).ok());
-            shadowed
-                .extend(nearer.unwrap_or_default().entries_of("mcpServers").iter().map(|server| server.key.clone()));
-        }
-        for server in listed.iter().filter(|server| !shadowed.contains(&server.key)) {
-            let name = plugin
-                .map_or_else(|| server.key.to_string(), |plugin| format!("plugin:{}:{}", plugin.name, server.key));
-            if self.settings.strings("disabledMcpjsonServers").all(|(disabled, _)| disabled != name) {
-                job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, &name));
-            }
-        }
-        job.only_at_start(&file)
-    }
-
-    fn style(&self, job: &mut Job<'_>) -> Loaded {
-        let file = job.read(facts::PROMPT_LIMIT)?;
-        let keys = file.doc.keys(&DIALECT);
-        let name = keys.get_str("name").unwrap_or(file.path.stem());
-        let name =
-            job.entry.plugin.as_ref().map_or_else(|| name.to_owned(), |plugin| format!("{}:{name}", plugin.name));
-        let is_forced =
-            job.entry.plugin.is_some() && keys.get("force-for-plugin").and_then(Node::as_loose_bool) == Some(true);
-        if !is_forced && self.settings.get("outputStyle").and_then(Node::as_str) != Some(&name) {
-            return Skip::err(
-                SkipKind::ByDesign,
-                file.first_line(),
-                format!("the settings do not name \"{name}\" as outputStyle"),
-            );
-        }
-        let body = Span::new(file.doc.body(&DIALECT), file.text().len()).trimmed(file.text());
-        let mut artifact =
-            with_header(job.artifact(Kind::OutputStyle, &job.session.show(&file.path), Excerpt::slice(&file, body)));
-        artifact.decide(When::Start, SELECTED, None);
-        job.unit.candidates.push(artifact);
-        job.only_at_start(&file)
+    fn bar_on(&self, file: &File, reader: &Reader<'_>) -> Option<Bar> {
+        self.limits.on_text(&self.settings, reader.files, file)
     }
 }
 
@@ -157,15 +125,21 @@ impl Loader for Claude {
     }
 
     fn load(&self, job: &mut Job<'_>) -> Loaded {
-        match job.entry.role {
-            Role::Instructions | Role::Rule => memory::load(&self.settings, job),
-            Role::Skill | Role::Command => skill::load(self, job),
-            Role::Agent => agent::load(&self.settings, job),
-            Role::Servers => self.servers(job),
-            Role::Settings => self.settings_file(job),
-            Role::Style => self.style(job),
-            Role::Stray => stray::load(job),
-        }
+        let entry = job.entry;
+        match (entry.role, &entry.plugin) {
+            (Role::Instructions | Role::Rule, _) => memory::load(self, job),
+            (Role::Skill | Role::Command, _) => skill::load(self, job),
+            (Role::Agent, _) => agent::load(self, job),
+            (Role::Servers, _) => servers::load(&self.settings, job),
+            (Role::Settings, _) => chosen::load_settings(self, job),
+            (Role::Style, _) => chosen::load_style(self, job),
+            (Role::Stray, Some(plugin)) => strays::load(plugins::HOMES, &plugin.path, job),
+            (Role::Stray, None) if entry.path.ends_with(plugins::MANIFEST) => {
+                Skip::err(SkipKind::ByDesign, job.open()?.first_line(), UNLISTED)
+            }
+            (Role::Stray, None) => strays::load(CLIENT.homes, &entry.scope, job),
+        }?;
+        entry.dormancy().map_or(Ok(()), |cause| Skip::err(SkipKind::Dormant, cause.place.clone(), &cause.message))
     }
 
     fn overview(&self) -> &Overview {
@@ -176,12 +150,17 @@ impl Loader for Claude {
         self.budget.fit(costs)
     }
 
-    fn faults(&self, entry: &Entry, unit: &Unit, _: &Session, reader: &mut Reader<'_>) -> Vec<Fault> {
-        faults::of_unit(entry, unit, reader)
+    fn faults(&self, entry: &Entry, unit: &Unit, session: &Session, reader: &mut Reader<'_>) -> Vec<Fault> {
+        faults::of_unit(&self.settings, entry, unit, session, reader)
     }
 
     fn explain(&self, path: &RelPath, session: &Session, reader: &mut Reader<'_>) -> Option<Skip> {
-        explain(&self.overview, path, session, reader)
+        let is_part = |plugin: &Plugin| plugins::HOMES.iter().any(|home| path.is_within(&plugin.path.join(home.path)));
+        // Those that load come first.
+        let holder = self.plugins.iter().map(|it| &it.plugin).find(|plugin| is_part(plugin));
+        let dormant = holder.and_then(|plugin| plugin.dormant.clone());
+        let dormant = dormant.map(|it| Skip { kind: SkipKind::Dormant, why: it.message, place: it.place });
+        dormant.or_else(|| outside_checkout(path, session, reader))
     }
 
     fn route(&self, to: &RelPath, loaded_as: &str, reader: &mut Reader<'_>) -> Route {
@@ -193,25 +172,8 @@ impl Loader for Claude {
     }
 
     fn switch(&self, session: &Session, reader: &mut Reader<'_>) -> Option<RelPath> {
-        start_scopes(session).iter().rev().find_map(|scope| memory::claude_md_in(scope, &self.settings, reader))
+        start_scopes(session).iter().rev().find_map(|scope| memory::claude_md_in(scope, self, reader))
     }
-}
-
-/// Why a file has no entry, under either model.
-pub(super) fn explain(overview: &Overview, path: &RelPath, session: &Session, reader: &mut Reader<'_>) -> Option<Skip> {
-    if let Some(why) = plugins::why_dormant(overview, path) {
-        let settings = reader.open(&session.start.join(settings::SHARED)).unwrap_or_else(|| File::absent(path));
-        return Some(Skip { kind: SkipKind::TurnedOff, why, place: settings.first_line() });
-    }
-    let is_misnamed = path.segments().any(|name| name == ".claude") && path.extension() != Some("md");
-    let place = File::absent(path).first_line();
-    is_misnamed.then(|| Skip { kind: SkipKind::ByReference, why: "its name does not end in .md".into(), place })
-}
-
-fn void<T>(job: &mut Job<'_>, file: &File, error: SyntaxError) -> Result<T, Box<Skip>> {
-    job.unit.problem = Some(error.message.as_str().into());
-    let kind = if error.over_limit { SkipKind::Unreadable } else { SkipKind::Void };
-    Skip::err(kind, file.at_error(&error), error.message)
 }
 
 /// Adds what the frontmatter says of every Markdown kind.
@@ -227,6 +189,6 @@ fn nearness(job: &Job<'_>) -> i32 {
 /// The verdict on the loser of a name. Losing it to another folder's file is no fault.
 fn lose_name(job: &Job<'_>, winner: RelPath, place: Place) -> Loaded {
     let why = format!("{} has the same name and wins", job.session.show(&winner));
-    let is_nearer = !winner.is_within(&job.entry.scope.join(".claude"));
+    let is_nearer = job.entry.plugin.is_none() && !winner.is_within(&job.entry.scope.join(".claude"));
     Skip::err(if is_nearer { SkipKind::ByDesign } else { SkipKind::Shadowed(winner) }, place, why)
 }

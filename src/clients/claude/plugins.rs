@@ -1,195 +1,256 @@
-//! The plugins that a repository brings itself: through its own marketplace, or inside `.claude/skills`.
+//! The parts of a plugin, from a marketplace or inside `.claude/skills`.
 
 use std::sync::Arc;
 
-use super::entries::{SKILL_FILE, commands, markdown, sort_by_name};
-use crate::clients::claude::settings::{MARKETPLACE, Settings};
-use crate::files::{Files, Reader, Target};
-use crate::load::{Entry, Overview, Plugin, PluginMode, Role, Session};
-use crate::syntax::Node;
+use rustc_hash::FxHashSet;
+
+use super::entries::{commands, markdown, sort_by_name};
+use super::{facts, hooks, servers};
+use crate::clients::shared::strays;
+use crate::files::{File, Files, Place, Reader};
+use crate::load::{Entry, Home, Hook, Part, Plugin, PluginMode, Repair, Role, SKILL_FILE, Session};
+use crate::syntax::{Node, SyntaxError, requirement};
 use crate::text::RelPath;
+use crate::text::escape::double_quoted;
 
 pub(super) const MANIFEST: &str = ".claude-plugin/plugin.json";
 
-/// A plugin that loads, and where its parts are.
+/// From the plugin's folder.
+pub(super) const HOMES: &[Home] = &[
+    Home::skills("skills", 1).slips(&[".claude-plugin/skills"]),
+    Home::files("commands", Role::Command, ".md", &[]).slips(&[".claude-plugin/commands"]),
+    Home::files("agents", Role::Agent, ".md", &[]).slips(&[".claude-plugin/agents"]),
+    Home::file(".mcp.json", Role::Servers).slips(&[".claude-plugin/.mcp.json", ".claude-plugin/mcp.json"]),
+];
+
+/// A plugin, and where its parts are.
 pub(super) struct Installed {
-    plugin: Arc<Plugin>,
+    pub(super) plugin: Arc<Plugin>,
     skills: Vec<RelPath>,
     /// With the name that the manifest gives, if it gives one.
     commands: Vec<(RelPath, Option<String>)>,
     agents: Vec<RelPath>,
+    styles: Vec<RelPath>,
+    servers: Vec<RelPath>,
+    hooks: Vec<RelPath>,
+    /// Each as `name` or `name@marketplace`.
+    pub(super) dependencies: Vec<(String, Place)>,
 }
 
-/// The plugins of local marketplaces that load, in the order of the settings. It fills in the overview too.
-pub(super) fn installed(
-    settings: &Settings,
-    session: &Session,
-    overview: &mut Overview,
-    reader: &mut Reader<'_>,
-) -> Vec<Installed> {
-    let declared = settings.entries("extraKnownMarketplaces").filter_map(|(_, entry)| {
-        let source = entry.node.get("source")?;
-        let path = session.start.resolve(source.get_str("path").filter(|path| !path.starts_with('/'))?)?;
-        match source.get_str("source")? {
-            "directory" => Some(path.join(MARKETPLACE)),
-            "file" => Some(path),
-            _ => None,
-        }
-    });
-    let mut paths: Vec<(RelPath, bool)> = declared.map(|path| (path, true)).collect();
-    paths.push((session.start.join(MARKETPLACE), false));
-    let order: Vec<&str> = settings.enabled_plugins().iter().map(|(_, entry)| &*entry.key).collect();
-    let mut loaded = Vec::new();
-    for (index, (path, is_declared)) in paths.iter().enumerate() {
-        if paths[..index].iter().any(|(seen, _)| seen == path) {
-            continue;
-        }
-        let Some(file) = reader.open(path) else { continue };
-        let Ok(root) = file.doc.json().map_err(|error| overview.problems.push((path.clone(), error.message))) else {
-            continue;
-        };
-        let market = root.get_str("name").unwrap_or_default();
-        if overview.marketplace.is_empty() {
-            market.clone_into(&mut overview.marketplace);
-        }
-        for listed in root.items_of("plugins") {
-            let Some(plugin) = locate(listed, &root, &path.parent().parent(), reader) else { continue };
-            let key = format!("{}@{market}", plugin.name);
-            let is_usable = *is_declared && root.get("owner").is_some();
-            let position = order.iter().position(|enabled| is_usable && *enabled == key);
-            overview.enabled.extend(position.map(|_| plugin.name.clone()));
-            if session.plugins == PluginMode::All || (position.is_some() && session.plugins == PluginMode::Enabled) {
-                match Installed::read(&plugin, listed, &path.parent().parent(), reader) {
-                    Ok(installed) => {
-                        overview.loaded.push(plugin.name.clone());
-                        loaded.push((position.unwrap_or(usize::MAX), installed));
-                    }
-                    Err(why) => {
-                        overview.problems.push((plugin.path.join(MANIFEST), why));
-                    }
-                }
-            }
-            overview.available.push(Arc::new(plugin));
-        }
+/// Why the client drops a plugin.
+#[derive(Clone)]
+pub(super) struct Refusal {
+    pub(super) place: Place,
+    pub(super) why: String,
+    pub(super) repair: Option<Box<Repair>>,
+}
+
+impl Refusal {
+    pub(super) fn new(place: Place, why: impl Into<String>) -> Refusal {
+        Refusal { place, why: why.into(), repair: None }
     }
-    loaded.sort_by_key(|(position, _)| *position);
-    loaded.into_iter().map(|(_, installed)| installed).collect()
-}
 
-fn locate(listed: &Node, marketplace: &Node, base: &RelPath, reader: &mut Reader<'_>) -> Option<Plugin> {
-    let source = listed.get_str("source")?;
-    let prefix = if source.starts_with("./") { "." } else { marketplace.get("metadata")?.get_str("pluginRoot")? };
-    let path =
-        base.resolve(&format!("{prefix}/{source}")).filter(|path| matches!(reader.resolve(path), Target::Folder(_)))?;
-    Some(Plugin { name: listed.get_str("name")?.to_owned(), path })
+    pub(super) fn with(self, repair: Option<Repair>) -> Refusal {
+        Refusal { repair: repair.map(Box::new), ..self }
+    }
+
+    pub(super) fn of(file: &File, error: SyntaxError) -> Refusal {
+        Refusal::new(file.at_error(&error), error.message)
+    }
 }
 
 impl Installed {
     pub(super) fn in_skills_folder(folder: &RelPath, session: &Session, reader: &mut Reader<'_>) -> Option<Installed> {
-        let plugin = Plugin { name: folder.name().to_owned(), path: folder.clone() };
-        let mut installed = Installed::read(&plugin, &Node::default(), &session.start, reader).ok()?;
+        let plugin = Plugin::new(folder.name(), folder.clone());
+        let (mut installed, verdict) =
+            Installed::read(&plugin, &File::absent(folder), &Node::default(), &session.start, reader);
         // Its own SKILL.md stays a plain skill.
         installed.skills.retain(|path| path != folder);
-        (session.plugins != PluginMode::None).then_some(installed)
+        (verdict.is_ok() && session.plugins != PluginMode::None).then_some(installed)
     }
 
     /// A manifest's `skills` add to the default folder and its other keys replace theirs. A marketplace's only add.
-    fn read(plugin: &Plugin, listed: &Node, base: &RelPath, reader: &mut Reader<'_>) -> Result<Installed, String> {
+    /// The parts of a plugin that is dropped are those that can still be told.
+    pub(super) fn read(
+        plugin: &Plugin,
+        market: &File,
+        listed: &Node,
+        base: &RelPath,
+        reader: &mut Reader<'_>,
+    ) -> (Installed, Result<(), Refusal>) {
         let root = &plugin.path;
-        let manifest =
-            reader.open(&root.join(MANIFEST)).map(|file| file.doc.json()).transpose().map_err(|error| error.message)?;
-        let name =
-            manifest.as_ref().map_or(Some(plugin.name.as_str()), |it| it.get_str("name")).ok_or("it has no name")?;
-        let name = name.to_owned();
-        let manifest = manifest.unwrap_or_default();
-        let has_parts = |node: &Node| ["skills", "commands", "agents"].iter().any(|key| node.get(key).is_some());
-        if listed.get("strict").and_then(Node::as_bool) == Some(false) && has_parts(listed) && has_parts(&manifest) {
-            return Err("both it and a marketplace entry with strict false name its parts".into());
-        }
-        let parts = |key: &str, replaced: bool| -> Result<Vec<(RelPath, Option<String>)>, String> {
-            let mut parts = if replaced { Vec::new() } else { vec![(root.join(key), None)] };
-            for value in [&manifest, listed].into_iter().filter_map(|node| node.get(key)) {
-                let named = value
-                    .entries()
-                    .iter()
-                    .filter_map(|it| Some((it.node.get_str("source")?, Some(it.key.to_string()))));
-                for (written, name) in
-                    value.one_or_many().iter().filter_map(|it| Some((it.as_str()?, None))).chain(named)
-                {
-                    let is_sound =
-                        written.starts_with("./") && (key != "agents" || written.strip_suffix(".md").is_some());
-                    let path = root.resolve(written).filter(|path| is_sound && path.is_within(root));
-                    parts.push((path.ok_or_else(|| format!("{key} names the unusable path {written}"))?, name));
-                }
-            }
-            Ok(parts)
+        let file = reader.open(&root.join(MANIFEST));
+        let manifest = file.as_ref().and_then(|file| file.doc.json().ok()).unwrap_or_default();
+        let holders: Vec<(&File, &Node)> =
+            file.iter().map(|file| (file, &manifest)).chain([(market, listed)]).collect();
+        let parts = |key: &str, default: &str, is_replaced: bool| {
+            let written = holders.iter().flat_map(|(_, node)| written_paths(node, key));
+            let written = written.filter_map(|(node, name)| Some((root.resolve(node.as_str()?)?, name)));
+            (!is_replaced).then(|| (root.join(default), None)).into_iter().chain(written).collect::<Vec<_>>()
         };
-        let paths = |parts: Vec<(RelPath, _)>| parts.into_iter().map(|(path, _)| path).collect::<Vec<_>>();
-        let mut skills = paths(parts("skills", root == base && listed.get("skills").is_some())?);
+        let paths = |key, default, is_replaced| parts(key, default, is_replaced).into_iter().map(|it| it.0).collect();
+        let mut skills: Vec<RelPath> = paths("skills", "skills", root == base && listed.get("skills").is_some());
         if skills.len() == 1 && !reader.exists(&skills[0]) {
             skills.push(root.clone());
         }
-        let commands = parts("commands", manifest.get("commands").is_some())?;
-        let agents = paths(parts("agents", manifest.get("agents").is_some())?);
-        Ok(Installed { plugin: Arc::new(Plugin { name, path: root.clone() }), skills, commands, agents })
+        let mut installed = Installed {
+            plugin: Arc::new(Plugin::new(manifest.get_str("name").unwrap_or(&plugin.name), root.clone())),
+            skills,
+            commands: parts("commands", "commands", manifest.get("commands").is_some()),
+            agents: paths("agents", "agents", manifest.get("agents").is_some()),
+            styles: paths("outputStyles", "output-styles", manifest.get("outputStyles").is_some()),
+            servers: paths("mcpServers", ".mcp.json", false),
+            hooks: paths("hooks", "hooks/hooks.json", false),
+            dependencies: holders.iter().flat_map(|(file, node)| dependencies(file, node)).collect(),
+        };
+        if manifest.get("mcpServers").is_some_and(Node::is_map) && !reader.exists(&installed.servers[0]) {
+            installed.servers.push(root.join(MANIFEST));
+        }
+        installed.hooks.push(root.join(MANIFEST));
+        let verdict = file.as_ref().map_or(Ok(()), |file| check_manifest(file, listed));
+        (installed, verdict.and_then(|()| holders.iter().try_for_each(|(file, node)| check_parts(file, node, root))))
     }
-}
 
-/// All plugins' commands, then their skills, then the rest.
-pub(super) fn entries(installed: &[&Installed], session: &Session, files: &Files) -> Vec<Entry> {
-    let scope = &session.start;
-    let is_file = |path: &RelPath| files.reader().is_file(path);
-    let mut groups: [Vec<Entry>; 3] = Default::default();
-    for Installed { plugin, skills, commands: command_paths, agents } in installed {
+    pub(super) fn start_hooks(&self, session: &Session, reader: &mut Reader<'_>) -> Vec<Hook> {
+        let files = self.hooks.iter().filter_map(|path| reader.open(path));
+        let each = files.filter_map(|file| {
+            Some(hooks::at_start(&file, &file.doc.json().ok()?, &session.start, Some(&self.plugin.path)))
+        });
+        each.flatten().collect()
+    }
+
+    /// The agent that its own settings make the session.
+    pub(super) fn main_agent(&self, reader: &mut Reader<'_>) -> Option<(String, Place)> {
+        let file = reader.open(&self.plugin.path.join("settings.json"))?;
+        let root = file.doc.json().ok()?;
+        Some((root.get_str("agent")?.to_owned(), file.at(root.get("agent")?.span)))
+    }
+
+    /// Its commands, its skills, and the rest.
+    fn entries(&self, scope: &RelPath, files: &Files) -> [Vec<Entry>; 3] {
+        let is_file = |path: &RelPath| files.reader().is_file(path);
         let mut found: [Vec<Entry>; 3] = Default::default();
-        for (path, name) in command_paths {
+        for (path, name) in &self.commands {
             if is_file(path) {
                 found[0].push(Entry::new(path.clone(), Role::Command, scope, name.as_deref().unwrap_or(path.stem())));
             } else {
                 found[0].extend(commands(files, path, scope));
             }
         }
-        for folder in skills {
+        for folder in &self.skills {
             let own = Some(folder.join(SKILL_FILE)).filter(is_file);
             let below = || files.expand(folder, 2).into_iter().filter(|it| it.name() == SKILL_FILE).collect();
             let paths: Vec<RelPath> = own.map_or_else(below, |own| vec![own]);
-            found[1].extend(
-                paths.into_iter().map(|path| Entry::new(path.clone(), Role::Skill, scope, path.parent().name())),
-            );
+            found[1].extend(paths.into_iter().map(|it| Entry::new(it.clone(), Role::Skill, scope, it.parent().name())));
         }
-        for path in agents {
-            if is_file(path) {
-                found[2].push(Entry::new(path.clone(), Role::Agent, scope, path.stem()));
-            } else {
-                found[2].extend(markdown(files, path, Role::Agent, scope));
+        for (paths, role) in [(&self.agents, Role::Agent), (&self.styles, Role::Style), (&self.servers, Role::Servers)]
+        {
+            for path in paths {
+                if is_file(path) {
+                    found[2].push(Entry::new(path.clone(), role, scope, path.stem()));
+                } else if role != Role::Servers {
+                    found[2].extend(markdown(files, path, role, scope));
+                }
             }
         }
-        found[2].extend(markdown(files, &plugin.path.join("output-styles"), Role::Style, scope));
-        found[2].extend(
-            Some(plugin.path.join(".mcp.json")).filter(is_file).map(|path| Entry::new(path, Role::Servers, scope, "")),
-        );
-        for (group, mut found) in groups.iter_mut().zip(found) {
+        found.map(|mut found| {
             sort_by_name(&mut found);
-            group.extend(found.into_iter().map(|entry| Entry { plugin: Some(plugin.clone()), ..entry }));
-        }
+            found.into_iter().map(|entry| Entry { plugin: Some(self.plugin.clone()), ..entry }).collect()
+        })
+    }
+}
+
+/// The commands of all plugins that load, then their skills, then the rest; then the same of the others.
+pub(super) fn entries(installed: &[&Installed], session: &Session, files: &Files) -> Vec<Entry> {
+    let mut groups: [Vec<Entry>; 6] = Default::default();
+    for installed in installed.iter().filter(|it| it.plugin.dormant.is_none() || session.part == Part::All) {
+        let first = if installed.plugin.dormant.is_some() { 3 } else { 0 };
+        groups[first..]
+            .iter_mut()
+            .zip(installed.entries(&session.start, files))
+            .for_each(|(all, found)| all.extend(found));
     }
     groups.concat()
 }
 
-/// Why the plugin of which a file is a part does not load.
-pub(super) fn why_dormant(overview: &Overview, path: &RelPath) -> Option<String> {
-    let mut holding = overview.available.iter().filter(|plugin| path.is_within(&plugin.path));
-    let is_part =
-        |plugin: &Plugin| ["skills", "commands", "agents"].iter().any(|part| path.is_within(&plugin.path.join(part)));
-    let is_loaded = holding.clone().any(|plugin| overview.loaded.contains(&plugin.name));
-    let plugin = holding.find(|plugin| !is_loaded && is_part(plugin))?;
-    let key = format!("{}@{}", plugin.name, overview.marketplace);
-    let cause = if overview.enabled.contains(&plugin.name) {
-        "is enabled, but left out or unusable".to_owned()
-    } else if overview.enabled_keys.contains(&key) {
-        "is enabled, but its marketplace is not in extraKnownMarketplaces or has no owner".to_owned()
+/// The files that are one slip away from being a part.
+pub(super) fn strays(installed: &[Installed], entries: &[Entry], session: &Session, files: &Files) -> Vec<Entry> {
+    let taken: FxHashSet<&str> = entries.iter().map(|entry| entry.path.as_str()).collect();
+    let mut seen = FxHashSet::default();
+    let mut found = Vec::new();
+    for Installed { plugin, skills, .. } in installed.iter().filter(|it| seen.insert(&it.plugin.path)) {
+        // Who lists skills one by one means to leave the others out.
+        let is_by_folder = skills.iter().all(|it| *it == plugin.path || *it == plugin.path.join("skills"));
+        let paths = strays::find(&HOMES[usize::from(!is_by_folder)..], &plugin.path, &taken, files).into_iter();
+        found.extend(
+            paths.map(|it| Entry { plugin: Some(plugin.clone()), ..Entry::new(it, Role::Stray, &session.start, "") }),
+        );
+    }
+    found
+}
+
+/// Each path under a key, with the name that a command is given there.
+fn written_paths<'a>(holder: &'a Node, key: &str) -> Vec<(&'a Node, Option<String>)> {
+    let named = if key == "commands" { holder.entries_of(key) } else { &[] };
+    let named = named.iter().filter_map(|it| Some((it.node.get("source")?, Some(it.key.to_string()))));
+    let plain = holder.get(key).map_or(&[][..], Node::one_or_many).iter().filter(|it| it.is_string());
+    plain.map(|node| (node, None)).chain(named).collect()
+}
+
+fn dependencies(file: &File, holder: &Node) -> Vec<(String, Place)> {
+    let each = holder.items_of("dependencies").iter().filter_map(|node| {
+        let name = node.as_str().or(node.get_str("name"))?;
+        let key = node.get_str("marketplace").map_or_else(|| name.to_owned(), |market| format!("{name}@{market}"));
+        Some((key, file.at(node.span)))
+    });
+    each.collect()
+}
+
+fn check_manifest(file: &File, listed: &Node) -> Result<(), Refusal> {
+    let manifest = file.doc.json().map_err(|error| Refusal::of(file, error))?;
+    let has_parts = |node: &Node| ["skills", "commands", "agents"].iter().any(|key| node.get(key).is_some());
+    let why = if manifest.get_str("name").is_none() {
+        "it has no name"
+    } else if listed.get("strict").and_then(Node::as_bool) == Some(false) && has_parts(listed) && has_parts(&manifest) {
+        "both it and a marketplace entry with strict false name its parts"
     } else {
-        format!("is not enabled: enabledPlugins has no {key}")
+        return Ok(());
     };
-    Some(format!("its plugin {} {cause}", plugin.name))
+    Err(Refusal::new(file.first_line(), why))
+}
+
+/// What a manifest and a marketplace entry have in common.
+fn check_parts(file: &File, holder: &Node, root: &RelPath) -> Result<(), Refusal> {
+    if let Err(error) = requirement::check(holder, facts::PLUGIN) {
+        let number = holder.entry("version").filter(|it| it.key_span == error.span && it.node.as_number().is_some());
+        let number = number.map(|it| file.at(it.node.span));
+        let repair = number.map(|it| Repair::replace("Quote the version", it.clone(), double_quoted(it.text())));
+        return Err(Refusal::of(file, error).with(repair));
+    }
+    for key in ["skills", "commands", "agents", "outputStyles", "hooks", "mcpServers"] {
+        for (node, _) in written_paths(holder, key) {
+            let (written, place) = (node.as_str().unwrap_or_default(), file.at(node.span));
+            let is_inside = !written.starts_with('/') && root.resolve(written).is_some_and(|path| path.is_within(root));
+            let is_kind = key != "agents" || written.strip_suffix(".md").is_some();
+            let (cause, repair) =
+                match (is_inside, is_kind, written.starts_with("./") || (written == "." && key == "skills")) {
+                    (true, true, true) => continue,
+                    (false, ..) => ("it must lie inside the plugin", None),
+                    (_, false, _) => ("it must name a .md file", None),
+                    _ => (
+                        "it must begin ./",
+                        Some(Repair::replace(
+                            "Begin the path with ./",
+                            place.clone(),
+                            double_quoted(&format!("./{written}")),
+                        )),
+                    ),
+                };
+            return Err(Refusal::new(place, format!("{key} names the unusable path {written}; {cause}")).with(repair));
+        }
+    }
+    holder.entries_of("mcpServers").iter().try_for_each(|server| {
+        servers::check(server)
+            .map_err(|it| Refusal::new(file.at(it.span), format!("in its server {}, {}", server.key, it.message)))
+    })
 }

@@ -2,6 +2,7 @@
 
 use crate::files::{File, Files, Place, Reader};
 use crate::load::Overview;
+use crate::syntax::requirement::{self, Requirement};
 use crate::syntax::{Field, Node, SyntaxError};
 use crate::text::RelPath;
 
@@ -12,9 +13,6 @@ pub(crate) const EXCLUDES: &str = "claudeMdExcludes";
 
 pub(crate) const MANUAL_BY_SETTING: &str = "skillOverrides leaves it to the user";
 pub(crate) const EXCLUDED: &str = "claudeMdExcludes covers it";
-
-/// A key that voids its file unless its value fits, and what it must be.
-pub(crate) type Requirement = (&'static str, fn(&Node) -> bool, &'static str);
 
 /// The valid files, weakest first.
 pub(crate) struct Settings(Vec<(File, Node)>);
@@ -29,10 +27,34 @@ impl Settings {
         self.0.iter().rev().find_map(|(_, root)| root.get(key))
     }
 
-    /// In lower case; empty for the client's default.
-    pub(crate) fn model(&self) -> String {
-        let by_variable = self.in_map("env", "ANTHROPIC_MODEL").and_then(|(node, _)| node.scalar_text());
-        by_variable.or_else(|| self.get("model")?.scalar_text()).unwrap_or_default().to_lowercase()
+    /// In lower case; empty for the client's default. `of_agent` is that of the agent that is the session.
+    pub(crate) fn model(&self, of_agent: Option<&str>) -> String {
+        let chosen = self.variable("ANTHROPIC_MODEL").or_else(|| self.get("model")?.scalar_text());
+        let model = of_agent.map(str::to_owned).or(chosen).unwrap_or_default().to_lowercase();
+        let (alias, window) = model.split_at(model.find('[').unwrap_or(model.len()));
+        match self.variable(&format!("ANTHROPIC_DEFAULT_{}_MODEL", alias.to_uppercase())) {
+            Some(meant) => meant.to_lowercase() + window,
+            None => model,
+        }
+    }
+
+    /// A value under `env`.
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
+        self.in_map("env", name)?.0.scalar_text()
+    }
+
+    /// Where a variable under `env` is switched on.
+    pub(crate) fn switch(&self, name: &str) -> Option<Place> {
+        self.in_map("env", name).filter(|(node, _)| node.as_loose_bool() == Some(true)).map(|(_, place)| place)
+    }
+
+    pub(crate) fn files(&self) -> impl DoubleEndedIterator<Item = (&File, &Node)> {
+        self.0.iter().map(|(file, root)| (file, root))
+    }
+
+    /// A top-level string from the strongest file that has it.
+    pub(crate) fn text(&self, key: &str) -> Option<(&str, Place)> {
+        self.files().rev().find_map(|(file, root)| Some((root.get_str(key)?, file.at(root.get(key)?.span))))
     }
 
     /// One key of a map, from the strongest file that has it.
@@ -68,11 +90,11 @@ impl Settings {
         self.in_map("skillOverrides", name).and_then(|(node, place)| Some((node.as_str()?, place)))
     }
 
-    /// Where `permissions.deny` holds one of these rules.
-    pub(crate) fn denial(&self, rules: &[String]) -> Option<Place> {
-        self.0.iter().find_map(|(file, root)| {
-            let mut denied = root.get("permissions")?.items_of("deny").iter();
-            denied.find(|item| rules.iter().any(|rule| item.as_str() == Some(rule))).map(|item| file.at(item.span))
+    /// The rules of `permissions.deny` in all files.
+    pub(crate) fn denials(&self) -> impl Iterator<Item = (&str, Place)> {
+        self.files().flat_map(|(file, root)| {
+            let rules = root.get("permissions").map_or(&[][..], |it| it.items_of("deny"));
+            rules.iter().filter_map(|rule| Some((rule.as_str()?, file.at(rule.span))))
         })
     }
 
@@ -106,14 +128,9 @@ impl Settings {
 pub(crate) fn parse(file: &File, requirements: &[Requirement]) -> Result<Node, SyntaxError> {
     let root =
         if file.doc.fault.is_none() && file.text().trim().is_empty() { Node::empty_map() } else { file.doc.json()? };
-    let void = |message, span| Err(SyntaxError { message, span, over_limit: false });
     if !root.is_map() {
-        return void("it is not a JSON object".into(), root.span);
+        return Err(SyntaxError::new("it is not a JSON object", root.span));
     }
-    for (key, fits, wanted) in requirements {
-        if let Some(entry) = root.entry(key).filter(|entry| !fits(&entry.node)) {
-            return void(format!("{key} must be {wanted}"), entry.key_span);
-        }
-    }
+    requirement::check(&root, requirements)?;
     Ok(root)
 }

@@ -32,9 +32,23 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
         artifact.decide(When::Invoked, MANUAL_BY_KEY, Some(file.at(key.span())));
     } else if let Some(("user-invocable-only", place)) = &setting {
         artifact.decide(When::Invoked, MANUAL_BY_SETTING, Some(place.clone()));
+    } else if entry.plugin.is_some() && !is_described(keys) {
+        if !is_command {
+            return Skip::err(
+                SkipKind::Dropped,
+                file.first_line(),
+                "a plugin's skill is listed only if it has a description",
+            );
+        }
+        artifact.decide(When::Invoked, "a plugin's command is listed only if it has a description", None);
     }
 
-    let verdict = job.claim_file(Space::Other, &file).and(claim_name(job, &artifact));
+    // A link to a plugin's skill is listed beside it.
+    let verdict = if entry.plugin.is_some() { Ok(()) } else { job.claim_file(Space::Other, &file) };
+    let verdict = verdict.and(claim_name(job, &artifact));
+    if let Some((why, place)) = claude.limits.skills.clone().filter(|_| artifact.when != When::Invoked) {
+        artifact.decide(When::Invoked, why, Some(place));
+    }
     let alias = alias(entry, keys, &name).filter(|alias| {
         let is_built_in = claude.budget.own_width(alias).is_some() || facts::OTHER_COMMANDS.contains(&alias.as_str());
         !is_built_in && !is_name_only && job.claim(Stage::Alias, Space::Skills, RelPath::new(alias), 0).is_none()
@@ -51,7 +65,7 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
         };
     }
     let is_off = matches!(setting, Some(("off", _)));
-    if artifact.phase() == Phase::Start && verdict.is_ok() && !is_off {
+    if artifact.phase() == Phase::Start && verdict.is_ok() && !is_off && entry.dormancy().is_none() {
         // Each line also takes `- ` and a line break.
         let freed = claude.budget.own_width(&name).unwrap_or(0);
         job.unit.listing =
@@ -74,25 +88,19 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
 /// What the client will not list at all.
 fn refuse(entry: &Entry, file: &File, keys: &Node) -> Loaded {
     let place = keys.entry("name").map_or_else(|| file.first_line(), |name| file.at(name.span()));
-    if entry.plugin.is_some() {
-        let is_described =
-            ["description", "when_to_use"].iter().any(|key| keys.get(key).is_some_and(|it| !js_string(it).is_empty()));
-        if !is_described {
-            return Skip::err(
-                SkipKind::ByDesign,
-                file.first_line(),
-                "a plugin's skill or command is listed only if it has a description",
-            );
-        }
-    } else if entry.role == Role::Skill {
+    if entry.plugin.is_none() && entry.role == Role::Skill {
         if &*entry.name == facts::RESERVED_NAME || keys.get_str("name") == Some(facts::RESERVED_NAME) {
             return Skip::err(SkipKind::Dropped, place, format!("the name {} is reserved", facts::RESERVED_NAME));
         }
-        if &*entry.name == facts::RESERVED_FOLDER || entry.name.contains(['<', '>']) {
+        if facts::RESERVED_FOLDERS.contains(&&*entry.name) || entry.name.contains(['<', '>']) {
             return Skip::err(SkipKind::Dropped, place, format!("a skill's folder cannot be named {}", entry.name));
         }
     }
     Ok(())
+}
+
+fn is_described(keys: &Node) -> bool {
+    ["description", "when_to_use"].iter().any(|key| keys.get(key).is_some_and(|it| !js_string(it).is_empty()))
 }
 
 fn full_name(entry: &Entry, keys: &Node) -> String {
@@ -106,14 +114,16 @@ fn full_name(entry: &Entry, keys: &Node) -> String {
     }
 }
 
-/// A skill beats a command, and the nearer of two skills wins. One that waits only keeps aliases off its name.
+/// A skill beats a command, but not in a plugin, and the nearer of two skills wins.
+/// One that waits only keeps aliases off its name.
 fn claim_name(job: &mut Job<'_>, artifact: &Artifact) -> Loaded {
     let key = RelPath::new(&artifact.name);
     if artifact.phase() == Phase::Manual || artifact.gate.is_some() {
         job.claim(Stage::Alias, Space::Skills, key, -1);
         return Ok(());
     }
-    let rank = nearness(job) + if job.entry.role == Role::Command { 1 << 16 } else { 0 };
+    let is_weaker = (job.entry.role == Role::Command) != job.entry.plugin.is_some();
+    let rank = nearness(job) + if is_weaker { 1 << 16 } else { 0 };
     job.claim(Stage::Name, Space::Skills, key, rank).map_or(Ok(()), |winner| lose_name(job, winner, artifact.place()))
 }
 

@@ -13,9 +13,10 @@ struct Line<'a> {
     taken: usize,
 }
 
-pub(super) fn fit(budget: usize, with_descriptions: bool, costs: &[&ListingSize]) -> Fit {
+pub(super) fn fit(budget: usize, with_descriptions: bool, with_own: bool, costs: &[&ListingSize]) -> Fit {
     let own_extra = |length: usize| if with_descriptions { length + 1 } else { 0 };
-    let own: usize = BUILT_IN_SKILLS.iter().map(|(bare, length)| price(bare + own_extra(*length))).sum();
+    let built_in = if with_own { &BUILT_IN_SKILLS[..] } else { &[] };
+    let own: usize = built_in.iter().map(|(bare, length)| price(bare + own_extra(*length))).sum();
     let wanted = own + costs.iter().map(|cost| price(cost.full)).sum::<usize>();
     let mut fit = Fit {
         rooms: vec![Room::Whole; costs.len()],
@@ -28,7 +29,7 @@ pub(super) fn fit(budget: usize, with_descriptions: bool, costs: &[&ListingSize]
     let words = |index: usize| costs[index].words.as_deref().map_or(("", ""), |(name, text)| (&**name, &**text));
     let mut order: Vec<usize> = (0..costs.len()).collect();
     order.sort_by_key(|index| words(*index).0);
-    let own = BUILT_IN_SKILLS.iter().map(|(bytes, length)| {
+    let own = built_in.iter().map(|(bytes, length)| {
         let rest = std::iter::repeat_n(1, own_extra(*length).saturating_sub(1));
         Line { index: None, bytes: *bytes, rest: Box::new(rest), taken: 0 }
     });

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::config::Config;
+use crate::clients::shared::{is_sample, scopes_in_checkout};
 use crate::files::{File, ReadError, Reader};
 use crate::load::{Artifact, Cut, Excerpt, Fault, FaultKind, Job, Kind, Loaded, Related, Session, Skip, SkipKind};
 use crate::text::{RelPath, Span, grouped, line_around};
@@ -50,6 +51,9 @@ pub(super) fn cut(config: &Config, artifact: &Artifact, session: &Session, reade
     if lost.is_empty() || others.iter().map(|file| file.doc.size).sum::<usize>() + last > limit {
         return None;
     }
+    if is_sample(&artifact.scope, &session.start, reader) {
+        return None;
+    }
     let mut rest = String::new();
     if !earlier.is_empty() {
         if artifact.scope != session.start {
@@ -75,7 +79,7 @@ fn text_end(file: &File) -> usize {
 
 /// The files that come before a folder's own, the outermost first.
 fn above(config: &Config, scope: &RelPath, reader: &mut Reader<'_>) -> Vec<File> {
-    let folders = super::scopes_above(scope, reader).into_iter().filter(|folder| folder != scope);
+    let folders = scopes_in_checkout(scope, reader).into_iter().filter(|folder| folder != scope);
     folders.filter_map(|folder| chosen(config, &folder, reader)).filter(|file| !is_blank(file)).collect()
 }
 

@@ -1,11 +1,13 @@
-//! `.codex/config.toml` and the agent roles: the settings that they hold, and the start text that they add.
+//! `.codex/config.toml`: the settings that it holds, the start text that it adds, and what in it stops the client.
 
-use super::facts;
+use super::{facts, role};
+use crate::clients::shared::settings::relocation;
 use crate::clients::shared::{SELECTED, servers};
-use crate::files::{Document, File, Reader};
-use crate::load::{Artifact, Excerpt, Job, Kind, Loaded, Skip, SkipKind, Space, Stage, When};
+use crate::files::{Document, File, Place, Reader};
+use crate::load::{Artifact, Excerpt, Job, Kind, Loaded, Repair, Skip, SkipKind, When};
 use crate::syntax::{Node, unquoted};
-use crate::text::{RelPath, Span};
+use crate::syntax::{SyntaxError, requirement};
+use crate::text::{RelPath, Span, escape};
 
 pub(super) const FILE: &str = ".codex/config.toml";
 
@@ -31,6 +33,10 @@ impl Config {
         !omits.unwrap_or(facts::OMITS_DESCRIPTIONS)
     }
 
+    pub(super) fn lists_own_skills(&self) -> bool {
+        self.switched_off(&["skills", "bundled", "enabled"]).is_none()
+    }
+
     /// The names that a folder's instruction file may have, the strongest first.
     pub(super) fn instruction_names(&self) -> Vec<&str> {
         let fallbacks = self.get(&["project_doc_fallback_filenames"]).map_or(&[][..], |(_, node)| node.items());
@@ -42,12 +48,13 @@ impl Config {
     }
 
     pub(super) fn load(&self, job: &mut Job<'_>) -> Loaded {
-        let (file, root) = parse(job, SkipKind::Void)?;
+        let (file, root) = parse(job, SkipKind::Stops)?;
+        check(&file, &root, &mut job.reader).or_else(|error| job.refuse(SkipKind::Stops, &file, error))?;
         let is_ours = |keys: &[&str]| self.get(keys).is_none_or(|(holder, _)| holder.path == file.path);
         let beside = |job: &mut Job<'_>, node: &Node| job.reader.open(&file.path.parent().resolve(node.as_str()?)?);
-        if let Some(node) = root.get("developer_instructions")
-            && is_ours(&["developer_instructions"])
-        {
+        let has_file = self.get(&["model_instructions_file"]).is_some();
+        for key in ["instructions", "developer_instructions"].into_iter().skip(usize::from(has_file)) {
+            let Some(node) = root.get(key).filter(|_| is_ours(&[key])) else { continue };
             let excerpt = Excerpt::composed(&file, node.as_str().unwrap_or_default(), node.span);
             let artifact = job.artifact(Kind::Instructions, &job.session.show(&file.path), excerpt);
             job.unit.candidates.push(Artifact { at: node.span, ..artifact });
@@ -64,60 +71,26 @@ impl Config {
         for server in servers::of_codex(&root).into_iter().filter(|server| is_ours(&["mcp_servers", &server.key])) {
             job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, &server.key));
         }
-        for role in root.entries_of("agents").iter().filter(|role| is_ours(&["agents", &role.key])) {
-            let own = role.node.get("config_file").map(|node| beside(job, node).and_then(|own| own.doc.toml().ok()));
-            let Some(own) = own.unwrap_or(Some(Node::default())) else { continue };
-            if let Some(description) = text(&own, "description").or_else(|| text(&role.node, "description")) {
-                let source = role.node.get("description").map_or(role.key_span, |node| node.span);
-                let excerpt = Excerpt::composed(&file, role_text(&role.key, description, &own), source);
-                let artifact = job.artifact(Kind::Agent, &role.key, excerpt);
-                job.unit.candidates.push(Artifact { at: unquoted(role.key_span, file.text()), ..artifact });
-            }
+        let roles = if self.switched_off(&["agents", "enabled"]).is_some() { &[] } else { root.entries_of("agents") };
+        for role in roles.iter().filter(|role| is_ours(&["agents", &role.key])) {
+            let Ok(text) = role::in_table(&file, role, &mut job.reader) else { continue };
+            let source = role.node.get("description").map_or(role.key_span, |node| node.span);
+            let artifact = job.artifact(Kind::Agent, &role.key, Excerpt::composed(&file, text, source));
+            job.unit.candidates.push(Artifact { at: unquoted(role.key_span, file.text()), ..artifact });
         }
         job.only_at_start(&file)
     }
 
-    /// An agent in a file of its own.
-    pub(super) fn load_role(&self, job: &mut Job<'_>) -> Loaded {
-        let declared = self.0.iter().find_map(|(holder, root)| {
-            let mut files = root.entries_of("agents").iter().filter_map(|role| role.node.get("config_file"));
-            let names_it = |node: &&Node| {
-                node.as_str().and_then(|it| holder.path.parent().resolve(it)).as_ref() == Some(&job.entry.path)
-            };
-            files.find(names_it).map(|node| holder.at(node.span))
-        });
-        let (file, root) = parse(job, SkipKind::Dropped)?;
-        if let Some(place) = declared {
-            return Skip::err(SkipKind::ByDesign, place, "it is listed through the [agents] table that names it");
-        }
-        let required = |key| {
-            text(&root, key)
-                .map_or_else(|| Skip::err(SkipKind::Dropped, file.first_line(), format!("it has no {key}")), Ok)
-        };
-        let (name, description) = (required("name")?, required("description")?);
-        required("developer_instructions")?;
-        if let Some(unknown) =
-            root.entries().iter().find(|entry| !facts::AGENT_KEYS.split(' ').any(|key| key == &*entry.key))
-        {
-            return Skip::err(
-                SkipKind::Dropped,
-                file.at(unknown.key_span),
-                format!("it has the unknown key {}", unknown.key),
-            );
-        }
-        let span = |key| root.get(key).map(|node| unquoted(node.span, file.text())).unwrap_or_default();
-        let excerpt = Excerpt::composed(&file, role_text(name, description, &root), span("description"));
-        job.unit.candidates.push(Artifact { at: span("name"), ..job.artifact(Kind::Agent, name, excerpt) });
-        let in_table =
-            if job.at_start() { self.get(&["agents", name]).map(|(holder, _)| holder.path.clone()) } else { None };
-        if let Some(winner) = job.claim(Stage::Name, Space::Roles, RelPath::new(name), 0).or(in_table) {
-            let why = format!("{} has an agent of the same name and wins", job.session.show(&winner));
-            return Skip::err(SkipKind::Shadowed(winner), file.at(span("name")), why);
-        }
-        job.only_at_start(&file)
+    /// Where a switch is set to false.
+    pub(super) fn switched_off(&self, keys: &[&str]) -> Option<Place> {
+        self.get(keys).filter(|(_, node)| node.as_bool() == Some(false)).map(|(file, node)| file.at(node.span))
     }
 
-    fn get(&self, keys: &[&str]) -> Option<(&File, &Node)> {
+    pub(super) fn files(&self) -> impl Iterator<Item = &(File, Node)> {
+        self.0.iter()
+    }
+
+    pub(super) fn get(&self, keys: &[&str]) -> Option<(&File, &Node)> {
         self.0
             .iter()
             .rev()
@@ -125,7 +98,43 @@ impl Config {
     }
 }
 
-fn parse(job: &mut Job<'_>, if_broken: SkipKind) -> Result<(File, Node), Box<Skip>> {
+/// Why the client refuses to start with a file that parses.
+fn check(file: &File, root: &Node, reader: &mut Reader<'_>) -> Result<(), SyntaxError> {
+    requirement::check(root, facts::VALUES)?;
+    for field in facts::FILE_KEYS.iter().filter_map(|key| root.entry(key)) {
+        let written = field.node.as_str().filter(|written| !written.starts_with(['/', '~']));
+        let Some(path) = written.and_then(|written| file.path.parent().resolve(written)) else { continue };
+        let why = match reader.open(&path) {
+            None if !reader.is_left_out(&path) => {
+                format!("{} counts from .codex, and there is no file {path}", field.key)
+            }
+            Some(found) if found.doc.fault.is_none() && found.text().trim().is_empty() => format!("{path} is empty"),
+            _ => continue,
+        };
+        return Err(SyntaxError::new(why, field.node.span));
+    }
+    Ok(())
+}
+
+/// The mend for what stops the client at `place`: a path from the wrong folder, a key below a table, a lone string.
+pub(super) fn repair(place: &Place, reader: &mut Reader<'_>) -> Option<Repair> {
+    let (file, root) = (&place.file, place.file.doc.toml().ok()?);
+    if let Some(field) = root.entries().iter().find(|field| field.node.span == place.span) {
+        let right = format!("../{}", field.node.as_str()?.trim_start_matches("./"));
+        let is_there = reader.is_file(&file.path.parent().resolve(&right)?);
+        return is_there.then(|| Repair::replace(format!("Change to {right}"), place.clone(), escape::toml(&right)));
+    }
+    if let Some(field) = root.entries_of("features").iter().find(|field| field.key_span == place.span) {
+        let is_top_level = facts::AGENT_KEYS.split(' ').any(|key| key == &*field.key) && root.get(&field.key).is_none();
+        return relocation(file, &root, &root, field, &field.key).filter(|_| is_top_level);
+    }
+    let names =
+        root.entry("project_doc_fallback_filenames").filter(|it| it.key_span == place.span && it.node.is_string());
+    let value = file.at(names?.node.span);
+    Some(Repair::replace("Make it a list", value.clone(), format!("[{}]", value.text())))
+}
+
+pub(super) fn parse(job: &mut Job<'_>, if_broken: SkipKind) -> Result<(File, Node), Box<Skip>> {
     let file = job.read(Document::MAX_BYTES)?;
     let error = match file.doc.toml() {
         Ok(root) => return Ok((file, root)),
@@ -134,20 +143,4 @@ fn parse(job: &mut Job<'_>, if_broken: SkipKind) -> Result<(File, Node), Box<Ski
     job.unit.problem = Some(error.message.as_str().into());
     let kind = if error.over_limit { SkipKind::Unreadable } else { if_broken };
     Skip::err(kind, file.at_error(&error), format!("it is not valid TOML ({})", error.message))
-}
-
-fn text<'a>(table: &'a Node, key: &str) -> Option<&'a str> {
-    table.get_str(key).map(str::trim).filter(|text| !text.is_empty())
-}
-
-fn role_text(name: &str, description: &str, settings: &Node) -> String {
-    let note = match (text(settings, "model"), text(settings, "model_reasoning_effort")) {
-        (Some(model), Some(effort)) => format!(
-            "\n- This role's model is set to `{model}` and its reasoning effort is set to `{effort}`. These settings cannot be changed."
-        ),
-        (Some(model), None) => format!("\n- This role's model is set to `{model}` and cannot be changed."),
-        (None, Some(effort)) => format!("\n- This role's reasoning effort is set to `{effort}` and cannot be changed."),
-        (None, None) => String::new(),
-    };
-    format!("{name}: {{\n{description}{note}\n}}")
 }

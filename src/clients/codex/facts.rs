@@ -1,5 +1,9 @@
 //! What a Codex release can change. `tests/probe` checks the cases that pin these.
 
+use crate::clients::shared::settings::SettingKeys;
+use crate::syntax::Node;
+use crate::syntax::requirement::{Requirement, is_flag, is_one_of, is_strings};
+
 /// The release on which all of this was measured.
 pub(crate) const VERSION: &str = "0.177.3";
 
@@ -45,3 +49,111 @@ pub(super) const AGENT_KEYS: &str = "\
     responses responses_api_metadata review_model rollout_trace sandbox_mode sandbox_workspace_write service_tier \
     shell_environment_policy show_raw_agent_reasoning skills sqlite_home suppress_unstable_features_warning \
     thread_unload_delay_secs tool_output_token_limit tool_suggest tools tui web_search windows";
+
+/// A value that does not fit stops the client, or in an agent's file drops the agent.
+pub(super) const VALUES: &[Requirement] = &[
+    (
+        "compact_prompt default_permissions developer_instructions experimental_compact_prompt_file instructions log_dir \
+        model model_catalog_json model_instructions_file model_reasoning_effort oss_provider plan_mode_reasoning_effort \
+        review_model service_tier sqlite_home agents.*.description agents.*.config_file mcp_servers.*.command \
+        mcp_servers.*.url mcp_servers.*.cwd mcp_servers.*.bearer_token_env_var mcp_servers.*.env.* \
+        mcp_servers.*.http_headers.*",
+        Node::is_string,
+        "a string",
+    ),
+    (
+        "allow_login_shell check_for_update_on_startup disable_paste_burst experimental_use_unified_exec_tool \
+        hide_agent_reasoning include_apps_instructions include_environment_context include_permissions_instructions \
+        show_raw_agent_reasoning suppress_unstable_features_warning agents.enabled skills.include_instructions \
+        skills.bundled.enabled mcp_servers.*.enabled mcp_servers.*.required",
+        is_flag,
+        "true or false",
+    ),
+    (
+        "background_terminal_max_timeout project_doc_max_bytes tool_output_token_limit agents.max_threads \
+        skills.max_context_tokens mcp_servers.*.startup_timeout_ms",
+        |it| it.as_count().is_some(),
+        "a whole number",
+    ),
+    ("model_auto_compact_token_limit model_context_window", |it| it.as_integer().is_some(), "a whole number"),
+    ("mcp_servers.*.startup_timeout_sec mcp_servers.*.tool_timeout_sec", |it| it.as_number().is_some(), "a number"),
+    (
+        "agents analytics apps features feedback history hooks marketplaces mcp_servers memories notice permissions \
+        plugins projects sandbox_workspace_write shell_environment_policy skills tools tui windows skills.bundled \
+        mcp_servers.* mcp_servers.*.env mcp_servers.*.http_headers",
+        Node::is_map,
+        "a table",
+    ),
+    (
+        "project_doc_fallback_filenames project_root_markers mcp_servers.*.args mcp_servers.*.enabled_tools \
+        mcp_servers.*.disabled_tools",
+        is_strings,
+        "a list of strings",
+    ),
+    ("skills.config mcp_servers.*.env_vars", |it| it.is_list_of(|_| true), "a list"),
+    ("features.*", |it| is_flag(it) || it.is_map(), "true or false"),
+    (
+        "mcp_servers.*",
+        |it| it.get("command").is_some() != it.get("url").is_some(),
+        "a table with either command or url",
+    ),
+    (
+        "mcp_servers.*",
+        |it| lacks_beside(it, "url", &["args", "env", "env_vars", "cwd"]),
+        "without args, env or cwd beside url",
+    ),
+    (
+        "mcp_servers.*",
+        |it| lacks_beside(it, "command", &["bearer_token_env_var", "http_headers"]),
+        "without bearer_token_env_var or http_headers beside command",
+    ),
+    (
+        "approval_policy",
+        |it| it.is_map() || is_one_of(it, &["on-failure", "on-request", "never"]),
+        "on-request or never",
+    ),
+    (
+        "sandbox_mode",
+        |it| is_one_of(it, &["read-only", "workspace-write", "danger-full-access"]),
+        "read-only, workspace-write or danger-full-access",
+    ),
+    ("web_search", |it| is_one_of(it, &["disabled", "cached", "indexed", "live"]), "disabled, cached, indexed or live"),
+    (
+        "model_reasoning_summary",
+        |it| is_one_of(it, &["auto", "concise", "detailed", "none"]),
+        "auto, concise, detailed or none",
+    ),
+    ("model_verbosity", |it| is_one_of(it, &["low", "medium", "high"]), "low, medium or high"),
+    ("personality", |it| is_one_of(it, &["none", "friendly", "pragmatic"]), "none, friendly or pragmatic"),
+];
+
+fn lacks_beside(table: &Node, key: &str, others: &[&str]) -> bool {
+    table.get(key).is_none() || others.iter().all(|other| table.get(other).is_none())
+}
+
+/// The client stops if the file that one of these names is missing or empty.
+pub(super) const FILE_KEYS: [&str; 3] =
+    ["model_instructions_file", "experimental_compact_prompt_file", "model_catalog_json"];
+
+pub(super) const SETTING_KEYS: SettingKeys = SettingKeys {
+    title: "Codex",
+    known: &[
+        "agents",
+        "approval_policy",
+        "developer_instructions",
+        "features",
+        "instructions",
+        "mcp_servers",
+        "model_context_window",
+        "model_instructions_file",
+        "model_reasoning_effort",
+        "project_doc_fallback_filenames",
+        "project_doc_max_bytes",
+        "skills",
+    ],
+    idle: &[
+        ("experimental_instructions_file", "the text loads only through model_instructions_file"),
+        ("project_root_markers", "it counts only in the user's own configuration"),
+    ],
+    free: &["profiles", "model_providers", "plugins", "projects", "apps", "agents"],
+};

@@ -5,16 +5,17 @@ mod chain;
 mod config;
 mod dialect;
 mod facts;
+mod role;
 pub(super) mod skill;
 
 use self::config::Config;
 use self::dialect::DIALECT;
 use super::shared::keys::{DESCRIPTION, NAME};
-use super::shared::nested_scopes;
+use super::shared::{nested_scopes, outside_checkout, scopes_in_checkout, strays};
 use crate::files::{Document, Files, Reader, Target};
 use crate::load::{
-    Client, Entry, Fault, FaultKind, Fit, Job, ListingSize, Loaded, Loader, Overview, Role, Route, Session, Skip,
-    SkipKind, Unit, When,
+    Client, Entry, Fault, Fit, Home, Job, ListingSize, Loaded, Loader, Overview, Repair, Role, Route, SKILL_FILE,
+    Session, Skip, SkipKind, Unit, When,
 };
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
@@ -26,7 +27,16 @@ pub(crate) static CLIENT: Client = Client {
     markers: &[],
     folders: &[".agents", ".codex"],
     checkouts: &[],
-    files: &[("AGENTS.md", Role::Instructions), ("AGENTS.override.md", Role::Instructions), ("SKILL.md", Role::Skill)],
+    homes: &[
+        Home::file("AGENTS.md", Role::Instructions)
+            .slips(&["AGENT.md", "AGENTS.MD"])
+            .lookalikes(&[".codex/AGENTS.md", ".agents/AGENTS.md"]),
+        Home::file("AGENTS.override.md", Role::Instructions),
+        Home::skills(".agents/skills", facts::SKILL_DEPTH).lookalikes(&[".agent/skills"]),
+        Home::skills(".codex/skills", facts::SKILL_DEPTH),
+        Home::files(".codex/agents", Role::Agent, ".toml", &[".md", ".yaml", ".yml"]),
+        Home::file(config::FILE, Role::Settings).slips(&[".codex/config.json", ".codex/settings.toml"]),
+    ],
     instructions: "AGENTS.md",
     nested: When::StartingIn,
     keys: &[NAME, DESCRIPTION],
@@ -45,7 +55,7 @@ struct Codex {
 
 impl Codex {
     fn new(session: &Session, reader: &mut Reader<'_>) -> Codex {
-        let config = Config::read(&scopes_above(&session.start, reader), reader);
+        let config = Config::read(&scopes_in_checkout(&session.start, reader), reader);
         let context_window =
             session.context_window.or(config.count(&["model_context_window"])).unwrap_or(facts::DEFAULT_WINDOW);
         let overview =
@@ -72,9 +82,9 @@ impl Codex {
             .chain(scopes.iter().map(|scope| (scope, ".agents/skills")));
         let mut number = 0;
         for (index, (scope, root)) in roots.enumerate() {
-            number += usize::from(index == scopes.len());
+            number += usize::from(index == scopes.len() && self.config.lists_own_skills());
             let found = skills(files, scope, &scope.join(root), number);
-            number += usize::from(found.iter().any(|entry| entry.role == Role::Skill));
+            number += usize::from(!found.is_empty());
             entries.extend(found);
         }
         for scope in scopes.iter().filter(|scope| files.folder(scope).holds(".codex")) {
@@ -95,11 +105,12 @@ impl Codex {
 impl Loader for Codex {
     fn entries(&self, session: &Session, reader: &mut Reader<'_>) -> Vec<Entry> {
         let mut entries = Vec::new();
-        self.list(&scopes_above(&session.start, reader), session, reader.files, &mut entries);
+        self.list(&scopes_in_checkout(&session.start, reader), session, reader.files, &mut entries);
         let marks = [self.config.instruction_names(), vec![".agents", ".codex"]].concat();
         for scope in nested_scopes(session, reader.files, &marks) {
             self.list(std::slice::from_ref(scope), session, reader.files, &mut entries);
         }
+        strays::add(&mut entries, session, reader.files);
         entries
     }
 
@@ -108,7 +119,7 @@ impl Loader for Codex {
             Role::Instructions => chain::load(&self.config, job),
             Role::Skill => skill::load(&self.config, job),
             Role::Settings => self.config.load(job),
-            Role::Agent => self.config.load_role(job),
+            Role::Agent => role::load(&self.config, job),
             Role::Rule => {
                 let file = job.read(Document::MAX_BYTES)?;
                 Skip::err(
@@ -117,7 +128,7 @@ impl Loader for Codex {
                     "Codex reads no Markdown from .codex/rules by itself",
                 )
             }
-            _ => skill::load_stray(job),
+            _ => strays::load(CLIENT.homes, &job.entry.scope.clone(), job),
         }
     }
 
@@ -126,16 +137,23 @@ impl Loader for Codex {
     }
 
     fn faults(&self, entry: &Entry, unit: &Unit, session: &Session, reader: &mut Reader<'_>) -> Vec<Fault> {
-        let fault = match (entry.role, unit.skip.as_deref(), unit.artifacts().first()) {
-            (_, Some(Skip { kind: SkipKind::Void, why, place }), _) => {
-                let subject = "Codex refuses to start with this file";
-                Some(Fault::new(FaultKind::SettingIgnored, place.clone(), subject, format!(": {why}")))
+        match (entry.role, &unit.file, unit.artifacts().first()) {
+            (Role::Settings, Some(file), _) if unit.problem.is_none() => {
+                let root = file.doc.toml().unwrap_or_default();
+                [facts::SETTING_KEYS.faults(file, &root), role::dropped(file, &root, reader)].concat()
             }
-            (Role::Instructions, _, Some(artifact)) => chain::cut(&self.config, artifact, session, reader),
-            (Role::Skill, _, Some(artifact)) => skill::ignored_key(artifact, reader),
-            _ => None,
-        };
-        fault.into_iter().collect()
+            (Role::Instructions, _, Some(it)) => chain::cut(&self.config, it, session, reader).into_iter().collect(),
+            (Role::Skill, _, Some(artifact)) => skill::ignored_key(artifact, reader).into_iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn repair(&self, entry: &Entry, skip: &Skip, reader: &mut Reader<'_>) -> Option<Repair> {
+        (entry.role == Role::Settings).then(|| config::repair(&skip.place, reader))?
+    }
+
+    fn explain(&self, path: &RelPath, session: &Session, reader: &mut Reader<'_>) -> Option<Skip> {
+        outside_checkout(path, session, reader)
     }
 
     fn route(&self, to: &RelPath, _: &str, reader: &mut Reader<'_>) -> Route {
@@ -151,30 +169,17 @@ impl Loader for Codex {
         let fixed =
             self.config.count(&["skills", "max_context_tokens"]).map(|tokens| tokens.min(facts::MAX_BUDGET_TOKENS));
         let tokens = fixed.unwrap_or(self.overview.context_window.saturating_mul(facts::BUDGET_PERCENT) / 100);
-        budget::fit(tokens, self.config.lists_descriptions(), costs)
+        budget::fit(tokens, self.config.lists_descriptions(), self.config.lists_own_skills(), costs)
     }
 }
 
-/// A folder and those above it, outermost first, as far up as the nearest `.git`.
-fn scopes_above(folder: &RelPath, reader: &mut Reader<'_>) -> Vec<RelPath> {
-    let mut scopes: Vec<RelPath> = folder.lineage().map(RelPath::new).collect();
-    let top = scopes.iter().rposition(|scope| scope.is_top() || reader.exists(&scope.join(".git")));
-    scopes.split_off(top.unwrap_or(0))
-}
-
-/// The skills below one root, each named by the path that the listing shows, and the near misses among them.
+/// The skills below one root, each named by the path that the listing shows.
 fn skills(files: &Files, scope: &RelPath, root: &RelPath, number: usize) -> Vec<Entry> {
     let mut found = files.expand(root, facts::SKILL_DEPTH + 1);
     found.sort();
-    let entries = found.iter().filter_map(|path| {
+    let entries = found.iter().filter(|path| path.name() == SKILL_FILE).filter_map(|path| {
         let inside = path.below(root).filter(|inside| !inside.split('/').any(|name| name.starts_with('.')))?;
-        if path.name() == skill::FILE {
-            return Some(Entry::new(path.clone(), Role::Skill, scope, &format!("r{number}/{inside}")));
-        }
-        let in_skill =
-            || path.lineage().any(|folder| found.binary_search(&RelPath::new(folder).join(skill::FILE)).is_ok());
-        let is_near_miss = !inside.contains('/') || (path.name().eq_ignore_ascii_case(skill::FILE) && !in_skill());
-        is_near_miss.then(|| Entry::new(path.clone(), Role::Stray, scope, ""))
+        Some(Entry::new(path.clone(), Role::Skill, scope, &format!("r{number}/{inside}")))
     });
     entries.collect()
 }

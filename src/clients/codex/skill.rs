@@ -15,7 +15,6 @@ use crate::syntax::{Node, Value, yaml};
 use crate::text::escape::quoted;
 use crate::text::{RelPath, Span, about, line_ending, squash, take_chars};
 
-pub(super) const FILE: &str = "SKILL.md";
 /// From a skill's folder.
 const POLICY_FILE: &str = "agents/openai.yaml";
 
@@ -56,6 +55,9 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
     if let Some(policy) = manual_policy(&folder, &mut job.reader) {
         artifact.decide(When::Invoked, MANUAL_BY_POLICY, Some(policy));
     }
+    if let Some(place) = config.switched_off(&["skills", "include_instructions"]) {
+        artifact.decide(When::Invoked, "skills.include_instructions turns the listing off", Some(place));
+    }
     let (is_listed, place) = (artifact.phase() == Phase::Start, artifact.place());
     job.unit.candidates.push(artifact);
     job.claim_file(Space::Other, &file)?;
@@ -65,26 +67,6 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
         return Skip::err(SkipKind::Dropped, place, "the skill listing is over its budget");
     }
     Ok(())
-}
-
-pub(super) fn load_stray(job: &mut Job<'_>) -> Loaded {
-    let file = job.open()?;
-    if file.doc.fault.is_none() {
-        job.read(Document::MAX_BYTES)?;
-    }
-    let folder = file.path.parent();
-    if file.path.name().eq_ignore_ascii_case(FILE) {
-        return Skip::err(
-            SkipKind::Misplaced(folder.join(FILE)),
-            file.first_line(),
-            "the file must be named SKILL.md, in capitals",
-        );
-    }
-    if file.path.extension() == Some("md") && file.doc.keys(&DIALECT).get("description").is_some() {
-        let expected = folder.join(file.path.stem()).join(FILE);
-        return Skip::err(SkipKind::Misplaced(expected), file.first_line(), "a skill needs a folder of its own");
-    }
-    Skip::err(SkipKind::ByDesign, file.first_line(), "it is not a SKILL.md")
 }
 
 /// The name and description, or why the skill is dropped.
@@ -164,7 +146,7 @@ pub(super) fn ignored_key(skill: &Artifact, reader: &mut Reader<'_>) -> Option<F
     let path = file.real.parent().join(POLICY_FILE);
     let title = format!("Hide it from Codex in {POLICY_FILE}");
     let repair = match reader.open(&path) {
-        None => Some(Repair::Create { title, path, text: POLICY.replace('\n', line_ending(file.text())) }),
+        None => Some(Repair::Create { title, files: vec![(path, POLICY.replace('\n', line_ending(file.text())))] }),
         // Its author has chosen otherwise for Codex.
         Some(policy) if implicit_invocation(&policy).is_some() => return None,
         Some(policy) => {

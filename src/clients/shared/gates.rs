@@ -1,14 +1,19 @@
 //! The frontmatter keys that decide when a text loads.
 
 use crate::files::File;
+use crate::load::{Artifact, Client, Entry, Fault, FaultKind, Repair, Role, When};
 use crate::syntax::frontmatter::{Dialect, key_lines};
+use crate::syntax::requirement::is_one_of;
 use crate::syntax::{Field, Node};
-use crate::text::Span;
+use crate::text::escape::quoted;
+use crate::text::slip::is_slip;
+use crate::text::{Span, line_ending};
 
 pub(crate) const PATHS: &str = "paths";
 pub(crate) const MANUAL: &str = "disable-model-invocation";
 pub(crate) const IN_MENU: &str = "user-invocable";
 pub(crate) const MANUAL_BY_KEY: &str = "disable-model-invocation leaves it to the user";
+const SCOPE_KEYS: [&str; 4] = [PATHS, "globs", "applyTo", "fileMatchPattern"];
 const GATE_KEYS: [&str; 3] = [PATHS, MANUAL, IN_MENU];
 
 /// The gate keys that a block names at any indent, once each, whether or not it parses.
@@ -31,4 +36,69 @@ pub(crate) fn is_lost(field: &Field) -> bool {
         MANUAL => field.node.as_loose_bool().is_none(),
         _ => !field.node.items().iter().any(Node::is_string),
     }
+}
+
+/// The fields that hold patterns in some tool's way, or in a slip of `own`, also inside `metadata`.
+pub(crate) fn scope_fields<'a>(keys: &'a Node, own: &'static str) -> impl Iterator<Item = &'a Field> {
+    let is_scope = move |field: &&Field| SCOPE_KEYS.contains(&&*field.key) || is_slip(&field.key, own);
+    keys.entries().iter().filter(is_scope).chain(keys.get("metadata").and_then(|inner| inner.entry(own)))
+}
+
+/// Another tool's way to say that a rule waits until it is asked for.
+pub(crate) fn foreign_wait(client: &Client, entry: &Entry, artifact: &Artifact) -> Option<Fault> {
+    let says_wait = |field: &&Field| match &*field.key {
+        "alwaysApply" => field.node.as_loose_bool() == Some(false),
+        "inclusion" => is_one_of(&field.node, &["manual", "fileMatch", "auto"]),
+        "trigger" => is_one_of(&field.node, &["manual", "model_decision", "glob"]),
+        _ => false,
+    };
+    let keys = artifact.file().doc.keys(client.dialect);
+    // Patterns that match all say that it is meant to load always.
+    let has_patterns = scope_fields(keys, PATHS)
+        .any(|it| it.node.one_or_many().iter().any(|it| it.as_str().is_some_and(|it| !it.is_empty())));
+    let is_open = entry.role == Role::Rule && artifact.gate.is_none() && !has_patterns;
+    let field = keys.entries().iter().find(says_wait).filter(|_| is_open)?;
+    let rest = format!(", so this rule {}; as a skill it would wait until it is needed", artifact.ungated_cost());
+    Some(ignored(client, artifact, field, rest))
+}
+
+/// The keys that were meant to hide a skill or command from the model, or from the menu.
+pub(crate) fn ignored_flags(client: &Client, entry: &Entry, artifact: &Artifact) -> Vec<Fault> {
+    let (file, noun) = (artifact.file(), entry.role.noun());
+    let keys = file.doc.keys(client.dialect);
+    let mut faults = Vec::new();
+    for (key, meant) in [(MANUAL, true), (IN_MENU, false)] {
+        if !client.reads_key(key, entry.role) || keys.get(key).is_some() || (meant && artifact.when == When::Invoked) {
+            continue;
+        }
+        let effect = if meant {
+            format!("the model can still run this {noun}")
+        } else {
+            format!("this {noun} stays in the / menu")
+        };
+        let says = |field: &&Field, value: bool| field.node.as_loose_bool() == Some(value);
+        let line = format!("{key}: {meant}");
+        let title = format!("Write `{line}` at the top level");
+        let (field, repair) = if let Some(field) =
+            keys.entries().iter().find(|it| is_slip(&it.key, key) && says(it, meant))
+        {
+            (field, Repair::rename(&file.at(field.key_span), key))
+        } else if let Some(field) = keys.entry("enabled").filter(|it| meant && says(it, false)) {
+            (field, Repair::replace(title, file.at(field.span()), line))
+        } else if let Some((outer, field)) =
+            keys.entry("metadata").and_then(|it| Some((it, it.node.entry(key).filter(|it| says(it, meant))?)))
+        {
+            (field, Repair::replace(title, file.at(Span::at(outer.key_span.start)), line + line_ending(file.text())))
+        } else {
+            continue;
+        };
+        let reads = if &*field.key == key { " inside metadata".to_owned() } else { format!(" (it reads {key})") };
+        faults.push(ignored(client, artifact, field, format!("{reads}, so {effect}")).with(Some(repair)));
+    }
+    faults
+}
+
+pub(crate) fn ignored(client: &Client, artifact: &Artifact, field: &Field, rest: String) -> Fault {
+    let subject = format!("{} ignores {}", client.title, quoted(&field.key));
+    Fault::new(FaultKind::KeyIgnored, artifact.file().at(field.key_span), subject, rest)
 }

@@ -10,7 +10,9 @@ pub(crate) const DESCRIPTION: Key = Key::new(
     "description",
     SKILL,
     "What it does and when to use it. The model chooses by this text, and every session pays for it.",
-);
+)
+.if_lost("the model does not learn what it is for", &["desc"])
+.takes(|it| it.scalar_text().is_some(), "text");
 
 /// The rest of the Agent Skills specification, on which no client acts.
 pub(crate) const SPECIFIED_KEYS: &[Key] = &[

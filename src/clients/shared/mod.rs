@@ -3,11 +3,13 @@
 pub(crate) mod gates;
 pub(crate) mod keys;
 pub(crate) mod servers;
+pub(crate) mod settings;
+pub(crate) mod strays;
 
 use std::sync::Arc;
 
-use crate::files::{Files, Folder};
-use crate::load::{Part, Session};
+use crate::files::{File, Files, Folder, Reader};
+use crate::load::{Part, SKILL_FILE, Session, Skip, SkipKind};
 use crate::text::RelPath;
 
 /// Why a file loads that only a setting brings in.
@@ -31,10 +33,38 @@ pub(crate) fn nested_scopes<'a>(
 ) -> impl Iterator<Item = &'a RelPath> {
     let below = if session.part == Part::All { files.walk_below(&session.start) } else { &[] };
     let holding = below.iter().filter(|(_, folder)| names.iter().any(|name| folder.holds(name)));
-    holding.map(|(path, _)| path).filter(|path| **path != session.start)
+    holding
+        .map(|(path, _)| path)
+        .filter(|path| **path != session.start && !session.client.folders.contains(&path.name()))
 }
 
 /// A path below `folder`, without `.md`.
 pub(crate) fn markdown_below<'a>(path: &'a RelPath, folder: &RelPath) -> Option<&'a str> {
     path.below(folder)?.strip_suffix(".md")
+}
+
+/// A folder and those above it, outermost first, as far up as the nearest `.git`.
+pub(crate) fn scopes_in_checkout(folder: &RelPath, reader: &mut Reader<'_>) -> Vec<RelPath> {
+    let mut scopes: Vec<RelPath> = folder.lineage().map(RelPath::new).collect();
+    let top = scopes.iter().rposition(|scope| scope.is_top() || reader.exists(&scope.join(".git")));
+    scopes.split_off(top.unwrap_or(0))
+}
+
+/// The verdict on a file of the outer repository, for a session that starts in a submodule.
+pub(crate) fn outside_checkout(path: &RelPath, session: &Session, reader: &mut Reader<'_>) -> Option<Skip> {
+    let top = scopes_in_checkout(&session.start, reader).into_iter().next()?;
+    let why = "it lies above the submodule in which the session starts".into();
+    (!path.is_within(&top)).then(|| Skip { kind: SkipKind::ByDesign, why, place: File::absent(path).first_line() })
+}
+
+/// Whether a folder is a template, a translation or a skill's own material. No session starts there.
+pub(crate) fn is_sample(folder: &RelPath, start: &RelPath, reader: &mut Reader<'_>) -> bool {
+    let is_translation = |step: &RelPath| {
+        let language = step.name().split(['-', '_']).next().unwrap_or_default();
+        language.len() == 2 && matches!(step.parent().name(), "docs" | "i18n" | "locales" | "translations")
+    };
+    let mut steps = folder.lineage().map(RelPath::new).filter(|step| !start.is_within(step));
+    steps.any(|it| {
+        matches!(it.name(), "template" | "templates") || is_translation(&it) || reader.exists(&it.join(SKILL_FILE))
+    })
 }
