@@ -28,11 +28,16 @@ pub fn syntax(bytes: &[u8]) {
     let doc = Document::from_bytes(bytes.to_vec(), bytes.len());
     let text = &*doc.text;
     let check = |span: Span| assert!(text.get(span.start..span.end).is_some(), "{span:?}");
-    for frontmatter in clients::ALL.iter().map(|it| it.dialect).chain([&STRICT]).filter_map(|it| doc.frontmatter(it)) {
+    for frontmatter in clients::ALL
+        .iter()
+        .flat_map(|it| ["SKILL.md", "rules/a.md", "a.mdc"].map(|name| (it.dialect)(&RelPath::new(name))))
+        .chain([&STRICT])
+        .filter_map(|it| doc.frontmatter(it))
+    {
         check_tree(frontmatter.keys.clone(), &check);
         key_lines(text, frontmatter.block).flat_map(|it| [it.key, it.value, it.line]).for_each(check);
     }
-    let (body, outline) = (doc.body(clients::DEFAULT.dialect), doc.outline());
+    let (body, outline) = (doc.body(&STRICT), doc.outline());
     let others = [markdown::code_spans(text, body), plain_imports::find(text, body)].concat();
     outline.imports.iter().chain(&outline.links).chain(&others).for_each(|it| check(it.span));
     outline.comments.iter().copied().for_each(check);

@@ -15,7 +15,7 @@ use crate::clients::ai_rulez::sources::Sources;
 use crate::config::areas::Placement;
 use crate::config::layout::Layout;
 use crate::config::lint::RuleNames;
-use crate::config::{Config, Overrides};
+use crate::config::{Config, Overrides, detect_clients};
 use crate::files::{Changes, Files, Reads, Store};
 use crate::load::{Artifact, Client, Kind, Model, Part, Session};
 use crate::text::RelPath;
@@ -94,7 +94,11 @@ impl Analysis {
 
     /// Follows changes that `files` has already taken in.
     pub(crate) fn update(&mut self, changes: &Changes) -> Update {
-        let mut update = Update { config: self.config_reads.are_touched_by(changes), ..Update::default() };
+        let has_other_clients =
+            |known: &Vec<_>| *known != detect_clients(&self.layout, &self.config.exclude, &self.files);
+        let config = self.config_reads.are_touched_by(changes)
+            || (changes.structure && self.config.detected.as_ref().is_some_and(has_other_clients));
+        let mut update = Update { config, ..Update::default() };
         if update.config {
             // Two large maps need not be held at once.
             self.config.map = None;
@@ -117,7 +121,28 @@ impl Analysis {
 
     /// An inventory for a session that starts in another folder of the project. It is not kept current.
     pub(crate) fn started_in(&self, view: View, start: &RelPath, part: Part) -> Inventory {
-        let session = Session { part, ..session(&self.config, &self.layout, view, start) };
+        self.build(view, Session { part, ..session(&self.config, &self.layout, view, start) })
+    }
+
+    /// The session that is measured, with the folders of some files that it reads. It is not kept current.
+    pub(crate) fn visiting(&self, paths: &[RelPath]) -> Inventory {
+        let view = View::new(self.config.model, self.client());
+        let visits: BTreeSet<RelPath> =
+            paths.iter().flat_map(|it| it.lineage().rev().skip(1)).map(RelPath::new).collect();
+        let usual = session(&self.config, &self.layout, view, &self.layout.start);
+        self.build(view, Session { visits: visits.into_iter().collect(), ..usual })
+    }
+
+    /// A client's session under another tokenizer. It is not kept current.
+    pub(crate) fn counted_by(&self, client: &Client, tokenizer: Tokenizer) -> Inventory {
+        let view = View::new(self.config.model, client);
+        self.build(
+            view,
+            Session { tokenizer: Some(tokenizer), ..session(&self.config, &self.layout, view, &self.layout.start) },
+        )
+    }
+
+    fn build(&self, view: View, session: Session) -> Inventory {
         let make_loader = match (view, Harness::of(session.client)) {
             (View::Sources, _) => Sources::LOADER,
             (View::Load(Model::AiRulez, _), Some(harness)) => harness.loader(),
@@ -128,6 +153,11 @@ impl Analysis {
 
     pub(crate) fn is_in_use(&self, view: View) -> bool {
         view == View::Sources || self.config.clients.contains(&view.parts().1)
+    }
+
+    /// The clients in use, and the one that is measured.
+    pub(crate) fn shown_clients(&self) -> Vec<&'static Client> {
+        clients::ALL.iter().copied().filter(|it| *it == self.client() || self.config.clients.contains(it)).collect()
     }
 
     /// The client whose session is measured.
@@ -171,7 +201,7 @@ impl Analysis {
         }
         let file = artifact.file();
         let whole = if file.doc.is_whole() { file.clone() } else { self.files.reader().open(&file.path)? };
-        Some(self.count(&whole.text()[whole.doc.body(client.dialect)..], client))
+        Some(self.count(&whole.text()[client.body_of(&whole)..], client))
     }
 
     /// A path as reports print it: from the start folder.
@@ -239,6 +269,7 @@ fn session(config: &Config, layout: &Layout, view: View, start: &RelPath) -> Ses
         client,
         start: start.clone(),
         part: Part::All,
+        visits: Vec::new(),
         plugins: config.exposure.plugins,
         context_window: config.exposure.context_window,
         tokenizer: config.tokenizer.or(is_by_size.then_some(Tokenizer::Bytes)),

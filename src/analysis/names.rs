@@ -47,7 +47,7 @@ impl<'a> Names<'a> {
                     Kind::OutputStyle => Role::Style,
                     _ => continue,
                 };
-                let label = artifact.file().doc.keys(inventory.session.dialect()).get_str("name");
+                let label = artifact.file().doc.keys(inventory.session.dialect(artifact.file())).get_str("name");
                 let name = listed_name(artifact, inventory);
                 listed.entry((role, name.clone())).or_insert(artifact);
                 for alias in label.into_iter().chain([artifact.bare_name()]) {
@@ -96,7 +96,12 @@ pub(crate) fn listed_name<'a>(artifact: &'a Artifact, inventory: &Inventory) -> 
     if artifact.kind != Kind::OutputStyle {
         return Cow::Borrowed(&artifact.name);
     }
-    let name = artifact.file().doc.keys(inventory.session.dialect()).get_str("name").unwrap_or(artifact.path().stem());
+    let name = artifact
+        .file()
+        .doc
+        .keys(inventory.session.dialect(artifact.file()))
+        .get_str("name")
+        .unwrap_or(artifact.path().stem());
     artifact.plugin.as_ref().map_or(name.into(), |plugin| format!("{}:{name}", plugin.name).into())
 }
 

@@ -15,7 +15,7 @@ use crate::load::{Client, Model, PluginMode};
 use crate::report::schema::SCHEMAS;
 use crate::tokens::Tokenizer;
 
-/// Shows what Claude Code and Codex load from a repository, when, and at what cost.
+/// Shows what coding agents load from a repository, when, and at what cost.
 ///
 /// With no command, it prints the start-of-session report.  Token figures are estimates.
 #[derive(Parser)]
@@ -34,7 +34,13 @@ pub(super) enum Command {
     /// Say when each client loads a path, and what decides that
     Why { path: PathBuf },
     /// Print the text that a session has at its start
-    Show,
+    Show {
+        /// Print only what reading this file adds; give it again for more files
+        #[arg(long, value_name = "FILE")]
+        read: Vec<PathBuf>,
+    },
+    /// Put the clients in use side by side, with a row for each file
+    Clients,
     /// List every artifact with its phase, tokens and area
     Inventory {
         /// Add each artifact's text (JSON only)
@@ -210,7 +216,7 @@ pub(super) fn check_format(command: Option<&Command>, format: Format) -> anyhow:
         }
         Some(Command::Diff { .. }) => &[Format::Text, Format::Json, Format::Markdown],
         Some(Command::Explain { .. }) => &[Format::Text, Format::Markdown],
-        Some(Command::Show | Command::Init { .. } | Command::Accept(_) | Command::Completions { .. }) => {
+        Some(Command::Show { .. } | Command::Init { .. } | Command::Accept(_) | Command::Completions { .. }) => {
             &[Format::Text]
         }
         _ => &[Format::Text, Format::Json],

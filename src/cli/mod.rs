@@ -11,6 +11,7 @@ mod validate;
 mod write;
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
@@ -25,6 +26,7 @@ use crate::lsp;
 use crate::output::show;
 use crate::project::{Project, analyse};
 use crate::report::areas::Areas;
+use crate::report::clients::Clients;
 use crate::report::collisions::CollisionsReport;
 use crate::report::diff::Diff;
 use crate::report::inventory::InventoryReport;
@@ -99,7 +101,8 @@ fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Statu
         }
         Some(Command::Leakage) => return leakage(options),
         Some(Command::Validate(arguments)) => return validate::run(options, arguments),
-        Some(Command::Show) => options.print(&show::start_text(open::analysis(options)?))?,
+        Some(Command::Show { read }) => show(options, read)?,
+        Some(Command::Clients) => options.print_report(&Clients::new(open::analysis(options)?))?,
         Some(Command::Why { path }) => {
             let project = open::project(options, options.overrides()?, Fallback::RepositoryTop)?;
             options.print_report(&Why::new(project, &open::locate(&project.analysis, path)?))?;
@@ -129,6 +132,15 @@ fn report(options: &Options) -> anyhow::Result<Status> {
     let report = Start::new(open::analysis(options)?);
     options.print_report(&report)?;
     Ok(Status::failing_if(report.fails_budget()))
+}
+
+fn show(options: &Options, reads: &[PathBuf]) -> anyhow::Result<()> {
+    let analysis = open::analysis(options)?;
+    let paths: Vec<_> = reads.iter().map(|path| open::locate(analysis, path)).collect::<Result<_, _>>()?;
+    if let Some(missing) = paths.iter().find(|path| !analysis.files.reader().is_file(path)) {
+        bail!("{} is not a file", analysis.show(missing));
+    }
+    options.print(&if paths.is_empty() { show::start_text(analysis) } else { show::read_text(analysis, &paths) })
 }
 
 fn inventory(options: &Options, with_text: bool) -> anyhow::Result<()> {

@@ -3,6 +3,10 @@
 pub(crate) mod ai_rulez;
 pub(crate) mod claude;
 pub(crate) mod codex;
+pub(crate) mod copilot;
+pub(crate) mod cursor;
+pub(crate) mod gemini;
+pub(crate) mod opencode;
 pub(crate) mod shared;
 
 use std::borrow::Cow;
@@ -12,12 +16,13 @@ use serde::Serialize;
 
 use self::ai_rulez::sources::SOURCE_KEYS;
 use self::shared::keys::SPECIFIED_KEYS;
-use crate::files::ClientFolders;
+use crate::files::{ClientFolders, Files, Reader};
 use crate::load::{Client, Entry, Home, Key, Kind, Role};
 use crate::text::{RelPath, series};
 
 /// In the order in which reports list them.
-pub(crate) static ALL: &[&Client] = &[&claude::CLIENT, &codex::CLIENT];
+pub(crate) static ALL: &[&Client] =
+    &[&claude::CLIENT, &codex::CLIENT, &copilot::CLIENT, &cursor::CLIENT, &gemini::CLIENT, &opencode::CLIENT];
 
 /// The client where none is chosen, and the one about which ai-rulez's rules speak.
 pub(crate) static DEFAULT: &Client = &claude::CLIENT;
@@ -32,9 +37,7 @@ pub(crate) static IDS: [&str; ALL.len()] = {
 };
 
 /// Where people keep instructions that no client of ours reads.
-const FOREIGN_FOLDERS: [&str; 1] = [".cursor"];
-const FOREIGN_HOMES: &[Home] =
-    &[Home::files(".cursor/rules", Role::Rule, ".mdc", &[]), Home::files(".agents/rules", Role::Rule, ".md", &[])];
+const FOREIGN_HOME: Home = Home::files(".agents/rules", Role::Rule, ".md", &[]);
 
 pub(crate) fn named(id: &str) -> Option<&'static Client> {
     ALL.iter().copied().find(|client| client.id == id)
@@ -45,6 +48,42 @@ pub(crate) fn folders() -> ClientFolders {
         entered: ALL.iter().flat_map(|client| client.folders).copied().collect(),
         skipped: ALL.iter().flat_map(|client| client.checkouts).copied().collect(),
     }
+}
+
+/// The clients that always count, and those of which the project has a marker.
+pub(crate) fn in_use(files: &Files, start: &RelPath, is_excluded: impl Fn(&RelPath) -> bool) -> Vec<&'static Client> {
+    let mut reader = files.reader();
+    let above: Vec<_> = start.lineage().map(RelPath::new).map(|folder| (files.folder(&folder), folder)).collect();
+    let folders = above.iter().map(|(listing, path)| (path, listing));
+    let markers = ALL.iter().flat_map(|client| client.markers.iter().map(move |marker| (*client, *marker)));
+    let markers: Vec<_> =
+        markers.map(|(client, marker)| (client, marker, marker.split('/').next().unwrap_or(marker))).collect();
+    let mut firsts: Vec<&str> = markers.iter().map(|(.., first)| *first).collect();
+    firsts.dedup();
+    let mut found: Vec<&Client> = Vec::new();
+    for (folder, listing) in folders.chain(files.walk_below(start).iter().map(|(path, listing)| (path, listing))) {
+        for first in firsts.iter().filter(|first| listing.holds(first)) {
+            for (client, marker, _) in markers.iter().filter(|(.., own)| own == first) {
+                let path = folder.join(marker);
+                if !found.contains(client)
+                    && reader.exists(&path)
+                    && !is_excluded(&path)
+                    && !is_for_show(folder, start, &mut reader)
+                {
+                    found.push(client);
+                }
+            }
+        }
+    }
+    ALL.iter().copied().filter(|client| client.markers.is_empty() || found.contains(client)).collect()
+}
+
+/// Whether a folder holds files for a client that the team itself need not use.
+fn is_for_show(folder: &RelPath, start: &RelPath, reader: &mut Reader<'_>) -> bool {
+    let mut names = folder.below(start).unwrap_or_default().split('/');
+    names.any(|name| {
+        ["example", "fixture", "sample", "test", "vendor"].iter().any(|word| name.contains(word)) || is_own_name(name)
+    }) || shared::is_sample(folder, start, reader)
 }
 
 /// Every documented frontmatter key, once for each client that reads it. An unknown key is never a finding.
@@ -73,8 +112,8 @@ pub(crate) fn readers_of_key(clients: &[&Client], name: &str, role: Role) -> Str
 
 /// Whether a name in a folder is that of a client's own folder or settings.
 pub(crate) fn is_own_name(name: &str) -> bool {
-    name.starts_with('.')
-        && ALL.iter().any(|it| it.folders.iter().any(|folder| name.starts_with(folder)) || it.reads_file(name))
+    let mut homes = ALL.iter().flat_map(|client| client.homes).filter(|home| home.role != Role::Instructions);
+    homes.any(|home| home.path.split('/').next() == Some(name)) || name == ".claude-plugin"
 }
 
 pub(crate) fn is_markdown(path: &RelPath) -> bool {
@@ -86,7 +125,7 @@ pub(crate) fn role_by_name(path: &RelPath) -> Option<Role> {
     if !is_markdown(path) {
         return None;
     }
-    let mut homes = ALL.iter().flat_map(|client| client.homes).chain(FOREIGN_HOMES);
+    let mut homes = ALL.iter().flat_map(|client| client.homes).chain([&FOREIGN_HOME]);
     let by_name =
         homes.clone().find(|home| home.file_name().is_some_and(|name| path.name().eq_ignore_ascii_case(name)));
     by_name.or_else(|| homes.find(|home| home.role != Role::Skill && home.holds(path))).map(|home| home.role)
@@ -94,7 +133,7 @@ pub(crate) fn role_by_name(path: &RelPath) -> Option<Role> {
 
 /// The folder or name in a path that marks it as some other client's.
 pub(crate) fn foreign_part<'a>(client: &Client, path: &'a RelPath) -> Option<&'a str> {
-    let is_a_folder = |name: &&str| FOREIGN_FOLDERS.contains(name) || ALL.iter().any(|it| it.folders.contains(name));
+    let is_a_folder = |name: &&str| ALL.iter().any(|it| it.folders.contains(name));
 
     match path.segments().find(is_a_folder) {
         Some(folder) if !client.folders.contains(&folder) => Some(folder),
@@ -106,8 +145,7 @@ pub(crate) fn foreign_part<'a>(client: &Client, path: &'a RelPath) -> Option<&'a
 /// The kind of text that its place makes an entry, before it is read.
 pub(crate) fn kind_of(entry: &Entry) -> Option<Kind> {
     match entry.role {
-        Role::Instructions if entry.path.name().starts_with("CLAUDE") => Some(Kind::ClaudeMd),
-        Role::Instructions => Some(Kind::AgentsMd),
+        Role::Instructions => Some(shared::texts::kind_of(&entry.path)),
         Role::Rule => Some(Kind::Rule),
         Role::Skill | Role::Command => Some(Kind::Skill),
         Role::Agent => Some(Kind::Agent),
@@ -116,8 +154,8 @@ pub(crate) fn kind_of(entry: &Entry) -> Option<Kind> {
 }
 
 /// Whether an `@path` in a file of this name works in every client that reads it.
-pub(crate) fn all_follow_imports(name: &str) -> bool {
-    let mut readers = ALL.iter().filter(|client| client.reads_file(name)).peekable();
+pub(crate) fn all_follow_imports(clients: &[&Client], name: &str) -> bool {
+    let mut readers = clients.iter().filter(|client| client.reads_file(name)).peekable();
     readers.peek().is_some() && readers.all(|client| client.imports.is_some())
 }
 
@@ -157,9 +195,10 @@ mod tests {
             ("description: d\npaths:\n\t- a", [None, Some("d"), None]),
             ("description: a --- b", [Some("a --- b"), Some("a"), Some("a --- b")]),
         ];
+        let path = RelPath::new("SKILL.md");
         for (block, expected) in rows {
-            let found =
-                [&STRICT, claude::CLIENT.dialect, codex::CLIENT.dialect].map(|dialect| description(block, dialect));
+            let found = [&STRICT, (claude::CLIENT.dialect)(&path), (codex::CLIENT.dialect)(&path)]
+                .map(|dialect| description(block, dialect));
             assert_eq!(found.each_ref().map(Option::as_deref), expected, "{block}");
         }
     }

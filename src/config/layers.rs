@@ -112,7 +112,7 @@ impl Layers {
                     root.value = Value::Map(
                         root.entries()
                             .iter()
-                            .filter(|it| !matches!(&*it.key, "model" | "tokenizer" | "exclude"))
+                            .filter(|it| !matches!(&*it.key, "model" | "tokenizer" | "exclude" | "clients" | "budgets"))
                             .cloned()
                             .collect(),
                     );

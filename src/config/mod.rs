@@ -27,7 +27,7 @@ use self::layout::Layout;
 use self::lint::{Lint, RuleNames};
 use crate::clients;
 use crate::clients::ai_rulez::Harness;
-use crate::files::{File, Place, Reader};
+use crate::files::{File, Files, Place, Reader};
 use crate::load::{Client, Imports, Model, PluginMode};
 use crate::syntax::Node;
 use crate::syntax::frontmatter::STRICT;
@@ -72,6 +72,8 @@ pub(crate) struct Config {
     pub(crate) tokenizer: Option<Tokenizer>,
     /// Those in use.
     pub(crate) clients: Vec<&'static Client>,
+    /// Those that the repository has files for, unless `clients` names them.
+    pub(crate) detected: Option<Vec<&'static Client>>,
     pub(crate) exclude: Arc<GlobList>,
     /// Where the `claude` preset is on, or would be if it needed saying.
     pub(crate) claude_preset: Option<Place>,
@@ -100,6 +102,8 @@ pub(crate) struct Exposure {
     pub(crate) budget: Option<Placed<usize>>,
     /// Those of the other clients.
     pub(crate) other_budgets: Vec<(&'static Client, usize)>,
+    /// The table `[budgets]`, which holds whichever client is measured.
+    pub(crate) budgets: Vec<(&'static Client, Placed<usize>)>,
     pub(crate) collision_min_score: Option<Placed<f64>>,
 }
 
@@ -128,7 +132,12 @@ impl Config {
         let mut errors = Vec::new();
         let layers = Layers::load(layout, overrides, reader, &mut errors);
         let mut map_problems = Vec::new();
-        let exposure = Exposure::read(&layers, overrides, &mut map_problems);
+        let listed = layers.clients(&mut errors);
+        let first = listed.as_ref().filter(|all| !all.contains(&clients::DEFAULT)).and_then(|all| all.first().copied());
+        let exposure = Exposure::read(&layers, overrides, first.unwrap_or(clients::DEFAULT), &mut map_problems);
+        let exclude = Arc::new(GlobList::new(layers.globs(layers.merged.items_of("exclude"), &mut errors)));
+        let detected = listed.is_none().then(|| detect_clients(layout, &exclude, reader.files));
+        let is_used = |client: &&Client| *client == exposure.client || detected.iter().flatten().any(|it| it == client);
         let (map, areas_file) = read_areas::read(&layers, layout, overrides, reader, &mut map_problems);
         let by_default = if layers.has_ai_rulez_exposure { Model::AiRulez } else { Model::Observed };
         let own_model = layers.choice(layers.merged.get("model"), "model", Model::VARIANTS, &mut errors);
@@ -144,8 +153,9 @@ impl Config {
         let usual_model = own_model.and_then(|name| name.parse().ok()).unwrap_or(by_default);
         let usual_client = layers.merged.get("exposure").and_then(|table| clients::named(table.get_str("harness")?));
         Config {
-            model: overrides.model.unwrap_or(usual_model),
-            usual: (usual_model, usual_client.unwrap_or(clients::DEFAULT)),
+            // ai-rulez has no account of any other client.
+            model: Harness::of(exposure.client).map_or(Model::Observed, |_| overrides.model.unwrap_or(usual_model)),
+            usual: (usual_model, usual_client.or(first).unwrap_or(clients::DEFAULT)),
             recursive_exclude: layers
                 .merged
                 .items_of("recursive_exclude")
@@ -154,8 +164,9 @@ impl Config {
                 .map(str::to_owned)
                 .collect(),
             tokenizer: overrides.tokenizer.or(tokenizer.and_then(|name| name.parse().ok())),
-            clients: clients_in_use(layout, exposure.client, reader),
-            exclude: Arc::new(GlobList::new(layers.globs(layers.merged.items_of("exclude"), &mut errors))),
+            clients: listed.unwrap_or_else(|| clients::ALL.iter().copied().filter(is_used).collect()),
+            detected,
+            exclude,
             claude_preset,
             exposure,
             map: if map_problems.is_empty() { map } else { None },
@@ -194,13 +205,13 @@ impl Config {
 }
 
 impl Exposure {
-    fn read(layers: &Layers, overrides: &Overrides, problems: &mut Vec<Problem>) -> Exposure {
+    fn read(layers: &Layers, overrides: &Overrides, usual: &'static Client, problems: &mut Vec<Problem>) -> Exposure {
         let absent = Node::default();
         let table = layers.merged.get("exposure").unwrap_or(&absent);
         let header = (!table.is_null()).then(|| layers.place(table.span));
         let mut found = Vec::new();
         let client = layers.choice(table.get("harness"), "exposure.harness", &clients::IDS, &mut found);
-        let client = overrides.client.or(client.and_then(clients::named)).unwrap_or(clients::DEFAULT);
+        let client = overrides.client.or(client.and_then(clients::named)).unwrap_or(usual);
         let plugins = layers.choice(table.get("plugins"), "exposure.plugins", PluginMode::VARIANTS, &mut found);
         let mut count = |key: &str| {
             let entry = table.entry(key)?;
@@ -211,9 +222,14 @@ impl Exposure {
             entry.node.as_count().filter(|value| *value > 0).map(|value| Placed { value, place })
         };
         let context_window = count("context_window").map(|window| window.value);
-        let budgets =
-            clients::ALL.iter().filter_map(|client| Some((*client, count(Harness::of(client)?.budget_key())?)));
+        // A client with no key of its own has that of the default one while it is measured.
+        let key_of = |whose: &Client| {
+            Harness::of(whose).or((whose == client).then_some(Harness::ALL[0])).map(Harness::budget_key)
+        };
+        let budgets = clients::ALL.iter().filter_map(|whose| Some((*whose, count(key_of(whose)?)?)));
         let (mut budget, others): (Vec<_>, Vec<_>) = budgets.partition(|(whose, _)| *whose == client);
+        let budgets = layers.budgets(problems);
+        budget.extend(budgets.iter().find(|(whose, _)| *whose == client).cloned());
         let mcp_server_tokens = count("mcp_server_tokens").map(|tokens| tokens.value.min(u32::MAX as usize));
         let collision_min_score = table.entry("collision_min_score").and_then(|entry| {
             let (value, place) = (entry.node.as_number()?, layers.place(entry.span()));
@@ -236,6 +252,7 @@ impl Exposure {
             mcp_server_tokens: overrides.mcp_server_tokens.or(mcp_server_tokens).unwrap_or(0),
             budget: budget.pop().map(|(_, budget)| budget),
             other_budgets: others.into_iter().map(|(client, budget)| (client, budget.value)).collect(),
+            budgets,
             collision_min_score,
         }
     }
@@ -246,6 +263,28 @@ fn must_be(key: &str, value: &str, names: &[&str]) -> String {
 }
 
 impl Layers {
+    /// In the order of the table of clients.
+    fn clients(&self, problems: &mut Vec<Problem>) -> Option<Vec<&'static Client>> {
+        let list = self.merged.get("clients")?;
+        let names: Vec<&str> =
+            list.items().iter().filter_map(|it| self.choice(Some(it), "clients", &clients::IDS, problems)).collect();
+        if list.is_list_of(|_| false) {
+            problems.push(Problem::new(self.place(list.span), "clients must name at least one client"));
+        }
+        Some(clients::ALL.iter().copied().filter(|client| names.contains(&client.id)).collect())
+    }
+
+    fn budgets(&self, problems: &mut Vec<Problem>) -> Vec<(&'static Client, Placed<usize>)> {
+        let budgets = self.merged.entries_of("budgets").iter().filter_map(|entry| {
+            let place = self.place(entry.span());
+            if entry.node.as_integer()? < 0 {
+                problems.push(Problem::new(place.clone(), format!("budgets.{} must not be negative", entry.key)));
+            }
+            Some((clients::named(&entry.key)?, Placed { value: entry.node.as_count().filter(|it| *it > 0)?, place }))
+        });
+        budgets.collect()
+    }
+
     fn choice<'a>(
         &self,
         node: Option<&'a Node>,
@@ -273,11 +312,10 @@ impl Layers {
     }
 }
 
-fn clients_in_use(layout: &Layout, chosen: &Client, reader: &mut Reader<'_>) -> Vec<&'static Client> {
-    let mut is_there = |marker: &&str| layout.start.lineage().any(|it| reader.exists(&RelPath::new(it).join(marker)));
-    let all = clients::ALL.iter().copied();
-    all.filter(|client| *client == chosen || client.markers.is_empty() || client.markers.iter().any(&mut is_there))
-        .collect()
+pub(crate) fn detect_clients(layout: &Layout, exclude: &GlobList, files: &Files) -> Vec<&'static Client> {
+    let is_excluded =
+        |path: &RelPath| path.below(&layout.root).is_some_and(|it| exclude.near(it).any(|glob| glob.matches(it)));
+    clients::in_use(files, &layout.start, is_excluded)
 }
 
 fn generated_files(layout: &Layout, layers: &Layers, reader: &mut Reader<'_>) -> BTreeSet<RelPath> {

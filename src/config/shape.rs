@@ -67,10 +67,26 @@ pub(crate) static CONFIG: Shape = Shape::Table(&[
         Shape::Choice(Tokenizer::VARIANTS),
         "What counts the tokens. Default: that of each client, or `bytes` under the `ai-rulez` model.",
     ),
+    key(
+        "clients",
+        Shape::List(&Shape::Choice(&clients::IDS)),
+        "The clients in use. Default: Claude Code, Codex, and each other one that has a file in the repository.",
+    ),
+    key("budgets", Shape::Table(&BUDGETS), "The most tokens that each client may start with. Turns AR9W3 on."),
     key("exclude", GLOBS, "Globs of files to leave out of everything, such as templates and fixtures."),
     key("exposure", Shape::Table(EXPOSURE), "The client, the budgets and the area map."),
     key("lint", Shape::Table(LINT), "Severities, ignores and acceptances."),
 ]);
+
+static BUDGETS: [Key; clients::IDS.len()] = {
+    let (mut keys, mut index) =
+        ([const { key("", Shape::Count, "The most start tokens of this client.") }; clients::IDS.len()], 0);
+    while index < keys.len() {
+        keys[index].name = clients::IDS[index];
+        index += 1;
+    }
+    keys
+};
 
 pub(crate) static AREAS_FILE: Shape = Shape::Table(&[
     key("area", AREAS, "The parts of the repository."),

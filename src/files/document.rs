@@ -180,7 +180,11 @@ impl Document {
     }
 
     pub(crate) fn json(&self) -> Result<Node, SyntaxError> {
-        self.readable().and_then(json::parse)
+        self.json_with(json::Lenience::None)
+    }
+
+    pub(crate) fn json_with(&self, lenience: json::Lenience) -> Result<Node, SyntaxError> {
+        json::parse(self.readable()?, lenience)
     }
 
     pub(crate) fn toml(&self) -> Result<Node, SyntaxError> {

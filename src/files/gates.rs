@@ -60,7 +60,7 @@ impl Files {
     fn may_match(&self, gate: &Matcher, scope: &RelPath) -> bool {
         // Such a search is short, or goes where the walk does not.
         let is_walked = self.walk_below(scope).first().is_some_and(|(first, _)| first == scope);
-        if !gate.floats() || !is_walked {
+        if !gate.floats() || gate.is_open_ended() || !is_walked {
             return true;
         }
         let names = self.walked().names.get_or_init(|| {

@@ -50,3 +50,9 @@ impl Rules {
         fitting.next().is_some_and(|pattern| !pattern.is_negative())
     }
 }
+
+/// Whether a file in Git's format covers a path, or a folder above it.
+pub(crate) fn ignore_file_covers(text: &str, path: &RelPath) -> bool {
+    let rules = Rules::new(&RelPath::default(), &Arc::new(IgnoreFile::parse(text)), false);
+    path.lineage().skip(1).any(|step| rules.cover(&RelPath::new(step), step != path.as_str()))
+}

@@ -31,6 +31,7 @@ pub(crate) use document::{Document, File, Place, ReadError};
 pub(crate) use folder::{EntryKind, Folder};
 pub(crate) use spelling::Difference;
 
+pub(crate) use ignore::ignore_file_covers;
 pub(crate) use mention::{Mentions, mention};
 pub(crate) use reader::{Dependents, Reader, Reads, Target};
 pub(crate) use refresh::{Changes, Dirty, Journal, Trial};

@@ -11,7 +11,8 @@ use crate::text::{Span, line_ending, squash, wide_lines};
 
 /// Quotes what keeps the frontmatter from parsing, if that is enough to mend it.
 pub(super) fn quote_values(file: &File) -> Option<Fix> {
-    let text = file.text();
+    // Cursor would take the quotes for a part of the pattern.
+    let text = Some(file.text()).filter(|_| file.real.extension() == Some("md"))?;
     let block = file.doc.frontmatter(&STRICT).filter(|it| it.body > 0 && it.keys.is_err())?.block;
     let is_key = |line: &KeyLine| {
         let is_name = line.key.of(text).bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
@@ -70,7 +71,7 @@ fn mend(text: &str, start: &KeyLine, end: usize) -> Vec<(Span, String)> {
     let end =
         lines.filter(|line| !line.is_empty() && !line.of(text).starts_with('#')).last().map_or(end, |last| last.end);
     let value = Span::new(start.after_colon, end).trimmed(text);
-    let is_pattern = !start.value.is_empty() && matches!(start.key.of(text), PATHS | "globs");
+    let is_pattern = !start.value.is_empty() && matches!(start.key.of(text), PATHS | "globs" | "applyTo");
     let value = if is_pattern { Span::sized(value.start, before_comment(value.of(text)).len()) } else { value };
     let (written, below) = (value.of(text), Span::new(start.line.end.min(end), end));
     if start.value.is_empty() && written.starts_with("- ") {

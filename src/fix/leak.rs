@@ -4,7 +4,7 @@ use super::frontmatter::set_paths;
 use crate::analysis::Analysis;
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::clients::ai_rulez::sources::Source;
-use crate::clients::shared::gates::PATHS;
+use crate::clients::shared::gates::{PATHS, scope_fields};
 use crate::config::areas::Area;
 use crate::files::{File, Target};
 use crate::fix::{Edit, Fix};
@@ -52,8 +52,10 @@ fn leaked_term<'a>(analysis: &'a Analysis, finding: &'a Finding) -> Option<(&'a 
 fn gate(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -> Option<Fix> {
     let syntax = analysis.client().gates?;
     // What a gated rule imports would still load at start.
+    let has_own_key = scope_fields(analysis.client().keys_of(file), PATHS)
+        .any(|it| &*it.key != PATHS && analysis.client().reads_key(&it.key, entry.role));
     let has_imports = entry.role == Role::Rule && !file.doc.outline().imports.is_empty();
-    if has_imports || !analysis.client().reads_key(PATHS, entry.role) {
+    if has_imports || has_own_key || !analysis.client().reads_key(PATHS, entry.role) {
         return None;
     }
     let base = analysis.layout.root.below(&entry.scope)?;
@@ -77,7 +79,7 @@ fn move_artifact(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -
         Role::Rule | Role::Command | Role::Agent => entry.path.clone(),
         _ => return None,
     };
-    if file.real != file.path {
+    if file.real != file.path || !analysis.client().nests.contains(&entry.role) {
         return None;
     }
     let to = home(analysis, area)?.join(from.below(&entry.scope)?);
@@ -87,7 +89,7 @@ fn move_artifact(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -
 /// Moves the section around a term to the instruction file of the area's folder.
 fn move_section(analysis: &Analysis, area: &Area, entry: &Entry, file: &File, term: Span) -> Option<Fix> {
     let text = file.text();
-    let body = file.doc.body(analysis.client().dialect);
+    let body = analysis.client().body_of(file);
     let section = sections(text, body).into_iter().rfind(|it| it.level > 1 && it.span.touches(term.end - 1))?;
     let span = movable_part(file, body, section.span).filter(|span| span.touches(term.end))?;
     let (to, bridges) = destination(analysis, &home(analysis, area)?, entry, file)?;

@@ -14,7 +14,7 @@ use crate::syntax::unquoted;
 use crate::text::{RelPath, Span, about};
 use crate::tokens::Tokenizer;
 
-/// What an artifact is. A command is a skill.
+/// What an artifact is. A command is a skill. A `context_file` is a folder's instruction file under any other name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, Display, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -30,6 +30,7 @@ pub(crate) enum Kind {
     Import,
     OutputStyle,
     Instructions,
+    ContextFile,
 }
 
 /// When an artifact reaches the model. `unknown` counts as `start`.
@@ -64,7 +65,7 @@ pub(crate) enum Origin {
 impl Kind {
     /// A file of instructions for a whole folder.
     pub(crate) fn is_instruction_file(self) -> bool {
-        matches!(self, Kind::ClaudeMd | Kind::AgentsMd)
+        matches!(self, Kind::ClaudeMd | Kind::AgentsMd | Kind::ContextFile)
     }
 }
 
@@ -108,6 +109,8 @@ pub(crate) struct Artifact {
     pub(crate) excerpt: Excerpt,
     /// The bytes that count, which for a file that is cut or unread are not the excerpt's.
     pub(crate) bytes: usize,
+    /// What is really sent, where the client wraps or escapes the text. It is kept only until it is counted.
+    pub(crate) sent: Option<Box<str>>,
     pub(crate) cost: Cost,
     pub(crate) cut: Option<Cut>,
     pub(crate) imports: Vec<Import>,
@@ -187,6 +190,7 @@ impl Artifact {
             gate: None,
             bytes: excerpt.text().len(),
             excerpt,
+            sent: None,
             cost: Cost::default(),
             cut: None,
             imports: Vec::new(),
@@ -237,7 +241,12 @@ impl Artifact {
     /// Whether a session starts with its text, and not only with a line about it.
     pub(crate) fn is_start_text(&self) -> bool {
         let is_text = matches!(self.kind, Kind::Rule | Kind::Import | Kind::OutputStyle | Kind::Instructions);
-        self.is_at_start() && (is_text || self.kind.is_instruction_file())
+        self.is_at_start() && !self.is_row() && (is_text || self.kind.is_instruction_file())
+    }
+
+    /// Whether it is the line that a rule has in a listing, while its text waits.
+    pub(crate) fn is_row(&self) -> bool {
+        self.kind == Kind::Rule && !self.excerpt.is_verbatim()
     }
 
     /// Its gate, if that is what it waits for.
@@ -300,7 +309,10 @@ impl Artifact {
             import.tokens = tokenizer.count(import.excerpt.text());
         }
         self.cost = Cost {
-            text: tokenizer.count_sent(self.text(), self.bytes),
+            text: match self.sent.take() {
+                Some(sent) => tokenizer.count(&sent),
+                None => tokenizer.count_sent(self.text(), self.bytes),
+            },
             imports: self.imports.iter().map(|import| import.tokens).sum(),
             tools: if self.kind == Kind::McpServer { tokens_per_server } else { 0 },
         };
@@ -316,7 +328,7 @@ impl Artifact {
 
     /// What it costs for want of a gate.
     pub(crate) fn ungated_cost(&self) -> String {
-        let verb = if self.is_listed() { "is listed" } else { "loads" };
+        let verb = if self.is_listed() || self.is_row() { "is listed" } else { "loads" };
         let when = if self.when == When::Start { "in every session" } else { "for any file of its folder" };
         format!("{verb} {when}, {}", about(self.tokens()))
     }

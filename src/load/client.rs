@@ -17,9 +17,9 @@ pub(crate) struct Client {
     /// The value of `--harness`, and of `harness` in JSON.
     pub(crate) id: &'static str,
     pub(crate) title: &'static str,
-    /// The release on which it was measured.
-    pub(crate) version: &'static str,
-    /// Paths, from the start folder or one above it, that put it in use. With none, it always is.
+    /// The release on which it was measured. With none, its loader follows its documentation.
+    pub(crate) version: Option<&'static str>,
+    /// Paths, from any folder of the project, that put it in use. With none, it always is.
     pub(crate) markers: &'static [&'static str],
     /// The names of the folders that it reads.
     pub(crate) folders: &'static [&'static str],
@@ -30,9 +30,14 @@ pub(crate) struct Client {
     pub(crate) instructions: &'static str,
     /// When the files of a folder below the start folder load.
     pub(crate) nested: When,
+    /// The kinds of file that still load from there.
+    pub(crate) nests: &'static [Role],
     pub(crate) keys: &'static [Key],
-    pub(crate) dialect: &'static Dialect,
+    /// How it reads a file's frontmatter.
+    pub(crate) dialect: fn(&RelPath) -> &'static Dialect,
     pub(crate) tokenizer: Tokenizer,
+    /// Its own tokenizer is not public, and `tokenizer` stands in.
+    pub(crate) has_stand_in: bool,
     pub(crate) gates: Option<&'static GateSyntax>,
     pub(crate) imports: Option<Imports>,
     /// It loads plugins from the repository's own marketplace.
@@ -50,6 +55,10 @@ pub(crate) struct Imports {
     pub(crate) path: fn(&File, &str, &Path) -> Option<RelPath>,
     pub(crate) takes: fn(&RelPath) -> bool,
     pub(crate) text: fn(&File) -> Excerpt,
+    /// Whether it follows them in a file that it loads by itself.
+    pub(crate) within: fn(&RelPath) -> bool,
+    /// It puts an error in the place of one that fails, so that `@word` in prose is lost.
+    pub(crate) rewrites: bool,
 }
 
 type Test = fn(&Node) -> bool;
@@ -72,6 +81,24 @@ pub(crate) struct Key {
 }
 
 impl Client {
+    pub(crate) fn dialect_of(&self, file: &File) -> &'static Dialect {
+        (self.dialect)(&file.path)
+    }
+
+    pub(crate) fn keys_of<'a>(&self, file: &'a File) -> &'a Node {
+        file.doc.keys(self.dialect_of(file))
+    }
+
+    /// Where the text after the frontmatter starts.
+    pub(crate) fn body_of(&self, file: &File) -> usize {
+        file.doc.body(self.dialect_of(file))
+    }
+
+    /// Its title, for a place that shows its figures.
+    pub(crate) fn label(&self) -> String {
+        format!("{}{}", self.title, if self.version.is_some() { "" } else { " (by its documentation)" })
+    }
+
     pub(crate) fn reads_file(&self, name: &str) -> bool {
         self.homes.iter().any(|home| home.file_name() == Some(name))
     }
@@ -117,3 +144,10 @@ impl PartialEq for Client {
 }
 
 impl Eq for Client {}
+
+impl Imports {
+    /// The folder from which the imports of a file count.
+    pub(crate) fn base_of(&self, file: &File, top: &Path) -> RelPath {
+        (self.path)(file, ".", top).unwrap_or_default()
+    }
+}

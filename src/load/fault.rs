@@ -16,6 +16,8 @@ pub(crate) struct Fault {
     pub(crate) repair: Option<Repair>,
     /// The team may have meant it.
     pub(crate) is_doubtful: bool,
+    /// A generator makes it in file after file, so that one finding counts those beside it.
+    pub(crate) floods: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +25,7 @@ pub(crate) enum FaultKind {
     KeyIgnored,
     SettingIgnored,
     EntryDropped,
+    InstructionsHidden,
     ChainCut,
 }
 
@@ -74,11 +77,16 @@ impl Fault {
             related: Vec::new(),
             repair: None,
             is_doubtful: false,
+            floods: false,
         }
     }
 
     pub(crate) fn with(self, repair: Option<Repair>) -> Fault {
         Fault { repair, ..self }
+    }
+
+    pub(crate) fn flooding(self) -> Fault {
+        Fault { floods: true, ..self }
     }
 
     pub(crate) fn doubtful(self) -> Fault {

@@ -15,6 +15,8 @@ pub(crate) struct Home {
     pub(crate) slips: &'static [&'static str],
     /// Like `slips`, but the file may be meant for another tool.
     pub(crate) lookalikes: &'static [&'static str],
+    /// It is another client's, so what that one alone loads from there is no slip.
+    pub(crate) is_borrowed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +34,7 @@ pub(crate) enum Shape {
 
 impl Home {
     pub(crate) const fn file(path: &'static str, role: Role) -> Home {
-        Home { path, role, shape: Shape::File, slips: &[], lookalikes: &[] }
+        Home { path, role, shape: Shape::File, slips: &[], lookalikes: &[], is_borrowed: false }
     }
 
     pub(crate) const fn files(
@@ -56,6 +58,16 @@ impl Home {
         Home { lookalikes, ..self }
     }
 
+    pub(crate) const fn borrowed(self) -> Home {
+        Home { is_borrowed: true, ..self }
+    }
+
+    /// The same, where the client does not look in folders.
+    pub(crate) const fn flat(self) -> Home {
+        let Shape::Files { ending, mistaken, .. } = self.shape else { return self };
+        Home { shape: Shape::Files { ending, mistaken, depth: 0 }, ..self }
+    }
+
     /// The name that marks a file as its own wherever that lies, if there is one.
     pub(crate) fn file_name(&self) -> Option<&'static str> {
         match self.shape {
@@ -67,9 +79,15 @@ impl Home {
 
     /// Whether a path is this file, or lies in this folder, in some folder of the project.
     pub(crate) fn holds(&self, path: &RelPath) -> bool {
-        if self.shape == Shape::File {
-            return path.ends_with(self.path);
-        }
-        path.lineage().rev().skip(1).any(|folder| RelPath::new(folder).ends_with(self.path))
+        self.owner_of(path).is_some()
+    }
+
+    /// That folder of the project.
+    pub(crate) fn owner_of(&self, path: &RelPath) -> Option<RelPath> {
+        let (skipped, taken) = if self.shape == Shape::File { (0, 1) } else { (1, usize::MAX) };
+        let mut above = path.lineage().rev().skip(skipped).take(taken).filter_map(|step| step.strip_suffix(self.path));
+        above
+            .find(|owner| owner.is_empty() || owner.ends_with('/'))
+            .map(|owner| RelPath::new(owner.trim_end_matches('/')))
     }
 }

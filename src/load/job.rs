@@ -1,7 +1,8 @@
 //! The loading of one entry file.
 
 use super::{
-    Artifact, Claim, Entry, Excerpt, Kind, Origin, Role, Ruling, Session, Skip, SkipKind, Space, Stage, Unit, When,
+    Artifact, Claim, Entry, Excerpt, Kind, Loss, Origin, Role, Ruling, Session, Skip, SkipKind, Space, Stage, Unit,
+    When,
 };
 use crate::files::{File, Reader, Target};
 use crate::syntax::SyntaxError;
@@ -62,6 +63,17 @@ impl Job<'_> {
     pub(crate) fn refuse<T>(&mut self, kind: SkipKind, file: &File, error: SyntaxError) -> Result<T, Box<Skip>> {
         self.unit.problem = Some(error.message.as_str().into());
         Skip::err(if error.over_limit { SkipKind::Unreadable } else { kind }, file.at_error(&error), error.message)
+    }
+
+    /// The file that an import names, if it has text.
+    pub(crate) fn import(&mut self, path: &RelPath) -> Result<File, Loss> {
+        match (self.reader.resolve(path), self.reader.open(path)) {
+            (Target::Folder(_), _) => Err(Loss::Folder(path.clone())),
+            (_, None) => Err(Loss::Missing(path.clone())),
+            (_, Some(file)) => {
+                file.doc.fault.clone().map_or(Ok(file), |fault| Err(Loss::Unreadable(path.clone(), fault)))
+            }
+        }
     }
 
     pub(crate) fn at_start(&self) -> bool {

@@ -42,7 +42,8 @@ pub(crate) trait Loader: Send + Sync {
 
     /// Shares the listing budget among the skills listed at start, given in inventory order.
     fn fit(&self, costs: &[&ListingSize]) -> Fit {
-        Fit { rooms: vec![Room::Whole; costs.len()], budget: self.overview().listing_budget, over: None }
+        let budget = self.overview().listing_budget;
+        Fit { rooms: vec![Room::Whole; costs.len()], budget, over: (self.overview().context_window == 0).then_some(0) }
     }
 
     /// A file whose presence changes how many others load. It is asked apart from the settings because people
@@ -71,8 +72,13 @@ pub(crate) trait Loader: Send + Sync {
         Route::Closed
     }
 
-    /// Whether the client has parsed the frontmatter of this unit's file.
+    /// Whether broken frontmatter in this unit's file is an error of its own, and not only a cause of its verdict.
     fn reads_frontmatter(&self, _: &Entry, _: &Unit) -> bool {
+        false
+    }
+
+    /// Whether the model may read a file, and so bring in what waits for it.
+    fn can_read(&self, _: &RelPath, _: &Session, _: &mut Reader<'_>) -> bool {
         true
     }
 }
@@ -152,6 +158,10 @@ pub(crate) struct Overview {
     pub(crate) listing_budget: usize,
     /// A skill is listed by name and path alone.
     pub(crate) omits_descriptions: bool,
+    /// What opens the one line that names all skills past the budget. Without it, each keeps a line.
+    pub(crate) overflow: Option<&'static str>,
+    /// An import from outside the start folder needs the approval of the user.
+    pub(crate) asks_for_imports: bool,
     pub(crate) problems: Vec<(RelPath, String)>,
     /// Those that belong to no unit.
     pub(crate) faults: Vec<Fault>,

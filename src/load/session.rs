@@ -7,6 +7,7 @@ use serde::Serialize;
 use strum::{Display, EnumString, VariantNames};
 
 use super::{Client, Role};
+use crate::files::File;
 use crate::syntax::frontmatter::{Dialect, STRICT};
 use crate::syntax::glob::GlobList;
 use crate::text::RelPath;
@@ -19,6 +20,8 @@ pub(crate) struct Session {
     /// The folder in which it starts.
     pub(crate) start: RelPath,
     pub(crate) part: Part,
+    /// Folders that it goes to, and that count although the walk leaves them out.
+    pub(crate) visits: Vec<RelPath>,
     pub(crate) plugins: PluginMode,
     pub(crate) context_window: Option<usize>,
     /// `None` leaves it to the client.
@@ -50,8 +53,8 @@ impl Session {
     }
 
     /// How frontmatter is read.
-    pub(crate) fn dialect(&self) -> &'static Dialect {
-        if self.model == Model::AiRulez { &STRICT } else { self.client.dialect }
+    pub(crate) fn dialect(&self, file: &File) -> &'static Dialect {
+        if self.model == Model::AiRulez { &STRICT } else { self.client.dialect_of(file) }
     }
 
     /// Whether a folder's files are there from the first moment, as opposed to when the session goes there.

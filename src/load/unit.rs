@@ -62,6 +62,8 @@ pub(crate) enum SkipKind {
     Dangling,
     /// This other file takes its place, probably by accident.
     Shadowed(RelPath),
+    /// This other file has its name, and is a copy that was meant for another client.
+    Twin(RelPath),
     /// Instructions that are only the fallback for this other file, which does not bring them in.
     Superseded(RelPath),
     Unreadable,

@@ -63,13 +63,14 @@ impl Checks {
         if is_new_plan {
             owners.extend(self.runs.keys().filter(|owner| **owner != Owner::Last).cloned());
         }
-        for view in View::all(&analysis.config.clients) {
+        for view in View::all(&analysis.shown_clients()) {
             let changed = update.deltas.get(&view).into_iter().flat_map(|delta| &delta.entries);
             let due = |is_all: bool| {
                 let all = if is_all { analysis.inventory(view).slots() } else { &[] };
                 changed.clone().chain(all.iter().map(|slot| &slot.entry.path)).cloned()
             };
-            if Over::Model.covers(view, analysis) || Over::Clients.covers(view, analysis) {
+            if analysis.is_in_use(view) && (Over::Model.covers(view, analysis) || Over::Clients.covers(view, analysis))
+            {
                 owners.extend(due(is_new_plan).map(|path| Owner::Slot(view, path)));
             }
             if Over::Session.covers(view, analysis) {
@@ -192,7 +193,12 @@ fn check_slot(
         for check in rule.checks {
             match check {
                 Check::Unit(over, run) if applies(*over) => run(cx, inventory, slot),
-                Check::Faults(kind) => faults.iter().filter(|it| it.kind == *kind).for_each(|it| cx.report_fault(it)),
+                Check::Faults(kind) => {
+                    faults
+                        .iter()
+                        .filter(|it| it.kind == *kind)
+                        .for_each(|it| cx.report_unit_fault(inventory, slot, it));
+                }
                 _ => {}
             }
         }

@@ -114,12 +114,16 @@ pub(super) fn is_ignored(analysis: &Analysis, rule: &Rule, path: &RelPath) -> bo
 /// The places of the acceptances that cover a finding: those of `[lint]`, and after them the areas file's first.
 pub(super) fn acceptances(analysis: &Analysis, finding: &Finding) -> Vec<usize> {
     let all = &analysis.config.lint.accepts;
-    let candidates = match finding.reach {
-        Reach::Project => (0..all.entries.len()).collect(),
-        _ => all.candidates(finding.path(), finding.line, finding.merged.iter().chain([&finding.message])),
-    };
-    let mut places: Vec<usize> =
-        candidates.into_iter().filter(|at| accepts(analysis, &all.entries[*at], finding)).collect();
+    let mut places = Vec::new();
+    for path in std::iter::once(finding.path()).chain(&finding.aliases) {
+        let candidates = match finding.reach {
+            Reach::Project => (0..all.entries.len()).collect(),
+            _ => all.candidates(path, finding.line, finding.merged.iter().chain([&finding.message])),
+        };
+        places.extend(candidates.into_iter().filter(|at| accepts(analysis, &all.entries[*at], finding, path)));
+    }
+    places.sort_unstable();
+    places.dedup();
     if let (Some(leak), Some(map)) = (&finding.leak, &analysis.config.map) {
         let covering = map.accepts_near(&leak.term, finding.path()).filter(|at| {
             let TermAccept { area, path, .. } = &map.accepts[*at];
@@ -131,8 +135,8 @@ pub(super) fn acceptances(analysis: &Analysis, finding: &Finding) -> Vec<usize> 
     places
 }
 
-fn accepts(analysis: &Analysis, accept: &Accept, finding: &Finding) -> bool {
-    let (path, literal) = (finding.path(), accept.path.literal());
+fn accepts(analysis: &Analysis, accept: &Accept, finding: &Finding, path: &RelPath) -> bool {
+    let literal = accept.path.literal();
     let wanted = accept.matches.as_ref().map(|text| &text.value);
     let is_meant = || match &finding.reach {
         Reach::Project => true,

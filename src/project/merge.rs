@@ -9,7 +9,7 @@ use std::sync::Arc;
 use crate::analysis::Analysis;
 use crate::load::Model;
 use crate::rules::finding::Finding;
-use crate::text::series;
+use crate::text::{RelPath, series};
 
 /// The gravest report stands, else the first. It then names the other clients that have the same to say.
 pub(super) fn merged(analysis: &Analysis, raw: &[Arc<Finding>]) -> Vec<Arc<Finding>> {
@@ -40,29 +40,36 @@ fn topic(finding: &Finding) -> (Cow<'_, str>, &str, usize) {
     match &finding.leak {
         Some(leak) if leak.is_imported => (leak.term.as_str().into(), &leak.area, finding.line),
         Some(leak) => (finding.subject.as_str().into(), &leak.area, finding.line),
-        None if finding.client.is_some_and(|it| finding.subject.starts_with(it.title)) => {
-            (cause(finding).into(), "", 0)
-        }
-        None => (finding.subject.as_str().into(), "", 0),
+        None => (
+            finding.client.and_then(|it| finding.subject.strip_prefix(it.title)).unwrap_or(&finding.subject).into(),
+            "",
+            0,
+        ),
     }
-}
-
-/// The message without its client.
-fn cause(finding: &Finding) -> String {
-    finding.client.map_or_else(|| finding.message.clone(), |client| finding.message.replace(client.title, ""))
 }
 
 fn naming_all(twins: &[&Arc<Finding>]) -> Arc<Finding> {
     let first = twins[0];
     // ai-rulez's messages are a format.
-    if first.rule.is_ai_rulez() || twins.iter().all(|twin| twin.message == first.message) {
+    if first.rule.is_ai_rulez() {
         return first.clone();
     }
-    let alike = twins.iter().filter(|twin| twin.message != first.message && cause(twin) == cause(first));
-    let others: BTreeSet<&str> = alike.filter_map(|twin| Some(twin.client?.title)).collect();
+    let differing = twins.iter().filter(|twin| twin.message != first.message && twin.client != first.client);
+    let others: BTreeSet<String> = differing.filter_map(|twin| Some(twin.client?.label())).collect();
+    let documented = first.client.filter(|client| client.version.is_none() && first.message.contains(client.title));
+    let aliases: BTreeSet<&RelPath> =
+        twins.iter().map(|twin| twin.path()).filter(|path| *path != first.path()).collect();
+    if documented.is_none() && aliases.is_empty() && twins.iter().all(|twin| twin.message == first.message) {
+        return first.clone();
+    }
     let mut finding = Finding { merged: twins.iter().map(|twin| twin.message.clone()).collect(), ..(**first).clone() };
+    if let Some(client) = documented {
+        _ = write!(finding.message, " (by {}'s documentation)", client.title);
+    }
     if !others.is_empty() {
         _ = write!(finding.message, "; this holds for {} too", series(others, "and"));
     }
+    finding.aliases = aliases.into_iter().cloned().collect();
+    finding.repair = twins.iter().find_map(|twin| twin.repair.clone());
     Arc::new(finding)
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::judge::{acceptances, is_ignored};
 use super::{Analysis, View};
 use crate::analysis::inventory::{Inventory, Slot};
+use crate::clients;
 use crate::config::terms::WordKind;
 use crate::files::File;
 use crate::load::{Artifact, Client, Loss};
@@ -23,7 +24,11 @@ pub(super) fn stale(analysis: &Analysis, unused: impl Iterator<Item = usize>) ->
     let (mut stale, mut leak_paths, mut prose_paths) = (BTreeSet::new(), Vec::new(), Vec::new());
     for place in unused {
         let Some((rule, path)) = subject(analysis, place) else { continue };
-        if has_run(analysis, rule) && has_seen(analysis, rule, path) && !is_left_unsaid(analysis, rule, path) {
+        if has_run(analysis, rule)
+            && !is_for_unused_client(analysis, place)
+            && has_seen(analysis, rule, path)
+            && !is_left_unsaid(analysis, rule, path)
+        {
             stale.insert(place);
             leak_paths.extend(LEAKS.contains(&rule.code).then(|| path.clone()));
             prose_paths.extend((rule.code == path_dead::RULE.code).then(|| path.clone()));
@@ -49,6 +54,13 @@ fn subject(analysis: &Analysis, place: usize) -> Option<(&'static Rule, &PathGlo
     let is_ambiguous =
         map.matcher.find(&entry.term.value).first().is_some_and(|hit| hit.word.kind == WordKind::Ambiguous);
     Some((Rule::named(LEAKS[usize::from(is_ambiguous)])?, &entry.path))
+}
+
+/// Whether an entry names a client for which no rule has run.
+fn is_for_unused_client(analysis: &Analysis, place: usize) -> bool {
+    let matches = analysis.config.lint.accepts.entries.get(place).and_then(|entry| entry.matches.as_ref());
+    let mut unused = clients::ALL.iter().filter(|client| !analysis.config.clients.contains(client));
+    matches.is_some_and(|text| unused.any(|client| text.value.contains(client.title)))
 }
 
 /// Whether the rule ran as it does in the run that an entry is written for.

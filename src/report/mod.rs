@@ -1,6 +1,7 @@
 //! What the command line prints and the server returns. Each report is a JSON contract with a page for people.
 
 pub(crate) mod areas;
+pub(crate) mod clients;
 pub(crate) mod collisions;
 pub(crate) mod diff;
 pub(crate) mod inventory;

@@ -42,6 +42,11 @@ pub(crate) struct Start<'a> {
     items: Vec<Item<'a>>,
     #[serde(skip)]
     estimates: String,
+    /// A line for each other client in use.
+    #[serde(skip)]
+    others: Option<&'a Analysis>,
+    #[serde(skip)]
+    stop: Option<String>,
     #[serde(skip)]
     start_imports: Vec<ImportCost>,
 }
@@ -138,6 +143,8 @@ impl Start<'_> {
             tokenizer: inventory.tokenizer(),
             estimates: words::estimates(analysis, &[exposure.client]),
             start_imports: inventory.at_start().flat_map(|it| ImportCost::all(analysis, it)).collect(),
+            others: Some(analysis).filter(|it| it.config.model == Model::Observed),
+            stop: words::stop(inventory),
             plugins: Plugins::of(inventory),
             start_budget: exposure.budget.as_ref().map_or(0, |budget| budget.value),
             listing: Listing {
@@ -174,9 +181,10 @@ impl Start<'_> {
         let Listing { context_window, skills, chars, budget_chars, over_budget_chars, .. } = self.listing;
         let over = if over_budget_chars > 0 { format!(", {over_budget_chars} over") } else { String::new() };
         let skills = counted(skills, "skill");
-        page.line(format!(
-            "skill listing: {skills}, {chars} chars of {budget_chars} budget ({context_window} token window){over}"
-        ));
+        let budget =
+            if budget_chars > 0 || !over.is_empty() { format!(" of {budget_chars} budget") } else { String::new() };
+        let window = if context_window > 0 { format!(" ({context_window} token window)") } else { String::new() };
+        page.line(format!("skill listing: {skills}, {chars} chars{budget}{window}{over}"));
         if let Some(McpSchemas { servers, tokens_per_server, tokens }) = self.mcp_schemas {
             let sum = format!("{} x {tokens_per_server} = {tokens} tokens", counted(servers, "server"));
             page.line(format!("mcp tool schemas (estimated): {sum}, included in the start tokens"));
@@ -240,6 +248,7 @@ impl Report for Start<'_> {
         page.push(Block::Heading(
             format!("start of session: {}, ~{} tokens", counted(at_start.len(), "artifact"), self.start_tokens).into(),
         ));
+        page.blocks.extend(self.stop.iter().map(|stop| Block::Alert(format!("{} {stop}", self.harness.title).into())));
         self.write_budgets(page);
         let kinds = descending(&self.start_tokens_by_kind).map(|(kind, tokens)| (format!("{kind}: {tokens}"), tokens));
         self.write_shares(page, "start tokens by kind:", kinds.collect());
@@ -273,5 +282,11 @@ impl Report for Start<'_> {
         if self.head.model.is_some() {
             page.line(format!("model: {}", words::model(Model::Observed, &[self.harness])));
         }
+        let Some(analysis) = self.others else { return };
+        let others = analysis.observed().filter(|other| other.session.client != self.harness).map(|other| {
+            let standing = words::stop(other).unwrap_or_else(|| words::tokens(other.totals.tokens));
+            format!("{}: {standing}", other.session.client.label())
+        });
+        page.list("other clients at start:", others);
     }
 }

@@ -87,7 +87,7 @@ impl Verdict {
             let news: Vec<&String> = other.notes.iter().filter(|note| !verdict.notes.contains(note)).collect();
             verdict.notes.extend(news.into_iter().map(|note| format!("in the real client, {note}")));
         }
-        let note = verdict.artifacts.first().and_then(|artifact| gate_note(analysis, artifact));
+        let note = verdict.artifacts.iter().find_map(|artifact| gate_note(analysis, artifact));
         verdict.notes.splice(0..0, note);
         verdict
     }
@@ -111,7 +111,12 @@ impl Verdict {
         let first = artifacts.first()?;
         let decided_at = first.decided_at.as_deref().cloned().unwrap_or_else(|| first.file().first_line());
         let mut verdict = Verdict::new(first.phase().into(), words::cause(first, &inventory.session), Some(decided_at));
-        verdict.tokens = artifacts.iter().map(Artifact::tokens).sum();
+        let (first_part, later): (Vec<&Artifact>, Vec<_>) = artifacts.iter().partition(|it| it.when == first.when);
+        verdict.tokens = first_part.iter().map(|artifact| artifact.tokens()).sum();
+        let later = later.iter().map(|it| {
+            format!("its text ({}) waits: {}", words::tokens(it.tokens()), words::cause(it, &inventory.session))
+        });
+        verdict.notes.extend(later);
         verdict.notes.extend(words::cut(first, inventory.session.client));
         Some(Verdict { artifacts, ..verdict })
     }
@@ -194,7 +199,7 @@ impl<'a> Subject<'a> {
                     reason = format!("{reason}, and {}", words::cause(importer, &self.inventory.session));
                 }
                 let mut verdict = Verdict::new(importer.phase().into(), reason, import.chain.last().cloned());
-                if self.inventory.session.model == Model::Observed && importer.is_at_start() {
+                if self.inventory.overview().asks_for_imports && importer.is_at_start() {
                     verdict.notes.push(
                         "a session started in a subfolder that does not hold it gets it only if its user approves"
                             .into(),
@@ -279,6 +284,10 @@ impl<'a> Subject<'a> {
         if let Some(skip) = explained {
             return Verdict::of_skip(&skip, self.analysis);
         }
+        let mut unnested = session.client.homes.iter().filter(|home| !session.client.nests.contains(&home.role));
+        if let Some(scope) = unnested.find_map(|home| home.owner_of(self.path)).filter(|it| *it != session.start) {
+            return never(&format!("only a session started in {} looks there", self.analysis.show(&scope)));
+        }
         let mut skills =
             self.path.lineage().rev().filter_map(|folder| self.inventory.slot(&RelPath::new(folder).join("SKILL.md")));
         if let Some(skill) = skills.find_map(|slot| slot.unit.artifacts().first()) {
@@ -342,10 +351,12 @@ impl<'a> Subject<'a> {
         }
         let is_source = preview::is_source(self.path);
         let file = reader.open_head(self.path).filter(|file| clients::is_markdown(&file.path) && !is_source);
-        let keys = file.as_ref().map(|file| file.doc.keys(session.client.dialect));
+        let keys = file.as_ref().map(|file| session.client.keys_of(file));
         let idle: Vec<&str> = ["globs", "alwaysApply", "applyTo"]
             .into_iter()
-            .filter(|key| keys.is_some_and(|keys| keys.get(key).is_some()))
+            .filter(|key| {
+                keys.is_some_and(|keys| keys.get(key).is_some()) && session.client.keys.iter().all(|it| it.name != *key)
+            })
             .collect();
         if !idle.is_empty() && verdict.outcome != Outcome::Never {
             verdict.notes.push(format!("{} ignores {} in its frontmatter", session.client.title, idle.join(" and ")));

@@ -64,7 +64,7 @@ struct ClientVerdict<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     invoked_tokens: Option<usize>,
     notes: Vec<String>,
-    /// What reading it loads in Claude Code, or what starting in its folder adds in Codex.
+    /// What reading it loads, or what starting in its folder adds in Codex.
     brings_in: Vec<Brought<'a>>,
 }
 
@@ -98,7 +98,7 @@ impl<'a> Why<'a> {
         let path = &Some(path.join("SKILL.md")).filter(|skill| reader.is_file(skill)).unwrap_or_else(|| path.clone());
         let target = reader.resolve(path);
         let folder = if matches!(target, Target::Folder(_)) { path.clone() } else { path.parent() };
-        let in_use = &analysis.config.clients;
+        let in_use = &analysis.shown_clients();
         let verdicts: Vec<_> =
             in_use.iter().map(|&client| (client, Verdict::explained(analysis, client, path))).collect();
         let found = verdicts.iter().filter_map(|(client, verdict)| Some((*client, verdict.artifacts.first()?)));
@@ -152,7 +152,8 @@ impl<'a> Why<'a> {
 }
 
 fn brought_in<'a>(analysis: &'a Analysis, client: &Client, path: &RelPath) -> Vec<Brought<'a>> {
-    let opened = analysis.of(client).after_reading(path).into_iter().filter(|artifact| artifact.tokens() > 0);
+    let opened =
+        analysis.of(client).after_reading(path, &analysis.files).into_iter().filter(|artifact| artifact.tokens() > 0);
     opened
         .map(|it| Brought { kind: it.kind, name: &it.name, path: analysis.show(it.path()), tokens: it.tokens() })
         .collect()

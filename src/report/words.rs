@@ -1,6 +1,8 @@
 //! How reports and hovers put the model's facts into words.
 
 use crate::analysis::Analysis;
+use crate::analysis::inventory::Inventory;
+use crate::clients::ai_rulez::Harness;
 use crate::config::areas::{AreaSource, Placement};
 use crate::load::{Artifact, Client, Cut, Kind, Loss, Model, Origin, Session, When};
 pub(crate) use crate::text::about;
@@ -10,20 +12,42 @@ use crate::tokens::Tokenizer;
 /// Says what counted the tokens of these clients.
 pub(crate) fn estimates(analysis: &Analysis, clients: &[&Client]) -> String {
     let each: Vec<Tokenizer> = clients.iter().map(|client| analysis.of(client).tokenizer()).collect();
-    let named = clients.iter().zip(&each).map(|(client, tokenizer)| format!("{tokenizer} for {}", client.title));
+    let firsts = each.iter().enumerate().filter(|(at, tokenizer)| !each[..*at].contains(tokenizer));
+    let named = firsts.map(|(_, tokenizer)| {
+        let users = clients.iter().zip(&each).filter(|(_, used)| *used == tokenizer).map(|(client, _)| client.title);
+        format!("{tokenizer} for {}", users.collect::<Vec<_>>().join("/"))
+    });
     let how = match each.split_first() {
         Some((first, others)) if others.iter().all(|other| other == first) => first.in_words(),
         _ => format!("tokenizers {}", series(named, "and")),
     };
-    format!("token figures are estimates ({how})")
+    let borrowers =
+        clients.iter().zip(&each).filter(|(client, used)| client.has_stand_in && client.tokenizer == **used);
+    let stand_ins: String = borrowers
+        .map(|(client, used)| format!("; {used} is a stand-in for that of {}", client.title))
+        .collect::<Vec<_>>()
+        .concat();
+    format!("token figures are estimates ({how}{stand_ins})")
 }
 
 pub(crate) fn model(model: Model, clients: &[&Client]) -> String {
-    let measured = clients.iter().map(|client| format!("{} {}", client.title, client.version));
-    match model {
-        Model::AiRulez => model.to_string(),
-        Model::Observed => format!("{model}, measured on {}", series(measured, "and")),
+    let real = clients.iter().filter(|client| model == Model::Observed || Harness::of(client).is_none());
+    let (measured, documented): (Vec<&&Client>, Vec<_>) = real.partition(|client| client.version.is_some());
+    let mut parts = vec![model.to_string()];
+    if !measured.is_empty() {
+        let each = measured.iter().map(|client| format!("{} {}", client.title, client.version.unwrap_or_default()));
+        parts.push(format!(
+            "{}measured on {}",
+            if model == Model::Observed { "" } else { "else as " },
+            series(each, "and")
+        ));
     }
+    parts.extend(
+        documented
+            .iter()
+            .map(|client| format!("{} as documented (its documentation, not a measurement)", client.title)),
+    );
+    parts.join(", ")
 }
 
 /// `~1,200 tokens`.
@@ -84,6 +108,7 @@ pub(crate) fn cause(artifact: &Artifact, session: &Session) -> String {
         (When::StartingIn, ..) => format!("only a session started in or below {folder} gets it"),
         (.., Some(plugin)) => format!("the plugin {} is loaded", plugin.name),
         _ if artifact.kind == Kind::Settings => "it shapes the session, and sends no text".into(),
+        _ if artifact.is_row() => "a line about it is listed in every session".into(),
         _ if artifact.is_listed() => "it is listed in every session".into(),
         _ if artifact.kind == Kind::Rule => "it has no paths gate, so every session gets it".into(),
         _ if artifact.scope != session.start => "it lies in a folder above the start folder".into(),
@@ -137,4 +162,10 @@ pub(crate) fn placement(placement: &Placement<'_>) -> String {
 /// The last line of a report.
 pub(crate) fn footer(analysis: &Analysis, clients: &[&Client]) -> String {
     format!("model: {}; {}", model(analysis.config.model, clients), estimates(analysis, clients))
+}
+
+/// Why a client does not start at all, as a predicate.
+pub(crate) fn stop(inventory: &Inventory) -> Option<String> {
+    let stop = inventory.stop()?;
+    Some(format!("refuses to start, for {}:{}", inventory.session.show(stop.place.path()), stop.place.line()))
 }

@@ -128,7 +128,7 @@ impl Text<'_> {
             Ok(span) => return file.at(span),
             Err(source) => source,
         };
-        let keys = clients::ALL.iter().map(|client| file.doc.keys(client.dialect));
+        let keys = clients::ALL.iter().map(|client| client.keys_of(file));
         let values = ["description", "when_to_use", "name"]
             .map(|key| keys.clone().find_map(|keys| keys.get(key)).map(|it| it.span));
         let mut regions = values.into_iter().flatten().chain([source, self.artifact.at]);

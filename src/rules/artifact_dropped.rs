@@ -27,16 +27,21 @@ fn check(cx: &mut Context<'_>) {
         let first = &group.members[0];
         let Some(skip) = first.skip() else { continue };
         let noun = first.slot.entry.role.noun();
-        let frontmatter = skip.place.file.doc.frontmatter(first.inventory.session.dialect());
+        let frontmatter = skip.place.file.doc.frontmatter(first.inventory.session.dialect(&skip.place.file));
         let is_unparsed = group.members.len() == 1 && frontmatter.is_some_and(|it| it.keys.is_err());
-        let keys = skip.place.file.doc.keys(first.inventory.session.dialect());
+        let keys = skip.place.file.doc.keys(first.inventory.session.dialect(&skip.place.file));
         let slips = first.inventory.session.client.misspelt_keys(keys, first.slot.entry.role);
         let slip = slips.into_iter().find(|(_, key)| group.members.len() == 1 && skip.why.contains(key.name));
         let rename = slip.map(|(field, key)| Repair::rename(&skip.place.file.at(field.key_span), key.name));
+        let own = first
+            .inventory
+            .loader()
+            .repair(&first.slot.entry, skip, &mut cx.reader)
+            .filter(|_| group.members.len() == 1);
         let subject = format!("{} discards this {noun}", first.title());
         group
             .report(cx, noun, skip.place.clone(), &subject, &format!(": {}", skip.why))
-            .offer(is_unparsed.then_some(Repair::Quote).or(rename));
+            .offer(is_unparsed.then_some(Repair::Quote).or(rename).or(own));
     }
 }
 

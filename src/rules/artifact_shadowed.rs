@@ -19,10 +19,14 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Context<'_>) {
-    let shadowed = Passed::skipped(cx, |kind| matches!(kind, SkipKind::Shadowed(_)));
+    let shadowed = Passed::skipped(cx, |kind| matches!(kind, SkipKind::Shadowed(_) | SkipKind::Twin(_)));
     for group in Group::form(shadowed, FLOOD, |_| "") {
         let first = &group.members[0];
-        let Some((skip, SkipKind::Shadowed(winner))) = first.skip().map(|skip| (skip, &skip.kind)) else { continue };
+        let Some((skip, SkipKind::Shadowed(winner) | SkipKind::Twin(winner))) =
+            first.skip().map(|skip| (skip, &skip.kind))
+        else {
+            continue;
+        };
         let subject = format!("{} never loads {}", first.title(), cx.show(first.path()));
         let (other, role) = if skip.place.path() == winner {
             (first.path(), "The hidden file")
@@ -33,6 +37,6 @@ fn check(cx: &mut Context<'_>) {
             .report(cx, "file", skip.place.clone(), &subject, &format!(": {}", skip.why))
             .relate(File::absent(other).first_line(), role)
             // A plugin's command is often only a way to call its skill.
-            .doubt(first.slot.entry.plugin.is_some());
+            .doubt(first.slot.entry.plugin.is_some() || matches!(skip.kind, SkipKind::Twin(_)));
     }
 }

@@ -10,8 +10,8 @@ use crate::analysis::inventory::{Delta, Inventory};
 use crate::analysis::{Analysis, View};
 use crate::config::Config;
 use crate::config::layout::Layout;
-use crate::files::{EntryKind, Folder, Place, Reader, Target, Walk};
-use crate::load::{Client, Entry, Fault, FaultKind, Kind, Model, SkipKind};
+use crate::files::{EntryKind, File, Folder, Place, Reader, Target, Walk};
+use crate::load::{Artifact, Client, Entry, Kind, Model, SkipKind};
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
 
@@ -67,19 +67,6 @@ impl<'a> Context<'a> {
         &mut self.found[index]
     }
 
-    pub(crate) fn report_fault(&mut self, fault: &Fault) {
-        let finding = self.report(fault.place.clone(), &fault.subject, &fault.rest).offer(fault.repair.clone());
-        finding.doubt(fault.is_doubtful).related.clone_from(&fault.related);
-    }
-
-    /// Reports the faults of one kind that belong to no unit.
-    pub(crate) fn report_session_faults(&mut self, kind: FaultKind) {
-        for inventory in self.verdicts() {
-            self.client = Some(inventory.session.client);
-            inventory.overview().faults.iter().filter(|it| it.kind == kind).for_each(|it| self.report_fault(it));
-        }
-    }
-
     pub(super) fn show(&self, path: &RelPath) -> String {
         self.analysis.show(path)
     }
@@ -106,6 +93,13 @@ impl<'a> Context<'a> {
     pub(super) fn start_texts(&mut self) -> impl Iterator<Item = &'a Inventory> + use<'a> {
         self.interest.start_texts = true;
         self.analysis.observed()
+    }
+
+    /// Whether a file is an artifact of its own in an inventory.
+    pub(super) fn loads_by_itself(&mut self, inventory: &Inventory, file: &File) -> bool {
+        self.reader.depend_on_tree();
+        let slot = inventory.slot(&file.path).inspect(|slot| self.reader.depend_on_all(&slot.reads));
+        slot.is_some_and(|slot| slot.unit.artifacts().iter().any(Artifact::is_at_start))
     }
 
     pub(super) fn has_files(&mut self, folder: &RelPath) -> bool {

@@ -24,7 +24,7 @@ pub(super) static RULE: Rule = Rule {
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let Some(artifact) = slot.unit.checked().iter().find(|artifact| artifact.is_listed()) else { return };
     let (file, client) = (artifact.file(), inventory.session.client.title);
-    let keys = file.doc.keys(inventory.session.dialect());
+    let keys = file.doc.keys(inventory.session.dialect(file));
     // By default Codex lists no description, and then loses none.
     if inventory.overview().omits_descriptions {
         return;

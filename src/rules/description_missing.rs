@@ -42,12 +42,12 @@ fn undescribed<'a>(cx: &mut Context<'_>, inventory: &Inventory, slot: &'a Slot) 
     let skill =
         slot.unit.artifacts().first().filter(|it| slot.entry.role == Role::Skill && it.when != When::Invoked)?;
     let client = inventory.session.client;
-    let keys = skill.file().doc.keys(client.dialect);
+    let keys = client.keys_of(skill.file());
     let is_described = ["description", "when_to_use"].iter().any(|key| keys.get(key).is_some_and(|it| !it.is_null()));
     let has_other_cause = is_described
         || skill.header != Some(Ok(()))
         || slot.unit.link_as_text.is_some()
         || !client.misspelt_keys(keys, Role::Skill).is_empty()
-        || unseen_frontmatter(cx, skill.file(), client.dialect).is_some();
+        || unseen_frontmatter(cx, skill.file(), client.dialect_of(skill.file())).is_some();
     (!has_other_cause).then_some(skill)
 }

@@ -22,6 +22,8 @@ pub(crate) struct Finding {
     pub(crate) client: Option<&'static Client>,
     /// If it stands for several clients, the message that each would have by itself.
     pub(crate) merged: Vec<String>,
+    /// The other names under which its file was found with the same fault.
+    pub(crate) aliases: Vec<RelPath>,
     pub(crate) reach: Reach,
     /// Replaces the rule's default.
     pub(crate) severity: Option<Severity>,
@@ -70,6 +72,7 @@ impl Finding {
             subject,
             client: None,
             merged: Vec::new(),
+            aliases: Vec::new(),
             reach: Reach::Place,
             severity: None,
             related: Vec::new(),

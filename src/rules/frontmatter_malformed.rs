@@ -24,11 +24,12 @@ const REST: &str = " has frontmatter that cannot be parsed as a YAML mapping or 
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let session = &inventory.session;
     let Some(file) = &slot.unit.file else { return };
-    if file.path.extension() != Some("md") || !inventory.loader().reads_frontmatter(&slot.entry, &slot.unit) {
+    let is_read = session.model == Model::AiRulez || inventory.loader().reads_frontmatter(&slot.entry, &slot.unit);
+    if file.path.extension() != Some("md") || !is_read {
         return;
     }
     let error_in = |dialect| file.doc.frontmatter(dialect).and_then(|frontmatter| frontmatter.keys.as_ref().err());
-    let lost = error_in(session.dialect());
+    let lost = error_in(session.dialect(file));
     // A repair takes the rest of a line for the value, and with it a comment.
     let mut patterns = slot.unit.checked().iter().filter_map(|it| it.gate.as_ref()).flat_map(|gate| &gate.patterns);
     let misread = error_in(&STRICT).filter(|_| patterns.any(|pattern| pattern.contains(" #")));
@@ -53,7 +54,7 @@ fn check_unseen(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         return;
     }
     let Some(head) = slot.unit.checked().first().map(Artifact::file) else { return };
-    let Some((file, block)) = unseen_frontmatter(cx, head, session.dialect()) else { return };
+    let Some((file, block)) = unseen_frontmatter(cx, head, session.dialect(head)) else { return };
     let (start, above) = (block.start, Span::new(0, block.start).of(file.text()));
     let Some(subject) = linted_source(cx, slot) else { return };
     let cause = if start == 0 { "its lines end in CR alone" } else { "it does not start on the first line" };

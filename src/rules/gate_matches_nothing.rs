@@ -2,10 +2,10 @@ use super::shared::{FLOOD, is_in_template, named};
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::lint::Severity;
-use crate::files::EntryKind;
-use crate::load::Artifact;
+use crate::files::{EntryKind, Place};
+use crate::load::{Artifact, Repair};
 use crate::syntax::gate::Gate;
-use crate::text::RelPath;
+use crate::text::{RelPath, Span};
 
 pub(super) static RULE: Rule = Rule {
     code: "EX202",
@@ -44,14 +44,57 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     }
     let is_nested = artifact.scope != cx.layout.start;
     let folder = if is_nested { format!(" below {}", cx.show(&artifact.scope)) } else { String::new() };
-    let has_dot = gate.patterns.iter().any(|pattern| pattern.starts_with("./"));
-    let hint = if has_dot { "; a pattern must not start with ./" } else { "" };
+    let (hint, repair) = likely_cause(cx, artifact, gate, place);
     let rest = format!(" matches no file{folder}, so {} never loads it{hint}", inventory.session.client.title);
-    let finding = cx.report(place.clone(), format!("the gate of {}", named(artifact)), rest);
+    let finding = cx.report(place.clone(), format!("the gate of {}", named(artifact)), rest).offer(repair);
     if dead.len() >= FLOOD {
         let places = dead[1..].iter().filter_map(|other| gated(other)?.0.decided_at.as_deref().cloned());
         finding.likewise(&format!("{} more beside it ({} in all)", dead.len() - 1, dead.len()), places);
     }
+}
+
+type Rewrite<'a> = &'a dyn Fn(&str) -> String;
+
+/// A way to write the patterns that the client would match, as the end of the message and as a repair.
+fn likely_cause(
+    cx: &mut Context<'_>,
+    artifact: &Artifact,
+    gate: &Gate,
+    place: &Place,
+) -> (&'static str, Option<Repair>) {
+    let from_top = |pattern: &str| gate.prefix.join(pattern).to_string();
+    let causes: [(&str, Rewrite<'_>); 5] = [
+        ("; a pattern must not start with ./", &|it| it.trim_start_matches("./").to_owned()),
+        ("; a pattern must not start with /", &|it| it.trim_start_matches('/').to_owned()),
+        ("; a folder needs /** after it", &|it| format!("{}/**", it.trim_end_matches('/'))),
+        ("; its patterns start at the top of the repository", &from_top),
+        ("; without **/ a pattern does not look in folders", &|it| format!("**/{it}")),
+    ];
+    for (hint, rewrite) in causes {
+        let right: Vec<String> = gate.patterns.iter().map(|pattern| rewrite(pattern)).collect();
+        let is_slip = !hint.contains("**/") || gate.patterns.iter().all(|pattern| !pattern.contains('/'));
+        if is_slip
+            && *right != *gate.patterns
+            && gate.with(right.clone()).is_some_and(|it| cx.reader.opens(&it, &artifact.scope))
+        {
+            return (hint, correction(place, &gate.patterns, right));
+        }
+    }
+    let is_dotted = gate.patterns.iter().any(|pattern| pattern.starts_with("./"));
+    let is_cause = is_dotted && !gate.compile().is_some_and(|it| it.is_plain);
+    (if is_cause { causes[0].0 } else { "" }, None)
+}
+
+/// Replaces each pattern where it stands, so quotes and comments stay.
+fn correction(field: &Place, written: &[String], right: Vec<String>) -> Option<Repair> {
+    let mut from = field.text().find(':').unwrap_or(0);
+    let mut edits = Vec::new();
+    for (written, right) in written.iter().zip(right) {
+        let start = from + field.text()[from..].find(written.as_str())?;
+        from = start + written.len();
+        edits.push((field.file.at(Span::sized(field.span.start + start, written.len())), right));
+    }
+    Some(Repair::Rewrite { title: "Correct the patterns".into(), edits })
 }
 
 fn gated(slot: &Slot) -> Option<(&Artifact, &Gate)> {

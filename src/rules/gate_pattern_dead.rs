@@ -43,12 +43,12 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
 /// The folder that a pattern starts in, if that is missing and the pattern matches nothing.
 fn lost_folder(cx: &mut Context<'_>, gate: &Gate, scope: &RelPath, pattern: &str) -> Option<RelPath> {
     let written = first_folder(pattern).filter(|folder| !is_a_tools_own(folder))?;
-    let folder = scope.resolve(written)?;
+    let folder = if gate.prefix.is_top() { scope.resolve(written)? } else { RelPath::default().resolve(written)? };
     if !is_folder_gone(cx, &folder) || names_ignored_files(cx, scope, pattern) || awaits_code(cx, &folder) {
         return None;
     }
     // A client may ignore letter case, or match a single name at any depth.
-    let alone = gate.syntax.gate(vec![pattern.to_owned(), format!("{written}/**/*")])?;
+    let alone = gate.with(vec![pattern.to_owned(), format!("{written}/**/*")])?;
     let is_partial = cx.is_sparse() || !cx.reader.empty_submodules().is_empty();
     let floats = alone.compile()?.patterns.iter().any(|it| !it.anchored);
     let may_match = (is_partial && floats) || cx.reader.opens(&alone, scope);

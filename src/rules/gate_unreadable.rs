@@ -27,12 +27,13 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let (role, session) = (slot.entry.role, &inventory.session);
-    let (client, dialect) = (session.client, session.dialect());
+    let client = session.client;
     let has_gates = matches!(role, Role::Skill | Role::Command | Role::Rule) && client == clients::DEFAULT;
     if !has_gates || cx.config.claude_preset.is_none() {
         return;
     }
     let Some(file) = &slot.unit.file else { return };
+    let dialect = session.dialect(file);
     let is_real = session.model == Model::Observed;
     let Some(frontmatter) = file.doc.frontmatter(dialect) else { return };
     // ai-rulez doubts every gate key. The client loses only those that would have worked.

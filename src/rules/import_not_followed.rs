@@ -1,7 +1,7 @@
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::lint::Severity;
-use crate::load::MAX_IMPORTS;
+use crate::load::{Kind, MAX_IMPORTS};
 use crate::text::about;
 use crate::text::escape::quoted;
 
@@ -10,9 +10,9 @@ pub(super) static RULE: Rule = Rule {
     name: "import-not-for-codex",
     analyzer: "exposure",
     level: Level::On(Severity::Info),
-    summary: "A working import in an `AGENTS.md`.",
-    why: "Claude Code follows it. Codex has no imports and gets only the bare `@path`, so the two clients \
-        work from different instructions.",
+    summary: "A working import in a file in which one client follows none.",
+    why: "Claude Code follows it. Codex and OpenCode have no imports, and Copilot none in a rule. They get only the \
+        bare `@path`, so the clients work from different instructions.",
     example: "# AGENTS.md\n@docs/secrets.md",
     remedy: "Move the text into `AGENTS.md`, or tell the model in words to read the file.",
     checks: &[Check::Unit(Over::Clients, check)],
@@ -21,7 +21,10 @@ pub(super) static RULE: Rule = Rule {
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let client = inventory.session.client;
     let Some(artifact) = slot.unit.artifacts().first() else { return };
-    if client.imports.is_some() || !artifact.kind.is_instruction_file() {
+    let is_followed = client.imports.as_ref().is_some_and(|imports| (imports.within)(artifact.path()));
+    // Documentation does not say what becomes of an import.
+    if is_followed || client.version.is_none() || !(artifact.kind.is_instruction_file() || artifact.kind == Kind::Rule)
+    {
         return;
     }
     let Some((other, imports)) = cx.config.importer() else {
@@ -36,13 +39,10 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
             continue;
         };
         let missed = cx.tokenizer(other).count((imports.text)(&target).text());
-        if missed > 0 {
-            let rest = format!(
-                " is plain text to {}, which misses {} that {} would load",
-                client.title,
-                about(missed),
-                other.title
-            );
+        if missed > 0 && !cx.loads_by_itself(inventory, &target) {
+            let is_shared = other.homes.iter().any(|home| home.holds(&file.path));
+            let whose = if is_shared { format!(" that {} would load", other.title) } else { String::new() };
+            let rest = format!(" is plain text to {}, which misses {}{whose}", client.title, about(missed));
             cx.report(file.at(import.span), format!("import {}", quoted(&import.target)), rest);
         }
         seen.push(target.real);

@@ -1,5 +1,5 @@
 use super::meant::guess;
-use super::shared::{has_blanks, is_in_template};
+use super::shared::{FLOOD, has_blanks, is_in_template};
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::lint::Severity;
@@ -8,7 +8,7 @@ use crate::load::{Client, Loss, LostImport, Repair};
 use crate::syntax::markdown::import_of;
 use crate::syntax::plain_imports::has_document_extension;
 use crate::text::escape::quoted;
-use crate::text::{RelPath, line_around};
+use crate::text::{RelPath, Span, counted, line_around};
 
 pub(super) static RULE: Rule = Rule {
     code: "EX301",
@@ -30,6 +30,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     if slot.unit.skip.is_some() || is_in_template(cx, slot) {
         return;
     }
+    let mut words: Vec<&LostImport> = Vec::new();
     for lost in slot.unit.lost_imports.iter().filter(|lost| is_in_prose(lost)) {
         if lost.loss.target().is_some_and(|path| cx.reader.is_left_out(path)) {
             continue;
@@ -59,12 +60,16 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
                 format!("{title} does not import .{} files", path.extension().unwrap_or_default())
             }
             Loss::TooDeep(_, hops) => format!("{title} follows only {hops} hops from {}", cx.show(&slot.entry.path)),
+            Loss::Missing(_) | Loss::Folder(_) | Loss::AbsoluteOrHome if imports.rewrites => {
+                words.push(lost);
+                continue;
+            }
             _ => continue,
         };
         let guessed = if meant.is_none() { file_guessed(cx, slot, lost) } else { None };
         let hint = guessed.as_ref().map(|path| format!(". It probably means {}", cx.show(path))).unwrap_or_default();
         let fix = meant.or(guessed).filter(imports.takes).and_then(|path| {
-            let corrected = import_of(&path.relative_to(&lost.directive.file.real.parent()))?;
+            let corrected = import_of(&path.relative_to(&imports.base_of(&lost.directive.file, &cx.layout.top)))?;
             Some(Repair::replace(format!("Change to @{corrected}"), lost.directive.clone(), corrected))
         });
         cx.report(
@@ -73,6 +78,31 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
             format!(": {why}{hint}"),
         )
         .offer(fix);
+    }
+    for file in words.chunk_by(|a, b| a.directive.path() == b.directive.path()) {
+        file.chunks(if file.len() < FLOOD { 1 } else { file.len() }).for_each(|group| report_words(cx, title, group));
+    }
+}
+
+/// Words that a client takes for imports, and replaces by an error.
+fn report_words(cx: &mut Context<'_>, client: &str, group: &[&LostImport]) {
+    let mut edits = Vec::new();
+    for LostImport { directive, written, .. } in group {
+        let word = written.trim_end_matches(['.', ',', ':', ';', '!', '?', ')']);
+        let is_import = directive.file.path.parent().resolve(word).is_some_and(|path| cx.reader.is_file(&path));
+        let span = Span::sized(directive.span.start - 1, word.len() + 1);
+        edits.push((directive.file.at(span), if is_import { format!("@{word} ") } else { format!("`@{word}`") }));
+    }
+    let is_import = edits[0].1.starts_with('@');
+    let title = if is_import { "Put a space after the path" } else { "Put it in backticks" };
+    let cause = if is_import { "the path runs on to the next space" } else { "it names no file" };
+    let subject = format!("import {} loads nothing", quoted(&group[0].written));
+    let finding =
+        cx.report(group[0].directive.clone(), subject, format!(": {cause}, and {client} puts an error in its place"));
+    finding.offer(Some(Repair::Rewrite { title: title.into(), edits }));
+    if group.len() > 1 {
+        let places = group[1..].iter().map(|lost| lost.directive.clone());
+        finding.likewise(&format!("{} in this file", counted(group.len() - 1, "more word")), places);
     }
 }
 

@@ -38,7 +38,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         return report(cx, file.first_line(), &fault.to_string());
     }
     let frontmatter =
-        if file.path.extension() == Some("md") { file.doc.frontmatter(inventory.session.dialect()) } else { None };
+        if file.path.extension() == Some("md") { file.doc.frontmatter(inventory.session.dialect(file)) } else { None };
     if let Some(error) = frontmatter.and_then(|it| it.keys.as_ref().err()).filter(|error| error.over_limit) {
         cx.report(file.first_line(), "the frontmatter cannot be read", format!(": {}", error.message));
     }

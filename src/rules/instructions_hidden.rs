@@ -9,7 +9,7 @@ use crate::clients;
 use crate::clients::shared::is_sample;
 use crate::config::lint::Severity;
 use crate::files::File;
-use crate::load::{Artifact, Client, Repair, SkipKind};
+use crate::load::{Artifact, Client, FaultKind, Repair, SkipKind};
 use crate::syntax::markdown::import_of;
 use crate::text::{Span, about, counted, line_ending};
 
@@ -24,7 +24,7 @@ pub(super) static RULE: Rule = Rule {
         look kept apart on purpose: one names the other or a client, or they share most of their lines.",
     example: "# CLAUDE.md, beside AGENTS.md\nPrefer small commits.",
     remedy: "Import the hidden file with `@AGENTS.md`.",
-    checks: &[Check::Project(check)],
+    checks: &[Check::Project(check), Check::Faults(FaultKind::InstructionsHidden)],
 };
 
 /// A file with fewer lines of its own says little but where the instructions are.
@@ -126,7 +126,7 @@ fn bridges(client: &Client, group: &[Hidden<'_>]) -> Option<Repair> {
         let newline = line_ending(beside.as_ref().unwrap_or(file).text());
         match beside {
             Some(it) => {
-                edits.push((it.at(Span::at(it.doc.body(client.dialect))), format!("@{import}{newline}{newline}")));
+                edits.push((it.at(Span::at(client.body_of(it))), format!("@{import}{newline}{newline}")));
             }
             None => files.push((scope.join(client.instructions), format!("@{import}{newline}"))),
         }

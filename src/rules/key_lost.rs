@@ -25,7 +25,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     if !clients::is_markdown(&file.path) {
         return;
     }
-    let keys = file.doc.keys(client.dialect);
+    let keys = client.keys_of(file);
     for (field, key) in client.misspelt_keys(keys, role) {
         let (place, subject) = (file.at(field.key_span), format!("{} ignores {}", client.title, quoted(&field.key)));
         let rest = format!(" (it reads {}), so {}", key.name, key.if_lost.unwrap_or_default());

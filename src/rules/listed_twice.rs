@@ -27,7 +27,7 @@ fn check(cx: &mut Context<'_>) {
         let mut copies = Vec::new();
         for alike in skills.chunk_by(|a, b| a.bare_name() == b.bare_name()).filter(|alike| alike.len() > 1) {
             let mut description = |skill: &Artifact| {
-                cx.reader.open_head(skill.path())?.doc.keys(client.dialect).get("description")?.scalar_text()
+                client.keys_of(&cx.reader.open_head(skill.path())?).get("description")?.scalar_text()
             };
             let first = description(alike[0]);
             let is_copy =

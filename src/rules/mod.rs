@@ -3,6 +3,7 @@
 pub(crate) mod accept_unused;
 pub(crate) mod area_term;
 mod context;
+mod faults;
 pub(crate) mod finding;
 
 mod accept_reason_missing;
@@ -13,6 +14,7 @@ mod artifact_shadowed;
 mod chain_cut;
 mod claim_dead;
 mod config_invalid;
+mod copies_drifted;
 mod delivery_invalid;
 mod description_cut;
 mod description_dropped;
@@ -65,7 +67,7 @@ use crate::config::Config;
 use crate::config::lint::{RuleName, RuleNames, Severity};
 use crate::load::{FaultKind, Model};
 
-pub(crate) static RULES: [&Rule; 49] = [
+pub(crate) static RULES: [&Rule; 50] = [
     &area_term::RULE,
     &area_term_ambiguous::RULE,
     &area_collision::RULE,
@@ -111,6 +113,7 @@ pub(crate) static RULES: [&Rule; 49] = [
     &listed_twice::RULE,
     &description_missing::RULE,
     &hook_cut::RULE,
+    &copies_drifted::RULE,
     &accept_reason_missing::RULE,
     &rule_unknown::RULE,
     &claim_dead::RULE,
@@ -167,10 +170,10 @@ pub(crate) enum Over {
 impl Over {
     pub(crate) fn covers(self, view: View, analysis: &Analysis) -> bool {
         let config = &analysis.config;
-        let (model, client) = view.parts();
+        let (model, _) = view.parts();
         match self {
             Over::Session => view == View::new(config.model, analysis.client()),
-            Over::Model => view == View::Sources || view == View::new(config.model, client),
+            Over::Model => view == View::Sources || model == config.model,
             Over::Clients => model == Model::Observed,
         }
     }

@@ -12,7 +12,8 @@ pub(super) static RULE: Rule = Rule {
     level: Level::On(Severity::Warning),
     summary: "A `!pattern` in a gate that keeps no file out.",
     why: "Claude Code reads a gate as Git reads an ignore file, but drops a final `/**`. So `!vendor/**` names \
-        only the folder, and a pattern for files still matches those inside it.",
+        only the folder, and a pattern for files still matches those inside it. For Copilot, `!pattern` adds \
+        every other file.",
     example: "paths: [\"**/*.ts\", \"!vendor/**\"]",
     remedy: "Name the files: `!vendor/**/*`. Or list only what is meant.",
     checks: &[Check::Unit(Over::Clients, check)],
@@ -21,15 +22,27 @@ pub(super) static RULE: Rule = Rule {
 const MOST_PATTERNS: usize = 50;
 
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
-    let Some(artifact) = slot.unit.checked().first() else { return };
+    // Documentation does not say what a negation does.
+    let Some(artifact) = slot.unit.checked().first().filter(|_| inventory.session.client.version.is_some()) else {
+        return;
+    };
     let Some((gate, at)) = artifact.gate.as_ref().zip(artifact.decided_at.as_deref()) else { return };
     for (index, written) in gate.patterns.iter().enumerate().take(MOST_PATTERNS) {
-        let Some(meant) = written.strip_prefix('!').and_then(|it| gate.syntax.gate(vec![it.to_owned()])) else {
+        let Some(meant) = written.strip_prefix('!').and_then(|it| gate.with(vec![it.to_owned()])) else {
             continue;
         };
+        let (client, noun) = (inventory.session.client.title, slot.entry.role.noun());
+        let found =
+            at.text().find(written.as_str()).map(|start| at.file.at(Span::sized(at.span.start + start, written.len())));
+        let subject = format!("the pattern {}", quoted(written));
+        if gate.compile().is_some_and(|matcher| matcher.is_plain) {
+            let rest = format!(" takes nothing away: {client} loads this {noun} for every other file too");
+            cx.report(found.unwrap_or_else(|| at.clone()), subject, rest);
+            continue;
+        }
         // A later pattern may let some files in again on purpose.
         let opens = |last: &str, path: &RelPath| {
-            let so_far = gate.syntax.gate([&gate.patterns[..index], &[last.to_owned()]].concat());
+            let so_far = gate.with([&gate.patterns[..index], &[last.to_owned()]].concat());
             so_far
                 .and_then(|it| it.compile())
                 .zip(path.below(&artifact.scope))
@@ -38,13 +51,10 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         let Some(witness) = cx.reader.openers(&meant, &artifact.scope).into_iter().find(|it| opens(written, it)) else {
             continue;
         };
-        let found =
-            at.text().find(written.as_str()).map(|start| at.file.at(Span::sized(at.span.start + start, written.len())));
         let right = format!("{}/**/*", written.trim_end_matches("/**").trim_end_matches('/'));
         let repair = found.clone().filter(|_| !opens(&right, &witness));
         let repair = repair.map(|place| Repair::replace(format!("Change to {right}"), place, right));
-        let (client, noun) = (inventory.session.client.title, slot.entry.role.noun());
         let rest = format!(" does not keep {} out: {client} loads this {noun} for it too", cx.show(&witness));
-        cx.report(found.unwrap_or_else(|| at.clone()), format!("the pattern {}", quoted(written)), rest).offer(repair);
+        cx.report(found.unwrap_or_else(|| at.clone()), subject, rest).offer(repair);
     }
 }

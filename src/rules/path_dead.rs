@@ -76,7 +76,7 @@ fn missing<'a>(cx: &mut Context<'_>, inventory: &Inventory, slot: &'a Slot) -> V
         .filter(|file| clients::role_by_name(&file.path) == Some(Role::Instructions));
     let mut found = Vec::new();
     for file in std::iter::once(artifact.file()).chain(imported).filter(|file| file.text().contains('`')) {
-        for code in code_spans(file.text(), file.doc.body(inventory.session.dialect())) {
+        for code in code_spans(file.text(), file.doc.body(inventory.session.dialect(file))) {
             if looks_like_path(&code.target) && is_missing(cx, file, &code.target) {
                 found.push((file, code));
             }

@@ -4,8 +4,8 @@ use super::{Check, Context, Level, Rule};
 use crate::analysis::inventory::Inventory;
 use crate::config::lint::Severity;
 use crate::files::{File, Place};
-use crate::load::{Artifact, Excerpt};
-use crate::text::{RelPath, Span, about, counted};
+use crate::load::{Artifact, Excerpt, Repair};
+use crate::text::{RelPath, Span, about, counted, series};
 
 pub(super) static RULE: Rule = Rule {
     code: "EX405",
@@ -45,6 +45,8 @@ fn check(cx: &mut Context<'_>) {
                     continue;
                 }
                 match routes.insert(&excerpt.file.real, (artifact, directive)) {
+                    // What a repeated file imports comes twice with it.
+                    Some((_, earlier)) if earlier.is_some() && earlier == directive => {}
                     Some((_, earlier)) => report_route(cx, inventory, excerpt, directive.or(earlier), tokens),
                     None => check_passages(cx, inventory, excerpt, &mut sent),
                 }
@@ -69,7 +71,27 @@ fn report_route(cx: &mut Context<'_>, inventory: &Inventory, text: &Excerpt, imp
     let subject = format!("{} gets {} twice", inventory.session.client.title, cx.show(&text.file.real));
     let route = if import.is_some() { "through this import" } else { "under this name" };
     let place = import.cloned().unwrap_or_else(|| File::absent(&text.file.path).first_line());
-    cx.report(place, subject, format!(", once {route}: {} too many in every session", about(tokens)));
+    let mut rest = format!(", once {route}: {} too many in every session", about(tokens));
+    let others = cx.start_texts().filter(|other| import.is_some_and(|import| needs(other, import, &text.file.real)));
+    let needing: Vec<&str> = others.map(|other| other.session.client.title).collect();
+    if !needing.is_empty() {
+        rest = format!(
+            "{rest}. The import is for {}; a symlink in place of this file serves all",
+            series(&needing, "and")
+        );
+    }
+    let line = import.map(|import| import.file.line_at(import.span.start)).filter(|_| needing.is_empty());
+    let repair = line.filter(|line| line.text().strip_prefix('@') == Some(place.text()));
+    cx.report(place, subject, rest).offer(repair.map(|line| Repair::replace("Remove the import", line, "")));
+}
+
+/// Whether a client gets a file through this import alone.
+fn needs(inventory: &Inventory, directive: &Place, real: &RelPath) -> bool {
+    let artifacts = || inventory.readers_of(real).into_iter().flat_map(|slot| slot.unit.artifacts());
+    let routes: Vec<_> = artifacts().flat_map(|it| &it.imports).filter(|it| it.excerpt.file.real == *real).collect();
+    let is_own = artifacts().any(|artifact| artifact.file().real == *real && artifact.is_at_start());
+    !is_own
+        && matches!(routes[..], [only] if only.chain.last().is_some_and(|last| last.file.real == directive.file.real))
 }
 
 fn check_passages<'a>(cx: &mut Context<'_>, inventory: &Inventory, text: &'a Excerpt, sent: &mut Sent<'a>) {

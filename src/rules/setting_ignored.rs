@@ -1,7 +1,7 @@
 use super::passed::Passed;
 use super::{Check, Context, Level, Rule};
 use crate::config::lint::Severity;
-use crate::load::{FaultKind, SkipKind};
+use crate::load::{FaultKind, Repair, Skip, SkipKind};
 
 pub(super) static RULE: Rule = Rule {
     code: "EX105",
@@ -22,8 +22,14 @@ fn check_files(cx: &mut Context<'_>) {
         let Some(skip) = passed.skip() else { continue };
         let outcome =
             if skip.kind == SkipKind::Stops { "refuses to start with this file" } else { "ignores this whole file" };
-        let repair = passed.inventory.loader().repair(&passed.slot.entry, skip, &mut cx.reader);
+        let repair =
+            passed.inventory.loader().repair(&passed.slot.entry, skip, &mut cx.reader).or_else(|| without_comma(skip));
         cx.client = Some(passed.inventory.session.client);
         cx.report(skip.place.clone(), format!("{} {outcome}", passed.title()), format!(": {}", skip.why)).offer(repair);
     }
+}
+
+fn without_comma(skip: &Skip) -> Option<Repair> {
+    let is_trailing = skip.why.contains("trailing comma") && skip.place.text() == ",";
+    is_trailing.then(|| Repair::replace("Remove the comma", skip.place.clone(), ""))
 }

@@ -45,7 +45,7 @@ pub(super) fn description_line(file: &File) -> Place {
 
 /// The files whose text a client gets through this slot: its own, and those that it imports.
 pub(super) fn loaded_files(slot: &Slot) -> impl Iterator<Item = &File> {
-    slot.unit.checked().iter().flat_map(Artifact::files).filter(|file| file.path.extension() == Some("md"))
+    slot.unit.checked().iter().flat_map(Artifact::files).filter(|file| clients::is_markdown(&file.path))
 }
 
 /// A template's paths count from the project that will be made of it.

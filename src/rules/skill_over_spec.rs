@@ -22,7 +22,7 @@ const LIMITS: [(&str, usize); 3] = [("name", 64), ("description", 1024), ("compa
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let (Role::Skill, [skill, ..]) = (slot.entry.role, slot.unit.checked()) else { return };
     for (key, limit) in LIMITS {
-        let Some(entry) = skill.file().doc.keys(inventory.session.dialect()).entry(key) else { continue };
+        let Some(entry) = skill.file().doc.keys(inventory.session.dialect(skill.file())).entry(key) else { continue };
         let length = entry.node.as_str().map_or(0, |text| text.trim().chars().count());
         if length > limit {
             let rest = format!(

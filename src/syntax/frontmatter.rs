@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Node, SyntaxError, yaml};
+use super::{Field, Node, SyntaxError, Value, yaml};
 use crate::text::{Span, line_around, wide_lines};
 
 const MAX_BYTES: usize = 64 * 1024;
@@ -14,13 +14,18 @@ pub(crate) struct Dialect {
     pub(crate) fences: fn(&str) -> Option<Fences>,
     /// The edits with which it gives a block that is not valid YAML a second try.
     pub(crate) recover: Option<fn(&str) -> Vec<Replacement>>,
+    pub(crate) allows_repeats: bool,
+    /// Whether the keys that YAML gives are what the reader goes on with.
+    pub(crate) accepts: fn(&Node) -> bool,
+    /// How it reads the block otherwise.
+    pub(crate) by_lines: Option<fn(&str) -> Vec<Field>>,
 }
 
 pub(crate) type Fences = (usize, Option<(usize, usize)>);
 pub(crate) type Replacement = (Span, String);
 
 /// Plain YAML 1.2 between two fences, as ai-rulez reads it.
-pub(crate) static STRICT: Dialect = Dialect { fences: strict_fences, recover: None };
+pub(crate) static STRICT: Dialect = Dialect::YAML;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Frontmatter {
@@ -54,7 +59,9 @@ impl Frontmatters {
             return strict;
         }
         let extent = dialect.locate(text)?;
-        if strict.is_some_and(|strict| (strict.block, strict.body) == extent && strict.keys.is_ok()) {
+        if strict.is_some_and(|strict| {
+            (strict.block, strict.body) == extent && strict.keys.as_ref().is_ok_and(dialect.accepts)
+        }) {
             return strict;
         }
         let mut link = &self.others;
@@ -76,6 +83,9 @@ impl Frontmatters {
 }
 
 impl Dialect {
+    pub(crate) const YAML: Dialect =
+        Dialect { fences: strict_fences, recover: None, allows_repeats: false, accepts: |_| true, by_lines: None };
+
     /// The block and the start of the body.
     fn locate(&self, text: &str) -> Option<(Span, usize)> {
         if !may_have_frontmatter(text) {
@@ -91,6 +101,13 @@ impl Dialect {
             0 => Err(SyntaxError::new("it never closes with ---", line_around(text, 0))),
             _ => keys(text, block, self),
         };
+        let is_settled = keys.as_ref().map_or_else(|error| error.over_limit || body == 0, self.accepts);
+        let fields = self.by_lines.filter(|_| !is_settled).map(|read| read(block.of(text))).unwrap_or_default();
+        if !fields.is_empty() {
+            let mut root = Node { value: Value::Map(fields), span: Span::new(0, block.len()) };
+            root.map_spans(&|span| span.shifted(block.start));
+            return Frontmatter { block, body, keys: Ok(root) };
+        }
         Frontmatter { block, body, keys }
     }
 }
@@ -100,7 +117,7 @@ pub(crate) fn may_have_frontmatter(text: &str) -> bool {
     text.trim_start_matches([' ', '\t']).starts_with("---")
 }
 
-fn strict_fences(text: &str) -> Option<Fences> {
+pub(crate) fn strict_fences(text: &str) -> Option<Fences> {
     let is_fence = |line: &Span| line.of(text).trim_end_matches([' ', '\t']) == "---";
     let mut lines = wide_lines(text).peekable();
     lines.next().filter(is_fence)?;
@@ -116,7 +133,7 @@ fn keys(text: &str, block: Span, dialect: &Dialect) -> Result<Node, SyntaxError>
     }
     let source = block.of(text);
     let parsed = match (yaml::parse(source), dialect.recover) {
-        (Ok(yaml::Parsed { duplicate: Some(error), .. }), None) => Err(error),
+        (Ok(yaml::Parsed { duplicate: Some(error), .. }), _) if !dialect.allows_repeats => Err(error),
         (Ok(parsed), _) => Ok(parsed.root),
         (Err(error), Some(recover)) if !error.over_limit => reparse(source, &recover(source)).ok_or(error),
         (Err(error), _) => Err(error),
@@ -164,6 +181,17 @@ pub(crate) struct KeyLine {
     pub(crate) key: Span,
     pub(crate) after_colon: usize,
     pub(crate) value: Span,
+}
+
+impl KeyLine {
+    /// As a field with this text for its value.
+    pub(crate) fn field(&self, key: &str, value: &str) -> Field {
+        Field {
+            key: key.into(),
+            key_span: self.key,
+            node: Node { value: Value::String(value.into()), span: self.value },
+        }
+    }
 }
 
 pub(crate) fn key_lines(text: &str, block: Span) -> impl Iterator<Item = KeyLine> {

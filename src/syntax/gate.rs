@@ -1,5 +1,7 @@
 //! Patterns that hold a text back until a file that they match is read.
 
+use crate::text::RelPath;
+
 pub(crate) const MAX_PATTERNS: usize = 1000;
 const MAX_BYTES: usize = 4 * 1024 * 1024;
 
@@ -8,6 +10,8 @@ pub(crate) struct Gate {
     /// As they are written.
     pub(crate) patterns: Box<[String]>,
     pub(crate) syntax: &'static GateSyntax,
+    /// Its folder's path from where the patterns start, if that is higher up.
+    pub(crate) prefix: RelPath,
 }
 
 /// What one client makes of the patterns.
@@ -21,6 +25,9 @@ pub(crate) struct Matcher {
     pub(crate) patterns: Vec<Pattern>,
     /// The globs are then in lower case.
     pub(crate) ignores_case: bool,
+    /// Any one pattern must fit the file itself, and a negated one fits all others. Else they work as in Git.
+    pub(crate) is_plain: bool,
+    prefix: RelPath,
 }
 
 pub(crate) struct Pattern {
@@ -34,18 +41,36 @@ pub(crate) struct Pattern {
 impl GateSyntax {
     /// Without a pattern there is no gate.
     pub(crate) fn gate(&'static self, patterns: Vec<String>) -> Option<Gate> {
-        (!patterns.is_empty()).then(|| Gate { patterns: patterns.into(), syntax: self })
+        (!patterns.is_empty()).then(|| Gate { patterns: patterns.into(), syntax: self, prefix: RelPath::default() })
     }
 }
 
 impl Gate {
     /// `None` past [`MAX_PATTERNS`]. It is not kept, as a short gate can expand to megabytes.
     pub(crate) fn compile(&self) -> Option<Matcher> {
-        (self.syntax.compile)(&self.patterns)
+        Some(Matcher { prefix: self.prefix.clone(), ..(self.syntax.compile)(&self.patterns)? })
+    }
+
+    /// A gate in the same place with other patterns.
+    pub(crate) fn with(&self, patterns: Vec<String>) -> Option<Gate> {
+        Some(Gate { prefix: self.prefix.clone(), ..self.syntax.gate(patterns)? })
     }
 }
 
 impl Matcher {
+    pub(crate) fn like_git(patterns: Vec<Pattern>) -> Matcher {
+        Matcher { patterns, ignores_case: true, is_plain: false, prefix: RelPath::default() }
+    }
+
+    pub(crate) fn plain(patterns: Vec<Pattern>) -> Matcher {
+        Matcher { patterns, ignores_case: false, is_plain: true, prefix: RelPath::default() }
+    }
+
+    /// Whether a file that it lets in may have none of the names in its patterns.
+    pub(crate) fn is_open_ended(&self) -> bool {
+        !self.prefix.is_top() || (self.is_plain && self.patterns.iter().any(|pattern| pattern.negated))
+    }
+
     /// Whether reading this file opens the gate. A matching folder lets in all below it.
     pub(crate) fn matches(&self, file: &str) -> bool {
         file.match_indices('/').any(|(end, _)| self.names(&file[..end], PathKind::Folder))
@@ -60,15 +85,18 @@ impl Matcher {
             (kind == PathKind::Folder || !pattern.folders_only)
                 && fast_glob::glob_match(&pattern.glob, if pattern.anchored { &path } else { name })
         };
+        if self.is_plain {
+            return kind == PathKind::File && self.patterns.iter().any(|pattern| fits(&pattern) != pattern.negated);
+        }
         self.patterns.iter().rfind(fits).is_some_and(|pattern| !pattern.negated)
     }
 
     /// Whether a pattern can match below this folder.
     pub(crate) fn reaches_into(&self, folder: &str) -> bool {
         let folder = self.folded(folder);
-        self.patterns.iter().filter(|pattern| !pattern.negated).any(|pattern| {
+        self.patterns.iter().filter(|pattern| self.is_plain || !pattern.negated).any(|pattern| {
             let mut parts = pattern.glob.split('/');
-            let mut unbounded = !pattern.anchored;
+            let mut unbounded = !pattern.anchored || pattern.negated;
             folder.split('/').all(|name| {
                 let part = parts.next();
                 unbounded |= part == Some("**");
@@ -83,7 +111,8 @@ impl Matcher {
     }
 
     fn folded(&self, path: &str) -> String {
-        if self.ignores_case { path.to_lowercase() } else { path.to_owned() }
+        let path = if self.prefix.is_top() { path.to_owned() } else { format!("{}/{path}", self.prefix) };
+        if self.ignores_case { path.to_lowercase() } else { path }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Strict JSON, as the clients read it.
+//! JSON, as the clients read it.
 
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
@@ -19,8 +19,21 @@ const STRICT: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-pub(crate) fn parse(text: &str) -> Result<Node, SyntaxError> {
-    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &STRICT).map_err(|error| {
+/// What a reader allows beyond the standard.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Lenience {
+    None,
+    Comments,
+    CommentsAndCommas,
+}
+
+pub(crate) fn parse(text: &str, lenience: Lenience) -> Result<Node, SyntaxError> {
+    let options = ParseOptions {
+        allow_comments: lenience >= Lenience::Comments,
+        allow_trailing_commas: lenience == Lenience::CommentsAndCommas,
+        ..STRICT
+    };
+    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options).map_err(|error| {
         let span = Span::new(error.range().start, error.range().end);
         match error.kind() {
             jsonc_parser::errors::ParseErrorKind::NestingDepthExceeded => SyntaxError::too_deep(span),

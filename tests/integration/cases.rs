@@ -16,6 +16,8 @@ pub(crate) struct Case {
     tokenizer: Option<String>,
     cwd: Option<String>,
     #[serde(default)]
+    reads: Vec<String>,
+    #[serde(default)]
     files: BTreeMap<String, String>,
     #[serde(default)]
     symlinks: BTreeMap<String, String>,
@@ -41,6 +43,8 @@ struct Expect {
     in_start_text: Vec<String>,
     not_in_start_text: Vec<String>,
     times_in_start_text: BTreeMap<String, usize>,
+    after_reading: Vec<String>,
+    not_after_reading: Vec<String>,
     reported: Vec<String>,
     noted: Vec<String>,
     quiet: bool,
@@ -77,12 +81,12 @@ fn run_all(check: fn(&Case)) {
 impl Case {
     /// Each as `folder/name`.
     pub(crate) fn names() -> Vec<String> {
-        let files =
-            ["ai-rulez", "areas", "checks", "core", "observed", "outside", "reports"].into_iter().flat_map(|folder| {
-                let entries = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(folder));
-                entries.unwrap().map(move |it| format!("{folder}/{}", it.unwrap().file_name().display()))
-            });
-        files.filter_map(|file| file.strip_suffix(".toml").map(str::to_owned)).collect()
+        let list = |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().map(|it| it.unwrap().path());
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
+        let files = list(&root).flat_map(|folder| list(&folder));
+        files
+            .filter_map(|file| Some(file.strip_prefix(&root).ok()?.to_str()?.strip_suffix(".toml")?.to_owned()))
+            .collect()
     }
 
     pub(crate) fn named(name: &str) -> Case {
@@ -155,6 +159,11 @@ fn check_command_line(case: &Case) {
             .times_in_start_text
             .iter()
             .for_each(|(part, times)| assert_eq!(start.matches(part).count(), *times, "{part}"));
+    }
+    if !case.reads.is_empty() {
+        let added = repo.text(&format!("show {flags} --read={}", case.reads.join(" --read=")));
+        expect.after_reading.iter().for_each(|part| assert!(added.contains(part), "reading lacks {part:?}"));
+        expect.not_after_reading.iter().for_each(|part| assert!(!added.contains(part), "reading brings {part:?}"));
     }
     for Why { path, has, lacks } in &expect.why {
         let answer = repo.text(&format!("why {path} {flags}")).to_lowercase();

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::cases::Case;
 use crate::support::{Client, Repo, assert_holds, items, text};
 
-const REPORTS: [(&str, &str); 9] = [
+const REPORTS: [(&str, &str); 10] = [
     ("report", "--mcp-server-tokens 9"),
     ("inventory", "inventory --with-text"),
     ("areas", "areas"),
@@ -17,6 +17,7 @@ const REPORTS: [(&str, &str); 9] = [
     ("why", "why CLAUDE.md"),
     ("diff", "diff HEAD"),
     ("starts", "starts"),
+    ("clients", "clients"),
 ];
 
 fn validator(name: &str) -> jsonschema::Validator {

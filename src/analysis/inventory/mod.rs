@@ -220,7 +220,10 @@ impl Inventory {
     }
 
     /// What reading a file brings in, or for some clients starting in its folder.
-    pub(crate) fn after_reading<'a>(&'a self, path: &RelPath) -> Vec<&'a Artifact> {
+    pub(crate) fn after_reading<'a>(&'a self, path: &RelPath, files: &Files) -> Vec<&'a Artifact> {
+        if !self.loader().can_read(path, &self.session, &mut files.reader()) {
+            return Vec::new();
+        }
         let opens = |gate: &Gate, inside| gate.compile().is_some_and(|matcher| matcher.matches(inside));
         let waiting = self.artifacts().filter(|artifact| artifact.phase() == Phase::OnDemand);
         waiting

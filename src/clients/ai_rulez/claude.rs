@@ -2,10 +2,10 @@
 
 use super::header::Header;
 use super::{DEFAULT_WINDOW, Selection, anchored, imports, marketplace};
-use crate::clients::claude::settings;
-use crate::clients::claude::settings::{EXCLUDED, EXCLUDES, MANUAL_BY_SETTING, Settings};
 use crate::clients::shared::gates::{MANUAL, MANUAL_BY_KEY};
 use crate::clients::shared::servers;
+use crate::clients::shared::settings;
+use crate::clients::shared::settings::{EXCLUDED, EXCLUDES, MANUAL_BY_SETTING, Settings};
 use crate::files::{File, Reader};
 use crate::load::{Cut, Entry, Excerpt, Job, Kind, Loaded, Loader, Overview, Role, Session, Skip, SkipKind, When};
 use crate::syntax::Node;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::clients::claude::settings::MARKETPLACE;
+use crate::clients::shared::settings::MARKETPLACE;
 use crate::files::{Reader, Target};
 use crate::load::{Overview, Plugin, PluginMode, Session};
 use crate::syntax::Node;

@@ -2,6 +2,7 @@
 
 use super::dialect::DIALECT;
 use super::{Claude, facts, lose_name, nearness, with_header};
+use crate::clients::shared::listings::is_notes;
 use crate::files::{File, Place, Reader};
 use crate::load::{
     Artifact, Entry, Excerpt, Job, Kind, Loaded, Purpose, Role, Skip, SkipKind, Space, Stage, Use, When,
@@ -184,12 +185,6 @@ fn own_identity(file: &File) -> Result<(&str, &str), Box<Skip>> {
         return Skip::err(SkipKind::Dropped, place, "its name holds a colon or starts with a hyphen");
     }
     Ok((name, required("description")?.0))
-}
-
-/// `README.md` and the like: a name in capitals is a document about the agents.
-fn is_notes(file: &File) -> bool {
-    let stem = file.path.stem();
-    stem.eq_ignore_ascii_case("readme") || (stem.contains(char::is_uppercase) && !stem.contains(char::is_lowercase))
 }
 
 fn tools(keys: &Node) -> String {

@@ -1,7 +1,7 @@
 //! The skill listing's budget, and which descriptions it leaves out.
 
 use super::facts;
-use crate::clients::claude::settings::Settings;
+use crate::clients::shared::settings::Settings;
 use crate::load::{Fit, ListingSize, Room, Session};
 use crate::syntax::Node;
 

@@ -1,8 +1,9 @@
 //! A settings file as a unit: the texts that it sends, the names that it uses, and the output style that it chooses.
 
 use super::dialect::DIALECT;
-use super::{Claude, facts, settings, with_header};
+use super::{Claude, facts, with_header};
 use crate::clients::shared::SELECTED;
+use crate::clients::shared::settings;
 use crate::files::{Document, File, Place};
 use crate::load::{Artifact, Excerpt, Job, Kind, Loaded, Purpose, Role, Skip, SkipKind, Use, When};
 use crate::syntax::Node;

@@ -1,14 +1,10 @@
 //! The files that Claude Code looks at, in the order in which it sends them.
 
-use std::collections::BTreeSet;
-
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
-
-use super::plugins;
-use super::plugins::Installed;
-use crate::clients::claude::settings::{LOCAL, SHARED};
-use crate::clients::shared::{markdown_below, nested_scopes, scopes_in_checkout, start_scopes, strays};
+use crate::clients::shared::entries::{commands, markdown, sort_by_name};
+use crate::clients::shared::plugins;
+use crate::clients::shared::plugins::Installed;
+use crate::clients::shared::settings::{LOCAL, SHARED};
+use crate::clients::shared::{nested_scopes, scopes_in_checkout, start_scopes, strays};
 use crate::files::{Files, Reader, Target};
 use crate::load::{Entry, Part, Role, SKILL_FILE, Session};
 use crate::text::RelPath;
@@ -129,35 +125,4 @@ impl Lister<'_> {
         let found = found.filter(|path| path.ends_with(plugins::MANIFEST) && !is_listed(path));
         self.entries.extend(found.map(|path| Entry::new(path, Role::Stray, start, "")));
     }
-}
-
-/// The `.md` files at any depth, named by their path.
-pub(super) fn markdown(files: &Files, root: &RelPath, role: Role, scope: &RelPath) -> Vec<Entry> {
-    let found = files.expand(root, usize::MAX);
-    found.iter().filter_map(|path| Some(Entry::new(path.clone(), role, scope, markdown_below(path, root)?))).collect()
-}
-
-/// A folder with a skill file is one command, and hides the other files directly in it.
-pub(super) fn commands(files: &Files, root: &RelPath, scope: &RelPath) -> Vec<Entry> {
-    let is_skill = |entry: &Entry| entry.path.name().eq_ignore_ascii_case(SKILL_FILE);
-    let mut entries = markdown(files, root, Role::Command, scope);
-    let taken: BTreeSet<RelPath> =
-        entries.iter().filter(|entry| is_skill(entry)).map(|entry| entry.path.parent()).collect();
-    entries.retain(|entry| is_skill(entry) || !taken.contains(entry.path.split().0));
-    for entry in &mut entries {
-        let name =
-            if is_skill(entry) { entry.name.rsplit_once('/').map_or(root.name(), |it| it.0) } else { &entry.name };
-        entry.name = name.replace('/', ":").into();
-    }
-    entries
-}
-
-/// As `localeCompare` sorts: blind to case and accents at first, punctuation before digits before letters.
-pub(super) fn sort_by_name(entries: &mut [Entry]) {
-    const PUNCTUATION: &str = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
-    let weight = |char: char| PUNCTUATION.find(char).unwrap_or(PUNCTUATION.len() + char as usize);
-    entries.sort_by_cached_key(|entry| {
-        let letters = entry.name.nfd().filter(|char| !is_combining_mark(*char)).flat_map(char::to_lowercase);
-        (letters.map(weight).collect::<Vec<_>>(), entry.name.chars().map(char::is_uppercase).collect::<Vec<_>>())
-    });
 }

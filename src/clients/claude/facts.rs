@@ -1,9 +1,9 @@
 //! What a Claude Code release can change. `tests/probe` checks the cases that pin these.
 
-use crate::clients::claude::settings::EXCLUDES;
-use crate::clients::shared::settings::SettingKeys;
+use crate::clients::shared::setting_keys::SettingKeys;
+use crate::clients::shared::settings::EXCLUDES;
 use crate::syntax::Node;
-use crate::syntax::requirement::{Requirement, is_flag, is_one_of, is_strings};
+use crate::syntax::requirement::{Requirement, is_flag};
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
 
@@ -66,8 +66,6 @@ pub(super) const BUILT_IN_AGENTS: [(&str, bool); 3] = [("general-purpose", true)
 pub(super) const BUILT_IN_STYLES: [&str; 3] = ["default", "Explanatory", "Learning"];
 /// How much of an agent's `MEMORY.md` it gets.
 pub(super) const MEMORY_LINES: usize = 200;
-/// Of a hook's longer output the model gets 2 KB, and the path of a file with the rest.
-pub(super) const HOOK_CAP: usize = 10_000;
 
 /// A file with no extension is imported too.
 const IMPORTED_EXTENSIONS: &str = "md txt text rst adoc asciidoc org tex latex json yaml yml toml xml csv html htm css \
@@ -142,49 +140,6 @@ pub(super) const SETTING_KEYS: SettingKeys = SettingKeys {
     ],
     free: &["env", "enabledPlugins", "extraKnownMarketplaces", "skillOverrides", "pluginConfigs", "agents"],
 };
-
-/// What drops one server of a `.mcp.json`, beside a missing command or address.
-pub(super) const STDIO_SERVER: &[Requirement] = &[
-    ("command", |it| it.as_str().is_some_and(|command| !command.is_empty()), "one string, with the rest in args"),
-    ("args", is_strings, "a list of strings"),
-    ("env", Node::is_map, "an object"),
-    ("env.*", Node::is_string, "a string"),
-];
-pub(super) const REMOTE_SERVER: &[Requirement] = &[
-    ("url", |it| it.as_str().is_some_and(|url| !url.is_empty()), "an address"),
-    ("headers.*", Node::is_string, "a string"),
-];
-pub(super) const ANY_SERVER: &[Requirement] = &[
-    ("type", |it| is_one_of(it, &["stdio", "http", "streamable-http", "sse", "ws"]), "stdio, http, sse or ws"),
-    ("timeout", |it| it.as_number().is_some(), "a number"),
-    ("alwaysLoad", is_flag, "true or false"),
-];
-
-/// What keeps every plugin of a marketplace from loading.
-pub(super) const MARKETPLACE: &[Requirement] = &[
-    ("name", Node::is_string, "a string"),
-    ("owner", |it| it.get_str("name").is_some(), "an object with a name"),
-    ("plugins", |it| it.is_list_of(|_| true), "a list"),
-];
-
-/// What drops a plugin, in its manifest or in its marketplace entry.
-pub(super) const PLUGIN: &[Requirement] = &[
-    ("name", |it| it.as_str().is_some_and(|name| !name.is_empty() && !name.contains(' ')), "a name without spaces"),
-    ("version", Node::is_string, "a string"),
-    ("skills agents outputStyles", |it| it.one_or_many().iter().all(Node::is_string), "a path or a list of paths"),
-    ("commands", |it| it.is_map() || it.one_or_many().iter().all(Node::is_string), "a path or a list of paths"),
-    ("hooks mcpServers", |it| it.one_or_many().iter().all(|it| it.is_map() || it.is_string()), "a path or an object"),
-    ("dependencies", |it| it.is_list_of(|_| true), "a list"),
-];
-
-/// What drops it in the entry alone.
-pub(super) const PLUGIN_ENTRY: &[Requirement] = &[
-    ("author", Node::is_map, "an object with a name"),
-    ("description repository license category", Node::is_string, "a string"),
-    ("homepage", |it| it.as_str().is_some_and(|url| url.contains(':')), "a URL"),
-    ("keywords tags", is_strings, "a list of strings"),
-    ("strict", is_flag, "true or false"),
-];
 
 fn is_positive(node: &Node) -> bool {
     node.as_number().is_some_and(|number| number >= 1.0 && number.fract() == 0.0)

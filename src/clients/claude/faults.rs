@@ -2,11 +2,11 @@
 
 use super::dialect::DIALECT;
 use super::gate::{GATES, written_patterns};
-use super::plugins::MANIFEST;
-use super::settings::{EXCLUDES, Settings};
 use super::{CLIENT, UNLISTED, facts, servers};
 use crate::clients::shared::folders;
 use crate::clients::shared::gates::{self, PATHS};
+use crate::clients::shared::plugins::MANIFEST;
+use crate::clients::shared::settings::{EXCLUDES, Settings};
 use crate::files::{File, Reader};
 use crate::load::{Artifact, Entry, Fault, FaultKind, Repair, Role, SKILL_FILE, Session, Unit, When};
 use crate::syntax::{Field, Node};

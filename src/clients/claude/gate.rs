@@ -1,28 +1,22 @@
 //! A `paths:` gate as Claude Code reads it: `.gitignore` patterns with braces, blind to letter case.
 
+use crate::clients::shared::gates::split_patterns;
 use crate::syntax::Node;
-use crate::syntax::gate::{GateSyntax, Matcher, Pattern, expand_braces, split_outside_braces};
+use crate::syntax::gate::{GateSyntax, Matcher, Pattern, expand_braces};
 
 pub(crate) static GATES: GateSyntax = GateSyntax { name: "claude", compile };
 
 /// The patterns that a `paths` value holds, before braces expand. Empty if it gates nothing.
 pub(crate) fn written_patterns(value: &Node) -> Vec<String> {
-    let mut patterns = Vec::new();
-    collect(value, &mut patterns);
+    let mut patterns = split_patterns(value);
     if patterns.iter().all(|pattern| matches!(without_tail(pattern), "" | "**")) {
         patterns.clear();
     }
     patterns
 }
 
-fn collect(value: &Node, patterns: &mut Vec<String>) {
-    let parts = split_outside_braces(value.as_str().unwrap_or_default()).into_iter().map(str::trim);
-    patterns.extend(parts.filter(|part| !part.is_empty()).map(str::to_owned));
-    value.items().iter().for_each(|item| collect(item, patterns));
-}
-
 fn compile(written: &[String]) -> Option<Matcher> {
-    Some(Matcher { patterns: expand_braces(written)?.iter().map(|text| pattern(text)).collect(), ignores_case: true })
+    Some(Matcher::like_git(expand_braces(written)?.iter().map(|text| pattern(text)).collect()))
 }
 
 fn pattern(written: &str) -> Pattern {

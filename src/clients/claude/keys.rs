@@ -1,10 +1,8 @@
 //! The frontmatter keys that Claude Code documents.
 
-use crate::clients::shared::keys::{DESCRIPTION, NAME};
+use crate::clients::shared::keys::{AGENT, DESCRIPTION, FLAG, NAME};
 use crate::load::{Key, Role};
 
-const FLAG: &[&str] = &["true", "false"];
-const AGENT: &[Role] = &[Role::Agent];
 const PROMPT: &[Role] = &[Role::Skill, Role::Command];
 const LISTED: &[Role] = &[Role::Skill, Role::Command, Role::Agent];
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::agent::Main;
 use super::gate::GATES;
-use super::settings::{EXCLUDES, Settings};
+use crate::clients::shared::settings::{EXCLUDES, Settings};
 use crate::files::{File, Files, Place};
 use crate::syntax::gate::Matcher;
 use crate::text::RelPath;

@@ -19,7 +19,8 @@ use crate::text::{RelPath, Span};
 
 const NAMES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 
-pub(super) const IMPORTS: Imports = Imports { path: import_path, takes: facts::is_imported, text: sent_text };
+pub(super) const IMPORTS: Imports =
+    Imports { path: import_path, takes: facts::is_imported, text: sent_text, within: |_| true, rewrites: false };
 
 pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     let entry = job.entry;

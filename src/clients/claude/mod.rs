@@ -8,20 +8,17 @@ mod entries;
 mod facts;
 mod faults;
 pub(super) mod gate;
-mod hooks;
 mod keys;
 mod limits;
-mod marketplace;
 mod memory;
-mod plugins;
 mod servers;
-pub(super) mod settings;
 mod skill;
 
 use self::dialect::DIALECT;
 use self::limits::{Bar, Limits};
-use self::settings::Settings;
-use super::shared::{outside_checkout, scopes_in_checkout, start_scopes, strays};
+use super::shared::plugins::{self, marketplace};
+use super::shared::settings::Settings;
+use super::shared::{hooks, outside_checkout, scopes_in_checkout, settings, start_scopes, strays};
 use crate::files::{File, Place, Reader};
 use crate::load::{
     Artifact, Client, Entry, Fault, Fit, Home, Job, ListingSize, Loaded, Loader, Overview, Plugin, Role, Route,
@@ -34,7 +31,7 @@ use crate::tokens::Tokenizer;
 pub(crate) static CLIENT: Client = Client {
     id: "claude",
     title: "Claude Code",
-    version: facts::VERSION,
+    version: Some(facts::VERSION),
     markers: &[],
     folders: &[".claude"],
     checkouts: &[".claude/worktrees"],
@@ -65,8 +62,10 @@ pub(crate) static CLIENT: Client = Client {
     ],
     instructions: "CLAUDE.md",
     nested: When::Reading,
+    nests: &[Role::Instructions, Role::Rule, Role::Skill],
     keys: keys::KEYS,
-    dialect: &DIALECT,
+    dialect: |_| &DIALECT,
+    has_stand_in: false,
     tokenizer: Tokenizer::Claude,
     gates: Some(&gate::GATES),
     imports: Some(memory::IMPORTS),
@@ -95,7 +94,7 @@ impl Claude {
             vec![session.start.join(settings::SHARED), top.join(settings::LOCAL), session.start.join(settings::LOCAL)];
         settings_paths.dedup();
         let settings = Settings::read(&settings_paths, facts::SETTINGS, reader);
-        let mut overview = settings.overview();
+        let mut overview = Overview { asks_for_imports: true, ..settings.overview() };
         let plugins = marketplace::plugins(&settings, session, &mut overview, reader);
         let loaded = || plugins.iter().filter(|it| it.plugin.dormant.is_none());
         let wanted = settings.text("agent").map(|(name, place)| (name.to_owned(), place));

@@ -1,12 +1,11 @@
 //! The MCP servers of a `.mcp.json` or a manifest: which start, and why the others do not.
 
-use super::facts;
-use super::plugins::MANIFEST;
-use super::settings::Settings;
+use crate::clients::shared::plugins::MANIFEST;
 use crate::clients::shared::servers;
+use crate::clients::shared::settings::Settings;
 use crate::files::{Document, File, Place, Reader};
 use crate::load::{Entry, Fault, FaultKind, Job, Kind, Loaded, Repair, Skip, SkipKind};
-use crate::syntax::{Field, Node, SyntaxError, requirement};
+use crate::syntax::{Field, Node, SyntaxError};
 use crate::text::escape::{double_quoted, quoted};
 use crate::text::slip::is_slip;
 use crate::text::{RelPath, Span};
@@ -28,7 +27,7 @@ pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
     let mut verdict = Skip::err(SkipKind::ByDesign, file.first_line(), format!("it has no server under {WRAPPER}"));
     for server in listed(job.entry, &root) {
         let name = full_name(job.entry, server);
-        if let Err(error) = check(server) {
+        if let Err(error) = servers::check_entry(server) {
             let why = format!("its server {} is dropped: {}", server.key, error.message);
             verdict = Skip::err(SkipKind::ByDesign, file.at(error.span), why);
         } else if let Some((setting, place)) = bar(settings, &name, &server.node) {
@@ -53,7 +52,7 @@ pub(super) fn faults(settings: &Settings, entry: &Entry, file: &File, reader: &m
         if bar(settings, &full_name(entry, server), &server.node).is_some() {
             continue;
         }
-        if let Err(error) = check(server) {
+        if let Err(error) = servers::check_entry(server) {
             let subject = format!("Claude Code drops the server {}", quoted(&server.key));
             let fault =
                 Fault::new(FaultKind::EntryDropped, file.at(error.span), subject, format!(": {}", error.message));
@@ -65,24 +64,6 @@ pub(super) fn faults(settings: &Settings, entry: &Entry, file: &File, reader: &m
         }
     }
     faults
-}
-
-/// Why a server's entry is dropped.
-pub(super) fn check(server: &Field) -> Result<(), SyntaxError> {
-    let node = &server.node;
-    let lacks = |what: &str| Err(SyntaxError::new(what, server.key_span));
-    if !node.is_map() {
-        return lacks("it is not an object");
-    }
-    requirement::check(node, facts::ANY_SERVER)?;
-    match node.get_str("type") {
-        None if node.get("command").is_none() && node.get("url").is_some() => lacks("a server with a url needs a type"),
-        None if node.get("command").is_none() => lacks("it has no command, nor a type and a url"),
-        Some("stdio") if node.get("command").is_none() => lacks("it has no command"),
-        None | Some("stdio") => requirement::check(node, facts::STDIO_SERVER),
-        Some(_) if node.get("url").is_none() => lacks("it has no url"),
-        Some(_) => requirement::check(node, facts::REMOTE_SERVER),
-    }
 }
 
 fn parse(file: &File) -> Result<Node, SyntaxError> {

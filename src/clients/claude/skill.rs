@@ -3,9 +3,9 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::dialect::DIALECT;
-use super::settings::MANUAL_BY_SETTING;
 use super::{Claude, facts, lose_name, memory, nearness, with_header};
 use crate::clients::shared::gates::{MANUAL, MANUAL_BY_KEY};
+use crate::clients::shared::settings::MANUAL_BY_SETTING;
 use crate::files::File;
 use crate::load::{
     Artifact, Cut, Entry, Excerpt, Job, Kind, ListingSize, Loaded, Phase, Role, Room, Skip, SkipKind, Space, Stage,

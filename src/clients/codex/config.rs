@@ -1,7 +1,7 @@
 //! `.codex/config.toml`: the settings that it holds, the start text that it adds, and what in it stops the client.
 
 use super::{facts, role};
-use crate::clients::shared::settings::relocation;
+use crate::clients::shared::setting_keys::relocation;
 use crate::clients::shared::{SELECTED, servers};
 use crate::files::{Document, File, Place, Reader};
 use crate::load::{Artifact, Excerpt, Job, Kind, Loaded, Repair, Skip, SkipKind, When};

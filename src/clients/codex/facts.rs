@@ -1,6 +1,6 @@
 //! What a Codex release can change. `tests/probe` checks the cases that pin these.
 
-use crate::clients::shared::settings::SettingKeys;
+use crate::clients::shared::setting_keys::SettingKeys;
 use crate::syntax::Node;
 use crate::syntax::requirement::{Requirement, is_flag, is_one_of, is_strings};
 

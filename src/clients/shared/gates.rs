@@ -3,6 +3,7 @@
 use crate::files::File;
 use crate::load::{Artifact, Client, Entry, Fault, FaultKind, Repair, Role, When};
 use crate::syntax::frontmatter::{Dialect, key_lines};
+use crate::syntax::gate::split_outside_braces;
 use crate::syntax::requirement::is_one_of;
 use crate::syntax::{Field, Node};
 use crate::text::escape::quoted;
@@ -52,7 +53,7 @@ pub(crate) fn foreign_wait(client: &Client, entry: &Entry, artifact: &Artifact) 
         "trigger" => is_one_of(&field.node, &["manual", "model_decision", "glob"]),
         _ => false,
     };
-    let keys = artifact.file().doc.keys(client.dialect);
+    let keys = client.keys_of(artifact.file());
     // Patterns that match all say that it is meant to load always.
     let has_patterns = scope_fields(keys, PATHS)
         .any(|it| it.node.one_or_many().iter().any(|it| it.as_str().is_some_and(|it| !it.is_empty())));
@@ -65,7 +66,7 @@ pub(crate) fn foreign_wait(client: &Client, entry: &Entry, artifact: &Artifact) 
 /// The keys that were meant to hide a skill or command from the model, or from the menu.
 pub(crate) fn ignored_flags(client: &Client, entry: &Entry, artifact: &Artifact) -> Vec<Fault> {
     let (file, noun) = (artifact.file(), entry.role.noun());
-    let keys = file.doc.keys(client.dialect);
+    let keys = client.keys_of(file);
     let mut faults = Vec::new();
     for (key, meant) in [(MANUAL, true), (IN_MENU, false)] {
         if !client.reads_key(key, entry.role) || keys.get(key).is_some() || (meant && artifact.when == When::Invoked) {
@@ -101,4 +102,28 @@ pub(crate) fn ignored_flags(client: &Client, entry: &Entry, artifact: &Artifact)
 pub(crate) fn ignored(client: &Client, artifact: &Artifact, field: &Field, rest: String) -> Fault {
     let subject = format!("{} ignores {}", client.title, quoted(&field.key));
     Fault::new(FaultKind::KeyIgnored, artifact.file().at(field.key_span), subject, rest)
+}
+
+/// The patterns of a string with commas, or of a list of such.
+pub(crate) fn split_patterns(value: &Node) -> Vec<String> {
+    let parts = split_outside_braces(value.as_str().unwrap_or_default()).into_iter().map(str::trim);
+    let own = parts.filter(|part| !part.is_empty()).map(str::to_owned);
+    own.chain(value.items().iter().flat_map(split_patterns)).collect()
+}
+
+/// The gates of other clients in a skill that this one lists all the same. `remedy` says what would hide it.
+pub(crate) fn foreign_gates(client: &Client, skill: &Artifact, remedy: &str) -> Vec<Fault> {
+    let keys = client.keys_of(skill.file());
+    // In another client's folder the keys are meant for that one, and a `paths` gate has no counterpart here.
+    let is_borrowed = client.homes.iter().any(|home| home.is_borrowed && home.holds(skill.path()));
+    let manual =
+        keys.entry(MANUAL).filter(|it| it.node.as_loose_bool() == Some(true) && !client.reads_key(MANUAL, Role::Skill));
+    let paths = keys
+        .entry(PATHS)
+        .filter(|it| !is_borrowed && skill.file().real == *skill.path() && !split_patterns(&it.node).is_empty());
+    let manual =
+        manual.map(|field| ignored(client, skill, field, format!(", so the model can run this skill; {remedy}")));
+    let paths = paths.map(|field| ignored(client, skill, field, format!(", so this skill {}", skill.ungated_cost())));
+    let faults = manual.into_iter().chain(paths).filter(|_| skill.is_at_start());
+    faults.map(|fault| Fault { is_doubtful: is_borrowed, ..fault.flooding() }).collect()
 }

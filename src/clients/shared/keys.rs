@@ -2,10 +2,13 @@
 
 use crate::load::{Key, Role};
 
-const SKILL: &[Role] = &[Role::Skill];
+pub(crate) const SKILL: &[Role] = &[Role::Skill];
+pub(crate) const AGENT: &[Role] = &[Role::Agent];
+pub(crate) const RULE: &[Role] = &[Role::Rule];
+pub(crate) const FLAG: &[&str] = &["true", "false"];
 
 pub(crate) const NAME: Key =
-    Key::new("name", SKILL, "The name of an agent or a Codex skill. Claude Code names a skill after its folder.");
+    Key::new("name", SKILL, "The name of an agent or skill. Claude Code and Cursor name a skill after its folder.");
 pub(crate) const DESCRIPTION: Key = Key::new(
     "description",
     SKILL,

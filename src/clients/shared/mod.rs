@@ -1,10 +1,16 @@
 //! Formats and searches that several clients have in common.
 
+pub(crate) mod entries;
 pub(crate) mod gates;
+pub(crate) mod hooks;
 pub(crate) mod keys;
+pub(crate) mod listings;
+pub(crate) mod plugins;
 pub(crate) mod servers;
+pub(crate) mod setting_keys;
 pub(crate) mod settings;
 pub(crate) mod strays;
+pub(crate) mod texts;
 
 use std::sync::Arc;
 
@@ -33,8 +39,11 @@ pub(crate) fn nested_scopes<'a>(
 ) -> impl Iterator<Item = &'a RelPath> {
     let below = if session.part == Part::All { files.walk_below(&session.start) } else { &[] };
     let holding = below.iter().filter(|(_, folder)| names.iter().any(|name| folder.holds(name)));
+    let visited =
+        session.visits.iter().filter(|path| path.is_within(&session.start) && files.walk_below(path).is_empty());
     holding
         .map(|(path, _)| path)
+        .chain(visited)
         .filter(|path| **path != session.start && !session.client.folders.contains(&path.name()))
 }
 

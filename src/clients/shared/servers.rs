@@ -2,6 +2,7 @@
 
 use crate::files::File;
 use crate::load::{Artifact, Excerpt, Job, Kind};
+use crate::syntax::requirement::{self, Requirement, is_flag, is_one_of, is_strings};
 use crate::syntax::{Field, Node, SyntaxError, unquoted};
 
 /// The root of a `.mcp.json`, unless it is void.
@@ -27,4 +28,39 @@ pub(crate) fn of_codex(root: &Node) -> Vec<&Field> {
 pub(crate) fn named(job: &Job<'_>, kind: Kind, file: &File, key: &Field, name: &str) -> Artifact {
     let at = unquoted(key.key_span, file.text());
     Artifact { at, ..job.artifact(kind, name, Excerpt::composed(file, name, at)) }
+}
+
+/// What drops one server of a `.mcp.json`, beside a missing command or address.
+const STDIO_SERVER: &[Requirement] = &[
+    ("command", |it| it.as_str().is_some_and(|command| !command.is_empty()), "one string, with the rest in args"),
+    ("args", is_strings, "a list of strings"),
+    ("env", Node::is_map, "an object"),
+    ("env.*", Node::is_string, "a string"),
+];
+const REMOTE_SERVER: &[Requirement] = &[
+    ("url", |it| it.as_str().is_some_and(|url| !url.is_empty()), "an address"),
+    ("headers.*", Node::is_string, "a string"),
+];
+const ANY_SERVER: &[Requirement] = &[
+    ("type", |it| is_one_of(it, &["stdio", "http", "streamable-http", "sse", "ws"]), "stdio, http, sse or ws"),
+    ("timeout", |it| it.as_number().is_some(), "a number"),
+    ("alwaysLoad", is_flag, "true or false"),
+];
+
+/// Why Claude Code drops a server's entry.
+pub(crate) fn check_entry(server: &Field) -> Result<(), SyntaxError> {
+    let node = &server.node;
+    let lacks = |what: &str| Err(SyntaxError::new(what, server.key_span));
+    if !node.is_map() {
+        return lacks("it is not an object");
+    }
+    requirement::check(node, ANY_SERVER)?;
+    match node.get_str("type") {
+        None if node.get("command").is_none() && node.get("url").is_some() => lacks("a server with a url needs a type"),
+        None if node.get("command").is_none() => lacks("it has no command, nor a type and a url"),
+        Some("stdio") if node.get("command").is_none() => lacks("it has no command"),
+        None | Some("stdio") => requirement::check(node, STDIO_SERVER),
+        Some(_) if node.get("url").is_none() => lacks("it has no url"),
+        Some(_) => requirement::check(node, REMOTE_SERVER),
+    }
 }

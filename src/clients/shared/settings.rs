@@ -1,128 +1,136 @@
-//! Keys in a settings file that are one slip away from one that works, or that only look as if they did.
+//! Settings files in Claude Code's format, merged. Their readers differ in which files apply and what voids one.
 
-use crate::files::{File, Place};
-use crate::load::{Fault, FaultKind, Repair};
-use crate::syntax::{Field, Node};
-use crate::text::escape::quoted;
-use crate::text::slip::is_slip;
-use crate::text::{Span, line_around, line_ending};
+use crate::files::{File, Files, Place, Reader};
+use crate::load::Overview;
+use crate::syntax::requirement::{self, Requirement};
+use crate::syntax::{Field, Node, SyntaxError};
+use crate::text::RelPath;
 
-/// What a client says of its settings. A key that is in no list is no fault.
-pub(crate) struct SettingKeys {
-    pub(crate) title: &'static str,
-    /// The keys that decide what loads, with dots.
-    pub(crate) known: &'static [&'static str],
-    /// Keys that do nothing, and what works in their place.
-    pub(crate) idle: &'static [(&'static str, &'static str)],
-    /// The maps in which any key may rightly stand.
-    pub(crate) free: &'static [&'static str],
-}
+pub(crate) const SHARED: &str = ".claude/settings.json";
+pub(crate) const LOCAL: &str = ".claude/settings.local.json";
+pub(crate) const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
+pub(crate) const EXCLUDES: &str = "claudeMdExcludes";
 
-impl SettingKeys {
-    pub(crate) fn faults(&self, file: &File, root: &Node) -> Vec<Fault> {
-        let mut faults = Vec::new();
-        self.search(file, root, root, "", &mut faults);
-        faults
+pub(crate) const MANUAL_BY_SETTING: &str = "skillOverrides leaves it to the user";
+pub(crate) const EXCLUDED: &str = "claudeMdExcludes covers it";
+
+/// The valid files, weakest first.
+pub(crate) struct Settings(Vec<(File, Node)>);
+
+impl Settings {
+    pub(crate) fn read(paths: &[RelPath], requirements: &[Requirement], reader: &mut Reader<'_>) -> Settings {
+        let files = paths.iter().filter_map(|path| reader.open(path));
+        Settings(files.filter_map(|file| parse(&file, requirements).ok().map(|root| (file, root))).collect())
     }
 
-    fn search(&self, file: &File, root: &Node, node: &Node, above: &str, faults: &mut Vec<Fault>) {
-        for field in node.entries() {
-            let path = format!("{above}{}", field.key);
-            let key = file.at(field.key_span);
-            let ignored = |rest: String| {
-                Fault::new(
-                    FaultKind::SettingIgnored,
-                    key.clone(),
-                    format!("{} ignores {}", self.title, quoted(&path)),
-                    rest,
-                )
-            };
-            if let Some((_, advice)) = self.idle.iter().find(|(idle, _)| *idle == path) {
-                faults.extend((!is_empty(&field.node)).then(|| ignored(format!(" in this file: {advice}"))));
-            } else if let Some(right) = self.meant(root, node, above, field) {
-                let repair = match right.strip_prefix(above).filter(|name| !name.contains('.')) {
-                    Some(name) => Some(Repair::rename(&key, name)),
-                    None => relocation(file, root, node, field, right),
-                };
-                let place = if right.contains('.') || above.is_empty() { "" } else { " at the top level" };
-                faults.push(ignored(format!(", so it has no effect: it reads {right}{place}")).with(repair));
-            } else if !self.free.iter().any(|free| fast_glob::glob_match(free, &path)) {
-                self.search(file, root, &field.node, &format!("{path}."), faults);
-            }
+    pub(crate) fn get(&self, key: &str) -> Option<&Node> {
+        self.0.iter().rev().find_map(|(_, root)| root.get(key))
+    }
+
+    /// In lower case; empty for the client's default. `of_agent` is that of the agent that is the session.
+    pub(crate) fn model(&self, of_agent: Option<&str>) -> String {
+        let chosen = self.variable("ANTHROPIC_MODEL").or_else(|| self.get("model")?.scalar_text());
+        let model = of_agent.map(str::to_owned).or(chosen).unwrap_or_default().to_lowercase();
+        let (alias, window) = model.split_at(model.find('[').unwrap_or(model.len()));
+        match self.variable(&format!("ANTHROPIC_DEFAULT_{}_MODEL", alias.to_uppercase())) {
+            Some(meant) => meant.to_lowercase() + window,
+            None => model,
         }
     }
 
-    /// The key that a field was meant to be, unless the file has that one too.
-    fn meant(&self, root: &Node, parent: &Node, above: &str, field: &Field) -> Option<&'static str> {
-        let path = format!("{above}{}", field.key);
-        let leads_to =
-            |known: &&str| known.strip_prefix(&path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-        if !field.key.contains('.') && self.known.iter().any(leads_to) {
-            return None;
-        }
-        let is_meant = |known: &&str| {
-            let last = known.rsplit('.').next().unwrap_or(known);
-            // A plain word such as `model` is at home in many tables.
-            let is_telling =
-                last.len() > 12 || (above.is_empty() && parent.get(last).is_some_and(|it| !it.items().is_empty()));
-            path == *known || is_slip(&path, known) || (last == &*field.key && is_telling)
+    /// A value under `env`.
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
+        self.in_map("env", name)?.0.scalar_text()
+    }
+
+    /// Where a variable under `env` is switched on.
+    pub(crate) fn switch(&self, name: &str) -> Option<Place> {
+        self.in_map("env", name).filter(|(node, _)| node.as_loose_bool() == Some(true)).map(|(_, place)| place)
+    }
+
+    pub(crate) fn files(&self) -> impl DoubleEndedIterator<Item = (&File, &Node)> {
+        self.0.iter().map(|(file, root)| (file, root))
+    }
+
+    /// A top-level string from the strongest file that has it.
+    pub(crate) fn text(&self, key: &str) -> Option<(&str, Place)> {
+        self.files().rev().find_map(|(file, root)| Some((root.get_str(key)?, file.at(root.get(key)?.span))))
+    }
+
+    /// One key of a map, from the strongest file that has it.
+    pub(crate) fn in_map(&self, map: &str, key: &str) -> Option<(&Node, Place)> {
+        self.0.iter().rev().find_map(|(file, root)| root.get(map)?.entry(key).map(|it| (&it.node, file.at(it.span()))))
+    }
+
+    /// The entries of a map in all files.
+    pub(crate) fn entries(&self, map: &str) -> impl Iterator<Item = (&File, &Field)> {
+        self.0.iter().flat_map(move |(file, root)| root.entries_of(map).iter().map(move |entry| (file, entry)))
+    }
+
+    /// The strings of a list in all files.
+    pub(crate) fn strings(&self, list: &str) -> impl Iterator<Item = (&str, Place)> {
+        self.0.iter().flat_map(move |(file, root)| {
+            root.items_of(list).iter().filter_map(move |item| Some((item.as_str()?, file.at(item.span))))
+        })
+    }
+
+    /// The `enabledPlugins` keys that end up on, each where it is first turned on.
+    pub(crate) fn enabled_plugins(&self) -> Vec<(&File, &Field)> {
+        let is_on = |node: &Node| node.as_bool().unwrap_or(!node.is_null());
+        let mut seen = std::collections::BTreeSet::new();
+        let turned_on =
+            self.entries("enabledPlugins").filter(|(_, entry)| is_on(&entry.node) && seen.insert(&entry.key));
+        turned_on
+            .filter(|(_, it)| self.in_map("enabledPlugins", &it.key).is_some_and(|(last, _)| is_on(last)))
+            .collect()
+    }
+
+    /// The `skillOverrides` value for a name.
+    pub(crate) fn skill_override(&self, name: &str) -> Option<(&str, Place)> {
+        self.in_map("skillOverrides", name).and_then(|(node, place)| Some((node.as_str()?, place)))
+    }
+
+    /// The rules of `permissions.deny` in all files.
+    pub(crate) fn denials(&self) -> impl Iterator<Item = (&str, Place)> {
+        self.files().flat_map(|(file, root)| {
+            let rules = root.get("permissions").map_or(&[][..], |it| it.items_of("deny"));
+            rules.iter().filter_map(|rule| Some((rule.as_str()?, file.at(rule.span))))
+        })
+    }
+
+    /// The `claudeMdExcludes` pattern that covers a file. `literal` lists the characters without a meaning in it.
+    pub(crate) fn exclusion(&self, files: &Files, path: &RelPath, literal: &str) -> Option<Place> {
+        let mut patterns = self.strings(EXCLUDES).peekable();
+        patterns.peek()?;
+        let absolute = files.absolute(path);
+        let escaped = |pattern: &str| -> String {
+            pattern.chars().flat_map(|char| literal.contains(char).then_some('\\').into_iter().chain([char])).collect()
         };
-        self.known.iter().copied().filter(is_meant).find(|known| known.split('.').try_fold(root, Node::get).is_none())
+        let covers = |glob: String| fast_glob::validate(&glob).is_ok() && fast_glob::glob_match(&glob, &absolute);
+        patterns.find(|(pattern, _)| covers(escaped(pattern))).map(|(_, place)| place)
+    }
+
+    pub(crate) fn overview(&self) -> Overview {
+        let overrides = self.entries("skillOverrides");
+        let mut enabled_keys: Vec<String> = self.enabled_plugins().iter().map(|(_, it)| it.key.to_string()).collect();
+        enabled_keys.sort();
+        Overview {
+            skill_overrides: overrides
+                .filter_map(|(_, it)| Some((it.key.to_string(), it.node.as_str()?.into())))
+                .collect(),
+            excludes: self.strings(EXCLUDES).map(|(pattern, _)| pattern.to_owned()).collect(),
+            enabled_keys,
+            ..Overview::default()
+        }
     }
 }
 
-fn is_empty(node: &Node) -> bool {
-    node.is_null() || node.is_map_of(|_| false) || node.is_list_of(|_| false)
-}
-
-/// Moves a field to the dotted key `right`.
-pub(crate) fn relocation(file: &File, root: &Node, parent: &Node, field: &Field, right: &str) -> Option<Repair> {
-    let is_toml = file.path.extension() == Some("toml");
-    let edits = if is_toml { to_toml_top(file, field, right)? } else { within_json(file, root, parent, field, right)? };
-    let title = if right.contains('.') { format!("Move it to `{right}`") } else { "Move it to the top level".into() };
-    Some(Repair::Rewrite { title, edits })
-}
-
-fn to_toml_top(file: &File, field: &Field, right: &str) -> Option<Vec<(Place, String)>> {
-    let text = file.text();
-    let lines = Span::new(line_around(text, field.key_span.start).start, line_around(text, field.node.span.end).end);
-    if right.contains('.') || field.node.is_map() || lines.trimmed(text).start != field.key_span.start {
-        return None;
+pub(crate) fn parse(file: &File, requirements: &[Requirement]) -> Result<Node, SyntaxError> {
+    let root =
+        if file.doc.fault.is_none() && file.text().trim().is_empty() { Node::empty_map() } else { file.doc.json()? };
+    if !root.is_map() {
+        return Err(SyntaxError::new("it is not a JSON object", root.span));
     }
-    let end = text[lines.end..].find('\n').map_or(text.len(), |at| lines.end + at + 1);
-    // The comments that open a file stay first.
-    let top: usize = text.split_inclusive('\n').take_while(|line| line.starts_with('#')).map(str::len).sum();
-    let moved = format!("{}{}", lines.trimmed(text).of(text), line_ending(text));
-    (top < lines.start)
-        .then(|| vec![(file.at(Span::at(top)), moved), (file.at(Span::new(lines.start, end)), String::new())])
-}
-
-fn within_json(file: &File, root: &Node, parent: &Node, field: &Field, right: &str) -> Option<Vec<(Place, String)>> {
-    let text = file.text();
-    let mut names: Vec<&str> = right.split('.').collect();
-    let mut target = root;
-    while let Some(inner) = target.get(names[0]).filter(|_| names.len() > 1) {
-        (target, _) = (inner, names.remove(0));
-    }
-    let value = field.node.span.of(text);
-    let opened: String = names.iter().map(|name| format!("\"{name}\": ")).collect::<Vec<_>>().join("{ ");
-    let written = format!("{opened}{value}{}", " }".repeat(names.len() - 1));
-    if !target.is_map() {
-        return None;
-    }
-    if std::ptr::eq(target, parent) {
-        return Some(vec![(file.at(field.span()), written)]);
-    }
-    let index = parent.entries().iter().position(|other| std::ptr::eq(other, field))?;
-    let removed = match (parent.entries()[..index].last(), parent.entries().get(index + 1)) {
-        (_, Some(next)) => Span::new(field.key_span.start, next.key_span.start),
-        (Some(before), _) => Span::new(before.span().end, field.span().end),
-        _ => Span::new(parent.span.start + 1, parent.span.end - 1),
-    };
-    let at = target.span.start + 1;
-    let added = match target.entries().first() {
-        Some(_) => format!("{}{written},", &text[at..text.len() - text[at..].trim_start().len()]),
-        None => written,
-    };
-    Some(vec![(file.at(removed), String::new()), (file.at(Span::at(at)), added)])
+    requirement::check(&root, requirements)?;
+    Ok(root)
 }

@@ -33,7 +33,10 @@ pub(crate) fn add(entries: &mut Vec<Entry>, session: &Session, files: &Files) {
     let homes = session.client.homes;
     // Elsewhere, `agents.md` is a page about agents. A name in capitals is not.
     let shouted = homes.iter().flat_map(|home| home.slips).filter(|name| name.starts_with(char::is_uppercase));
-    let marks: Vec<&str> = session.client.folders.iter().chain(shouted).copied().collect();
+    let own = homes.iter().filter(|home| !home.is_borrowed && session.client.nests.contains(&home.role));
+    let folders = own.filter_map(|home| Some(home.path.split_once('/')?.0));
+    let mut marks: Vec<&str> = folders.chain(shouted.copied()).collect();
+    marks.dedup();
     let starts = start_scopes(session);
     let taken: FxHashSet<&str> = entries.iter().map(|entry| entry.path.as_str()).collect();
     let mut strays = Vec::new();
@@ -46,7 +49,10 @@ pub(crate) fn add(entries: &mut Vec<Entry>, session: &Session, files: &Files) {
 
 /// The strays around the homes of one folder. `taken` are the paths that have an entry.
 pub(crate) fn find(homes: &[Home], base: &RelPath, taken: &FxHashSet<&str>, files: &Files) -> Vec<RelPath> {
-    let paths = homes.iter().flat_map(|home| [&home.path].into_iter().chain(home.slips).chain(home.lookalikes));
+    let paths = homes
+        .iter()
+        .filter(|home| !home.is_borrowed)
+        .flat_map(|home| [&home.path].into_iter().chain(home.slips).chain(home.lookalikes));
     let firsts: Vec<&str> = paths.filter_map(|path| path.split('/').next()).collect();
     let Some(real) = files.reader().resolve(base).real() else { return Vec::new() };
     let mut found = Vec::new();
@@ -80,14 +86,14 @@ pub(crate) fn load(homes: &[Home], base: &RelPath, job: &mut Job<'_>) -> Loaded 
     let Some(miss) = miss.filter(|miss| is_meant(&file, miss, job.session)) else {
         return Skip::err(SkipKind::ByDesign, file.first_line(), "it is not a file that is loaded from there");
     };
-    let label = file.doc.keys(job.session.dialect()).get_str("name").filter(|name| is_kebab(name));
+    let label = file.doc.keys(job.session.dialect(&file)).get_str("name").filter(|name| is_kebab(name));
     let to = base.join(&miss.to.replace("/SKILL/", &format!("/{}/", label.unwrap_or("skill"))));
     Skip::err(SkipKind::Misplaced { to, is_doubtful: miss.is_doubtful }, file.first_line(), miss.why)
 }
 
 /// Whether it stands where a folder belongs, so that it may be a link that dangles or was checked out as text.
 fn may_be_link(homes: &[Home], inside: &str) -> bool {
-    homes.iter().any(|home| match (home.shape, below(inside, home.path)) {
+    homes.iter().filter(|home| !home.is_borrowed).any(|home| match (home.shape, below(inside, home.path)) {
         (Shape::Skills(_), Some(rest)) => !rest.contains('/'),
         (Shape::Files { .. }, Some(rest)) => RelPath::new(rest).extension().is_none(),
         (Shape::File, _) => false,
@@ -98,9 +104,10 @@ fn may_be_link(homes: &[Home], inside: &str) -> bool {
 fn near_miss(homes: &[Home], inside: &str) -> Option<Miss> {
     let at_home = homes.iter().filter(|it| it.shape != Shape::File).find_map(|it| Some((it, below(inside, it.path)?)));
     match at_home {
+        Some((home, _)) if home.is_borrowed => None,
         Some((home, rest)) => misnamed(home, &RelPath::new(rest)),
         None if homes.iter().any(|home| home.path == inside) => None,
-        None => homes.iter().find_map(|home| elsewhere(home, inside)),
+        None => homes.iter().filter(|home| !home.is_borrowed).find_map(|home| elsewhere(home, inside)),
     }
 }
 
@@ -185,7 +192,7 @@ fn is_alone(path: &RelPath, miss: &Miss, files: &Files) -> bool {
 /// Whether its text is that of an artifact.
 fn is_meant(file: &File, miss: &Miss, session: &Session) -> bool {
     let text = file.text();
-    let block = file.doc.frontmatter(session.dialect()).map(|it| it.block).unwrap_or_default();
+    let block = file.doc.frontmatter(session.dialect(file)).map(|it| it.block).unwrap_or_default();
     let is_described = key_lines(text, block).any(|line| line.key.of(text) == "description");
     match miss.role {
         Role::Skill => is_described || !miss.needs_description,

@@ -49,10 +49,22 @@ pub(super) fn file(analysis: &Analysis, file: &File, offset: usize) -> Page {
         if verdict.outcome < Outcome::ByReference {
             line = line.plain(format!(" ({})", words::about(verdict.tokens)));
         }
-        items.push(Item { below: verdict.notes.iter().map(Line::from).collect(), ..labelled(other.title, line) });
+        items.push(Item { below: verdict.notes.iter().map(Line::from).collect(), ..labelled(&other.label(), line) });
     }
-    let title = title.plain(format!(" in {}", client.title));
-    Page { blocks: vec![Block::Line(title), Block::List(Line::new(), items), footer(analysis, client)] }
+    let title = title.plain(format!(" in {}", client.label()));
+    let all: Vec<&Client> = verdicts.iter().map(|(client, _)| *client).collect();
+    let blocks = [Block::Line(title)].into_iter().chain(at_a_glance(&verdicts));
+    Page { blocks: blocks.chain([Block::List(Line::new(), items), footer(analysis, &all)]).collect() }
+}
+
+/// Who loads a file that many clients look at, when, and for how much.
+fn at_a_glance(verdicts: &[(&Client, Verdict)]) -> Option<Block> {
+    let rows = verdicts.iter().map(|(client, verdict)| {
+        let cost = if verdict.outcome < Outcome::Manual { words::tokens(verdict.tokens) } else { String::new() };
+        vec![client.title.to_owned(), verdict.outcome.in_words().to_owned(), cost]
+    });
+    let header = ["Client", "Loads", "Cost"].map(str::to_owned).into();
+    (verdicts.len() > 2).then(|| Block::Table(std::iter::once(header).chain(rows).collect()))
 }
 
 fn labelled(label: &str, text: impl Into<Line>) -> Item {
@@ -101,9 +113,9 @@ fn cost_line(
     std::iter::once(parts.join(", ")).chain(extra).collect::<Vec<_>>().join("; ")
 }
 
-fn footer(analysis: &Analysis, client: &Client) -> Block {
-    let tokenizer = analysis.of(client).tokenizer().in_words();
-    Block::Note(format!("Estimates ({tokenizer}). Model: {}.", words::model(analysis.config.model, &[client])).into())
+fn footer(analysis: &Analysis, clients: &[&Client]) -> Block {
+    let tokenizer = analysis.of(clients[0]).tokenizer().in_words();
+    Block::Note(format!("Estimates ({tokenizer}). Model: {}.", words::model(analysis.config.model, clients)).into())
 }
 
 /// The areas of a word, and in an instruction file the cost of the section around it.
@@ -122,7 +134,7 @@ pub(super) fn word(analysis: &Analysis, file: &File, hits: &[Hit]) -> Option<Pag
         page.line(line.plain(format!("{}. {effect}", words::owned_by(&area.owner))));
     }
     if subject::role(analysis, file) == Some(Role::Instructions) {
-        let all = sections(file.text(), file.doc.body(analysis.client().dialect));
+        let all = sections(file.text(), analysis.client().body_of(file));
         if let Some(section) = all.into_iter().rfind(|it| it.span.touches(first.span.start)) {
             let cost = words::about(analysis.count(section.span.of(file.text()), analysis.client()));
             page.line(Line::from("Its section, ").code(section.title).plain(format!(", has {cost}.")));
@@ -157,7 +169,7 @@ pub(super) fn area(project: &Project, index: usize) -> Option<Page> {
         },
         Item { below: first_few(artifacts), ..labelled(&counted(usage.artifacts.len(), "artifact"), sums) },
     ];
-    page.blocks.extend([Block::List(Line::new(), items), footer(analysis, analysis.client())]);
+    page.blocks.extend([Block::List(Line::new(), items), footer(analysis, &[analysis.client()])]);
     Some(page)
 }
 

@@ -174,20 +174,23 @@ fn in_header(document: &EditorFile<'_>, block: Span, offset: usize) -> Option<(S
         let colon = line.of(text).find(':').map(|at| line.start + at);
         let mut taken: BTreeSet<&str> = keys().filter(|it| it.line != line).map(|it| it.key.of(text)).collect();
         let of_sources = if Source::of(&file.path).is_some() { SOURCE_KEYS } else { &[] };
-        let known =
-            analysis.config.clients.iter().flat_map(|client| client.keys).chain(SPECIFIED_KEYS).chain(of_sources);
+        let known = subject::readers(analysis, file)
+            .into_iter()
+            .flat_map(|client| client.keys)
+            .chain(SPECIFIED_KEYS)
+            .chain(of_sources);
         let choices = known.filter(|key| key.roles.contains(&role) && taken.insert(key.name)).map(|key| Choice {
             text: colon.is_none().then(|| format!("{}: ", key.name)),
             ..choice(key.name, ItemKind::PROPERTY, cards::key(analysis, file, key, role))
         });
         return Some((Span::new(line.start, colon.unwrap_or(offset)), choices.collect()));
     }
-    let key = clients::key(keys().take_while(|it| it.line.start <= offset).last()?.key.of(text))?;
+    let key = subject::key(analysis, file, keys().take_while(|it| it.line.start <= offset).last()?.key.of(text))?;
     let start = offset - before.rsplit([' ', '\t', '[', ',', '"', '\'']).next()?.len();
     let span = (start > line.start).then_some(Span::new(start, offset))?;
     let choices = match key.name {
         "skills" => skills(analysis),
-        "paths" | "globs" => {
+        "paths" | "globs" | "applyTo" => {
             let scope = analysis.of_default().slot(&file.path).map_or(&analysis.layout.root, |slot| &slot.entry.scope);
             paths(analysis, scope, span.of(text))
         }

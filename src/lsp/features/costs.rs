@@ -48,7 +48,7 @@ fn of_artifacts(analysis: &Analysis, file: &File) -> Vec<(Span, String)> {
     let parts = subject::named_parts(&verdict.artifacts);
     parts
         .map(|it| {
-            (if file.path.extension() == Some("md") { top } else { it.at }, title(analysis, client, &verdict, Some(it)))
+            (if clients::is_markdown(&file.path) { top } else { it.at }, title(analysis, client, &verdict, Some(it)))
         })
         .collect()
 }
@@ -59,16 +59,17 @@ fn title(analysis: &Analysis, client: &Client, verdict: &Verdict, artifact: Opti
         return format!("{} {outcome}: {}", client.title, verdict.reason);
     }
     let (tokens, is_in_use) = (artifact.map_or(verdict.tokens, Artifact::tokens), client == analysis.client());
-    let whose = if is_in_use { String::new() } else { format!("{}: ", client.title) };
-    let mut parts = vec![format!("{whose}{}", verdict.outcome.in_words())];
-    parts.extend((verdict.outcome != Outcome::Manual).then(|| words::tokens(tokens)));
+    let whose = if is_in_use { String::new() } else { format!("{}: ", client.label()) };
+    let outcome = artifact.map_or(verdict.outcome, |it| it.phase().into());
+    let mut parts = vec![format!("{whose}{}", outcome.in_words())];
+    parts.extend((outcome != Outcome::Manual).then(|| words::tokens(tokens)));
     parts.extend(
         artifact
             .and_then(|it| analysis.invoked_tokens(it, client))
             .map(|body| format!("+{} when invoked", grouped(body))),
     );
     parts.extend(artifact.and_then(|artifact| analysis.place(artifact)).map(|placement| placement.name().to_owned()));
-    if verdict.outcome.is_start() && is_in_use {
+    if outcome.is_start() && is_in_use {
         parts.push(match &analysis.config.exposure.budget {
             Some(budget) => format!("{} of the budget", words::share(tokens, budget.value)),
             None => format!("{} of the start", words::share_of_start(analysis, tokens, artifact)),

@@ -41,7 +41,7 @@ fn in_artifact(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<Pa
     let frontmatter = file.doc.frontmatter(&STRICT);
     let keys = frontmatter.into_iter().flat_map(|it| key_lines(text, it.block));
     if let Some(line) = keys.filter(|line| line.key.start == line.line.start).find(|line| line.key.touches(offset))
-        && let Some(key) = clients::key(line.key.of(text))
+        && let Some(key) = subject::key(analysis, file, line.key.of(text))
     {
         parts.push(cards::key(analysis, file, key, role));
         span = Some(line.key);
@@ -58,7 +58,7 @@ fn in_artifact(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<Pa
             .map(|it| Verdict::under(analysis, analysis.config.model, it, &file.path));
         verdicts.flat_map(|verdict| verdict.artifacts).any(|artifact| artifact.at.touches(offset))
     };
-    if offset <= header_end || (file.path.extension() != Some("md") && is_on_name()) {
+    if offset <= header_end || (!clients::is_markdown(&file.path) && is_on_name()) {
         parts.push(cards::file(analysis, file, offset));
     }
     Some((span.unwrap_or_else(|| line_around(text, offset)), parts))

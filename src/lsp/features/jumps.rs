@@ -58,7 +58,7 @@ fn jumps(document: &EditorFile<'_>) -> Vec<(Span, Place)> {
     let skill = |name: &str| Some(analysis.skill(name)?.file().at(Span::default()));
     let imports =
         subject::directives(analysis, file).into_iter().filter_map(|(span, target)| Some((span, top_of(&target)?)));
-    let preloaded = subject::role(analysis, file).and_then(|_| file.doc.keys(clients::DEFAULT.dialect).get("skills"));
+    let preloaded = subject::role(analysis, file).and_then(|_| clients::DEFAULT.keys_of(file).get("skills"));
     let preloaded = preloaded
         .into_iter()
         .flat_map(crate::syntax::Node::one_or_many)

@@ -57,7 +57,7 @@ fn occurrences(analysis: &Analysis, term: &str) -> Vec<Place> {
     let mut texts: BTreeMap<&RelPath, (&File, usize)> = BTreeMap::new();
     for artifact in analysis.session().artifacts() {
         for file in artifact.files() {
-            let header = file.doc.body(analysis.client().dialect);
+            let header = analysis.client().body_of(file);
             texts.insert(
                 &file.real,
                 (file, if artifact.is_listed() && header > 0 { header } else { file.text().len() }),

@@ -107,7 +107,7 @@ fn status(server: &Server, params: &Value) -> Value {
 fn clients_known(analysis: Option<&Analysis>) -> Value {
     let is_in_use = |client| analysis.is_some_and(|analysis| analysis.config.clients.contains(client));
     let known = clients::ALL.iter().map(|it| {
-        let paths = [it.folders, it.markers, &[it.instructions]].concat();
+        let paths = if it.markers.is_empty() { [it.folders, &[it.instructions]].concat() } else { it.markers.into() };
         json!({ "harness": it, "title": it.title, "paths": paths, "inUse": is_in_use(it) })
     });
     json!({ "clients": known.collect::<Value>() })

@@ -6,7 +6,7 @@ use crate::clients;
 use crate::clients::ai_rulez::sources::Source;
 use crate::config::terms::Hit;
 use crate::files::File;
-use crate::load::{Artifact, Client, MAX_IMPORTS, Role};
+use crate::load::{Artifact, Client, Key, MAX_IMPORTS, Role};
 use crate::text::{RelPath, Span, line_around};
 
 /// The kind of file that it is or was meant to be. `None` for one that is no business of ours, such as a README.
@@ -34,6 +34,23 @@ pub(super) fn clients(analysis: &Analysis, file: &File) -> Vec<&'static Client> 
     };
     let others = analysis.observed().filter(looks).map(|inventory| inventory.session.client);
     std::iter::once(analysis.client()).chain(others.filter(|client| *client != analysis.client())).collect()
+}
+
+/// The clients in use that would read a file in this place; all of them if none would.
+pub(super) fn readers(analysis: &Analysis, file: &File) -> Vec<&'static Client> {
+    let mut found = analysis.shown_clients();
+    let reads = |client: &&Client| client.homes.iter().any(|home| home.holds(&file.path));
+    if found.iter().any(reads) {
+        found.retain(reads);
+    }
+    found
+}
+
+/// A frontmatter key, as the first of those clients that has it documents it.
+pub(super) fn key(analysis: &Analysis, file: &File, name: &str) -> Option<&'static Key> {
+    let mut own = readers(analysis, file).into_iter().flat_map(|client| client.keys).filter(|key| key.name == name);
+    let role = role(analysis, file);
+    own.find(|key| role.is_some_and(|role| key.roles.contains(&role))).or_else(|| clients::key(name))
 }
 
 /// The `@path` directives of a file whose imports a client follows, each with the file that it names.

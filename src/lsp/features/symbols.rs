@@ -41,9 +41,9 @@ pub(in crate::lsp) fn of_document(document: &EditorFile<'_>) -> DocumentSymbolRe
     let mut loaded = verdicts.map(|(client, verdict)| (client, verdict.artifacts)).filter(|(_, it)| !it.is_empty());
     let (client, artifacts) = loaded.next().unwrap_or((analysis.client(), Vec::new()));
     for artifact in subject::named_parts(&artifacts) {
-        let is_markdown = file.path.extension() == Some("md");
+        let is_markdown = crate::clients::is_markdown(&file.path);
         let whole = if is_markdown { Span::new(0, file.text().len()) } else { artifact.at };
-        let parts = if is_markdown { sections(file.text(), file.doc.body(client.dialect)) } else { Vec::new() };
+        let parts = if is_markdown { sections(file.text(), client.body_of(file)) } else { Vec::new() };
         let parts = parts.iter().map(|it| {
             symbol(
                 document,

@@ -42,6 +42,8 @@ pub(crate) struct Diff<'a> {
     token_changes: Vec<Change<'a>>,
     /// The growth of each area that has any. Empty without an area map.
     areas: Vec<AreaGrowth<'a>>,
+    /// Each other client in use.
+    other_clients: Vec<OtherClient>,
     new_findings: Vec<NewFinding<'a>>,
     /// How many files at start are left out because Git ignores them.
     ignored_files: usize,
@@ -69,6 +71,14 @@ struct Change<'a> {
     area: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     owner: Option<&'a str>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct OtherClient {
+    harness: &'static Client,
+    start_tokens_before: usize,
+    start_tokens_after: usize,
+    growth: i64,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -130,6 +140,18 @@ impl<'a> Diff<'a> {
                 line: finding.line,
                 message: &finding.message,
             });
+        let others = analysis.config.clients.iter().filter(|client| **client != analysis.client()).map(|&harness| {
+            // The earlier side counts with the tokenizer of the client that is measured.
+            let tokenizer = after.analysis.of(harness).tokenizer();
+            let [before, after] =
+                [before, after].map(|side| side.analysis.counted_by(harness, tokenizer).totals.tokens);
+            OtherClient {
+                harness,
+                start_tokens_before: before,
+                start_tokens_after: after,
+                growth: difference(before, after),
+            }
+        });
         let areas = by_area(&changes);
         let (phase_changes, token_changes) = changes.into_iter().partition(Change::is_of_phase);
         Diff {
@@ -145,6 +167,7 @@ impl<'a> Diff<'a> {
             phase_changes,
             token_changes,
             areas,
+            other_clients: others.collect(),
             new_findings: new_findings.collect(),
             footer: words::footer(&after.analysis, &[analysis.client()]),
             ignored_files,

@@ -21,6 +21,8 @@ impl Report for Diff<'_> {
             "by owner:",
             self.areas.iter().map(|it| format!("{}: {}{}", signed(it.growth), it.area, after_comma(it.owner))),
         );
+        let others = self.other_clients.iter().filter(|other| other.growth != 0);
+        page.list("other clients:", others.map(|it| format!("{}: {}", signed(it.growth), it.harness.label())));
         let findings = self.new_findings.iter().map(|it| {
             Line::new()
                 .code(format!("{}:{}", it.path, it.line))

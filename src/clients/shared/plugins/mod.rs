@@ -1,11 +1,14 @@
 //! The parts of a plugin, from a marketplace or inside `.claude/skills`.
 
+mod facts;
+pub(crate) mod marketplace;
+
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use super::entries::{commands, markdown, sort_by_name};
-use super::{facts, hooks, servers};
+use super::{hooks, servers};
 use crate::clients::shared::strays;
 use crate::files::{File, Files, Place, Reader};
 use crate::load::{Entry, Home, Hook, Part, Plugin, PluginMode, Repair, Role, SKILL_FILE, Session};
@@ -13,10 +16,10 @@ use crate::syntax::{Node, SyntaxError, requirement};
 use crate::text::RelPath;
 use crate::text::escape::double_quoted;
 
-pub(super) const MANIFEST: &str = ".claude-plugin/plugin.json";
+pub(crate) const MANIFEST: &str = ".claude-plugin/plugin.json";
 
 /// From the plugin's folder.
-pub(super) const HOMES: &[Home] = &[
+pub(crate) const HOMES: &[Home] = &[
     Home::skills("skills", 1).slips(&[".claude-plugin/skills"]),
     Home::files("commands", Role::Command, ".md", &[]).slips(&[".claude-plugin/commands"]),
     Home::files("agents", Role::Agent, ".md", &[]).slips(&[".claude-plugin/agents"]),
@@ -24,8 +27,8 @@ pub(super) const HOMES: &[Home] = &[
 ];
 
 /// A plugin, and where its parts are.
-pub(super) struct Installed {
-    pub(super) plugin: Arc<Plugin>,
+pub(crate) struct Installed {
+    pub(crate) plugin: Arc<Plugin>,
     skills: Vec<RelPath>,
     /// With the name that the manifest gives, if it gives one.
     commands: Vec<(RelPath, Option<String>)>,
@@ -34,33 +37,33 @@ pub(super) struct Installed {
     servers: Vec<RelPath>,
     hooks: Vec<RelPath>,
     /// Each as `name` or `name@marketplace`.
-    pub(super) dependencies: Vec<(String, Place)>,
+    pub(crate) dependencies: Vec<(String, Place)>,
 }
 
 /// Why the client drops a plugin.
 #[derive(Clone)]
-pub(super) struct Refusal {
-    pub(super) place: Place,
-    pub(super) why: String,
-    pub(super) repair: Option<Box<Repair>>,
+pub(crate) struct Refusal {
+    pub(crate) place: Place,
+    pub(crate) why: String,
+    pub(crate) repair: Option<Box<Repair>>,
 }
 
 impl Refusal {
-    pub(super) fn new(place: Place, why: impl Into<String>) -> Refusal {
+    pub(crate) fn new(place: Place, why: impl Into<String>) -> Refusal {
         Refusal { place, why: why.into(), repair: None }
     }
 
-    pub(super) fn with(self, repair: Option<Repair>) -> Refusal {
+    pub(crate) fn with(self, repair: Option<Repair>) -> Refusal {
         Refusal { repair: repair.map(Box::new), ..self }
     }
 
-    pub(super) fn of(file: &File, error: SyntaxError) -> Refusal {
+    pub(crate) fn of(file: &File, error: SyntaxError) -> Refusal {
         Refusal::new(file.at_error(&error), error.message)
     }
 }
 
 impl Installed {
-    pub(super) fn in_skills_folder(folder: &RelPath, session: &Session, reader: &mut Reader<'_>) -> Option<Installed> {
+    pub(crate) fn in_skills_folder(folder: &RelPath, session: &Session, reader: &mut Reader<'_>) -> Option<Installed> {
         let plugin = Plugin::new(folder.name(), folder.clone());
         let (mut installed, verdict) =
             Installed::read(&plugin, &File::absent(folder), &Node::default(), &session.start, reader);
@@ -71,7 +74,7 @@ impl Installed {
 
     /// A manifest's `skills` add to the default folder and its other keys replace theirs. A marketplace's only add.
     /// The parts of a plugin that is dropped are those that can still be told.
-    pub(super) fn read(
+    pub(crate) fn read(
         plugin: &Plugin,
         market: &File,
         listed: &Node,
@@ -111,7 +114,7 @@ impl Installed {
         (installed, verdict.and_then(|()| holders.iter().try_for_each(|(file, node)| check_parts(file, node, root))))
     }
 
-    pub(super) fn start_hooks(&self, session: &Session, reader: &mut Reader<'_>) -> Vec<Hook> {
+    pub(crate) fn start_hooks(&self, session: &Session, reader: &mut Reader<'_>) -> Vec<Hook> {
         let files = self.hooks.iter().filter_map(|path| reader.open(path));
         let each = files.filter_map(|file| {
             Some(hooks::at_start(&file, &file.doc.json().ok()?, &session.start, Some(&self.plugin.path)))
@@ -120,7 +123,7 @@ impl Installed {
     }
 
     /// The agent that its own settings make the session.
-    pub(super) fn main_agent(&self, reader: &mut Reader<'_>) -> Option<(String, Place)> {
+    pub(crate) fn main_agent(&self, reader: &mut Reader<'_>) -> Option<(String, Place)> {
         let file = reader.open(&self.plugin.path.join("settings.json"))?;
         let root = file.doc.json().ok()?;
         Some((root.get_str("agent")?.to_owned(), file.at(root.get("agent")?.span)))
@@ -161,7 +164,7 @@ impl Installed {
 }
 
 /// The commands of all plugins that load, then their skills, then the rest; then the same of the others.
-pub(super) fn entries(installed: &[&Installed], session: &Session, files: &Files) -> Vec<Entry> {
+pub(crate) fn entries(installed: &[&Installed], session: &Session, files: &Files) -> Vec<Entry> {
     let mut groups: [Vec<Entry>; 6] = Default::default();
     for installed in installed.iter().filter(|it| it.plugin.dormant.is_none() || session.part == Part::All) {
         let first = if installed.plugin.dormant.is_some() { 3 } else { 0 };
@@ -174,7 +177,7 @@ pub(super) fn entries(installed: &[&Installed], session: &Session, files: &Files
 }
 
 /// The files that are one slip away from being a part.
-pub(super) fn strays(installed: &[Installed], entries: &[Entry], session: &Session, files: &Files) -> Vec<Entry> {
+pub(crate) fn strays(installed: &[Installed], entries: &[Entry], session: &Session, files: &Files) -> Vec<Entry> {
     let taken: FxHashSet<&str> = entries.iter().map(|entry| entry.path.as_str()).collect();
     let mut seen = FxHashSet::default();
     let mut found = Vec::new();
@@ -250,7 +253,7 @@ fn check_parts(file: &File, holder: &Node, root: &RelPath) -> Result<(), Refusal
         }
     }
     holder.entries_of("mcpServers").iter().try_for_each(|server| {
-        servers::check(server)
+        servers::check_entry(server)
             .map_err(|it| Refusal::new(file.at(it.span), format!("in its server {}, {}", server.key, it.message)))
     })
 }

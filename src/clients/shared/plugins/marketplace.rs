@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::facts;
-use super::plugins::{Installed, Refusal};
-use super::settings::{MARKETPLACE, SHARED, Settings};
+use super::{Installed, Refusal, facts};
+use crate::clients::shared::settings::{MARKETPLACE, SHARED, Settings};
 use crate::files::{EntryKind, File, Place, Reader, Target};
 use crate::load::{Fault, FaultKind, Overview, Plugin, PluginMode, Related, Repair, Session};
 use crate::syntax::{Node, SyntaxError, requirement};
@@ -17,7 +16,7 @@ use crate::text::slip::is_slip;
 const VOID: &str = "Claude Code loads no plugin through this file";
 
 /// Every local plugin, those that load first and in the order of the settings. It fills in the overview too.
-pub(super) fn plugins(
+pub(crate) fn plugins(
     settings: &Settings,
     session: &Session,
     overview: &mut Overview,

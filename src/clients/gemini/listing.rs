@@ -1,0 +1,106 @@
+//! Skills, which Gemini CLI reads kindly, and agents, which it reads strictly.
+
+use super::settings::Settings;
+use super::{CLIENT, facts};
+use crate::clients::shared::listings::{
+    claim_name, dropped, identity_by_lines, listed, required_keys, required_text, skill_element,
+};
+use crate::files::{Document, File, Place};
+use crate::load::{Job, Kind, Loaded, Repair, Role, Skip, SkipKind, Space};
+use crate::syntax::frontmatter::{Dialect, STRICT};
+use crate::syntax::{Node, requirement};
+use crate::text::Span;
+use crate::text::escape::double_quoted;
+
+pub(super) static SKILL_DIALECT: Dialect = Dialect {
+    accepts: |keys| ["name", "description"].iter().all(|key| keys.get_str(key).is_some()),
+    by_lines: Some(identity_by_lines),
+    ..Dialect::YAML
+};
+
+pub(super) fn load_skill(settings: &Settings, job: &mut Job<'_>) -> Loaded {
+    let file = job.read(Document::MAX_BYTES)?;
+    let keys = required_keys(&file, &SKILL_DIALECT)?;
+    let name = required_text(&file, keys, "name")?.replace([':', '\\', '/', '<', '>', '*', '?', '"', '|'], "-");
+    let description = required_text(&file, keys, "description")?;
+    let artifact = listed(job, Kind::Skill, &file, (&name, description), skill_element(&name, description, &file.path));
+    job.unit.candidates.push(artifact);
+    // The last of a name wins.
+    claim_name(job, Space::Agents, &name, 0, SkipKind::Shadowed)?;
+    let disabled = settings.strings("skills.disabled").find(|(other, _)| other.eq_ignore_ascii_case(&name));
+    let bars = [
+        (disabled.map(|(_, place)| place), "skills.disabled names it"),
+        (settings.switched_off(settings.get("skills.enabled")), "skills.enabled turns all skills off"),
+        (settings.prompt_without("${AgentSkills}"), "the system prompt has no ${AgentSkills}"),
+    ];
+    barred(bars)
+}
+
+pub(super) fn load_agent(settings: &Settings, job: &mut Job<'_>) -> Loaded {
+    let file = job.read(Document::MAX_BYTES)?;
+    if file.path.name().starts_with('_') {
+        return Skip::err(SkipKind::ByDesign, file.first_line(), "its name begins with an underscore");
+    }
+    if job.reader.link_target(&file.path).is_some() {
+        let why = "it is a symlink, and Gemini CLI follows only a linked folder";
+        return Skip::err(SkipKind::Dropped, File::absent(&file.path).first_line(), why);
+    }
+    let keys = required_keys(&file, &STRICT)?;
+    let name = required_text(&file, keys, "name")?;
+    let is_remote = keys.get_str("kind") == Some("remote") && keys.get("description").is_none();
+    let description = if is_remote { "" } else { required_text(&file, keys, "description")? };
+    dropped(&file, requirement::check(keys, facts::AGENT_VALUES))?;
+    if let Some(field) = keys.entries().iter().find(|field| !CLIENT.reads_key(&field.key, Role::Agent)) {
+        return Skip::err(SkipKind::Dropped, file.at(field.key_span), format!("it has the unknown key {}", field.key));
+    }
+    let sent =
+        format!("  <subagent>\n    <name>{name}</name>\n    <description>{description}</description>\n  </subagent>");
+    let artifact = listed(job, Kind::Agent, &file, (name, description), sent);
+    if facts::BUILT_IN_AGENTS.contains(&name) {
+        return Skip::err(SkipKind::Dropped, artifact.place(), "one of the client's own agents has this name");
+    }
+    job.unit.candidates.push(artifact);
+    claim_name(job, Space::Roles, name, 0, SkipKind::Shadowed)?;
+    let has_tool = |key| settings.strings(key).find(|(tool, _)| *tool == "invoke_agent").map(|(_, place)| place);
+    let core =
+        settings.get("tools.core").filter(|_| has_tool("tools.core").is_none()).map(|it| settings.file.at(it.span));
+    let own = settings.get("agents.overrides").and_then(|overrides| overrides.get(name)?.get("enabled"));
+    barred([
+        (settings.switched_off(own), "agents.overrides turns it off"),
+        (
+            settings.switched_off(settings.get("experimental.enableAgents")),
+            "experimental.enableAgents turns all agents off",
+        ),
+        (has_tool("tools.exclude").or(core), "the settings take the tool invoke_agent away"),
+        (settings.prompt_without("${SubAgents}"), "the system prompt has no ${SubAgents}"),
+    ])
+}
+
+fn barred(bars: impl IntoIterator<Item = (Option<Place>, &'static str)>) -> Loaded {
+    let first = bars.into_iter().find_map(|(place, why)| Some((place?, why)));
+    first.map_or(Ok(()), |(place, why)| Skip::err(SkipKind::TurnedOff, place, why))
+}
+
+/// Rewrites an agent that was written for Claude Code, as far as the meaning is plain.
+pub(super) fn repair(key: &Place) -> Option<Repair> {
+    let file = &key.file;
+    let field = file.doc.keys(&STRICT).entries().iter().find(|field| field.key_span == key.span)?;
+    match &*field.key {
+        "tools" => {
+            let written =
+                field.node.one_or_many().iter().filter_map(Node::as_str).flat_map(|it| it.split(',')).map(str::trim);
+            let own = written.map(|name| {
+                let translated = facts::FOREIGN_TOOLS.iter().find(|(foreign, _)| *foreign == name).map(|(_, own)| *own);
+                translated.or(facts::is_tool(name).then_some(name)).map(double_quoted)
+            });
+            let line = format!("tools: [{}]", own.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())?.join(", "));
+            Some(Repair::replace("Write the tools as Gemini CLI names them", file.at(field.span()), line))
+        }
+        "color" => {
+            let end = field.span().end + file.text()[field.span().end..].find('\n')? + 1;
+            Some(Repair::replace("Remove `color`", file.at(Span::new(field.key_span.start, end)), ""))
+        }
+        "maxTurns" => Some(Repair::rename(key, "max_turns")),
+        _ => None,
+    }
+}

@@ -1,0 +1,170 @@
+//! Agents, from files and from the settings, and the one whose prompt the session starts with.
+
+use super::config::{Config, file_references};
+use super::dialect::{DIALECT, recover};
+use super::{OpenCode, facts};
+use crate::clients::shared::entries::markdown;
+use crate::clients::shared::listings::{claim_name, listed, required_keys};
+use crate::files::{Document, File, Files, Place, Reader};
+use crate::load::{
+    Artifact, Entry, Excerpt, Fault, FaultKind, Job, Kind, Loaded, Repair, Role, Skip, SkipKind, Space, Stage, When,
+};
+use crate::syntax::{Node, requirement, unquoted};
+use crate::text::{RelPath, Span};
+
+const IS_MAIN: &str = "it is the prompt of the default agent";
+
+/// The agent that the session runs as.
+pub(super) struct Main {
+    pub(super) name: String,
+    pub(super) exists: bool,
+    pub(super) file: Option<File>,
+}
+
+impl Main {
+    pub(super) fn find(config: &Config, chain: &[RelPath], reader: &mut Reader<'_>) -> Main {
+        let name = config.get(&["default_agent"]).and_then(|(_, node)| node.as_str()).unwrap_or(facts::DEFAULT_AGENT);
+        let mut paths = chain.iter().flat_map(|it| {
+            ["agents", "agent", "modes"].map(|folder| it.join(&format!(".opencode/{folder}/{name}.md")))
+        });
+        let mut file = paths.find_map(|path| reader.open(&path));
+        let is_known = facts::BUILT_IN_AGENTS.contains(&name)
+            || ["agent", "agents", "mode"].iter().any(|it| config.get(&[it, name]).is_some());
+        if file.is_none() && !is_known {
+            reader.depend_on_tree();
+            let mut all = entries(chain, reader.files).into_iter().filter_map(|entry| reader.open(&entry.path));
+            file = all.find(|file| file.doc.keys(&DIALECT).get_str("name") == Some(name));
+        }
+        Main { name: name.to_owned(), exists: is_known || file.is_some(), file }
+    }
+}
+
+/// The outer folder wins a name.
+pub(super) fn entries(chain: &[RelPath], files: &Files) -> Vec<Entry> {
+    let folders =
+        chain.iter().flat_map(|scope| ["agents", "agent"].map(|folder| (scope, scope.join(".opencode").join(folder))));
+    folders.flat_map(|(scope, folder)| markdown(files, &folder, Role::Agent, scope)).collect()
+}
+
+pub(super) fn load(client: &OpenCode, job: &mut Job<'_>) -> Loaded {
+    let (entry, file) = (job.entry, job.read(Document::MAX_BYTES)?);
+    // Where its repair changes nothing, the client goes on without the keys.
+    if file.doc.frontmatter(&DIALECT).is_some_and(|it| !recover(it.block.of(file.text())).is_empty()) {
+        required_keys(&file, &DIALECT)?;
+    }
+    let keys = file.doc.keys(&DIALECT);
+    requirement::check(keys, facts::AGENT_VALUES).or_else(|error| job.refuse(SkipKind::Stops, &file, error))?;
+    let name = keys.get_str("name").unwrap_or(&entry.name);
+    let value = |key| keys.get(key).map(|node| (&file, node)).or_else(|| client.config.of_agent(name, key));
+    let description = value("description").and_then(|(_, node)| node.as_str()).unwrap_or(facts::NO_DESCRIPTION);
+    let bar = bar(client, name, value);
+    if bar.is_ok() {
+        job.unit.candidates.push(listed(
+            job,
+            Kind::Agent,
+            &file,
+            (name, description),
+            format!("- {name}: {description}"),
+        ));
+    }
+    if client.main.file.as_ref().is_some_and(|main| main.path == file.path) {
+        let body = Span::new(file.doc.body(&DIALECT), file.text().len()).trimmed(file.text());
+        let mut prompt = job.artifact(Kind::Instructions, name, Excerpt::slice(&file, body));
+        prompt.decide(When::Start, IS_MAIN, None);
+        job.unit.candidates.insert(0, prompt);
+    }
+    claim_name(job, Space::Roles, name, 0, |_| SkipKind::ByDesign)?;
+    if job.unit.candidates.is_empty() { bar } else { Ok(()) }
+}
+
+/// The agents that one settings file defines.
+pub(super) fn load_inline(client: &OpenCode, file: &File, root: &Node, job: &mut Job<'_>) {
+    for agent in ["agent", "agents"].iter().flat_map(|table| root.entries_of(table)) {
+        let name = &*agent.key;
+        let value = |key| client.config.of_agent(name, key);
+        if let Some((_, node)) = value("prompt").filter(|(holder, _)| holder.path == file.path)
+            && name == client.main.name
+            && client.main.file.is_none()
+        {
+            add_prompt(job, name, file, node);
+        }
+        let description = value("description").and_then(|(_, node)| node.as_str());
+        let is_own = description.is_none() && facts::BUILT_IN_AGENTS.contains(&name);
+        // A file wins, and of the settings the first speaks for all.
+        if job.claim(Stage::Name, Space::Roles, RelPath::new(name), 1).is_none()
+            && !is_own
+            && bar(client, name, value).is_ok()
+        {
+            let line = format!("{name}: {}", description.unwrap_or(facts::NO_DESCRIPTION).replace('\n', " "));
+            let artifact = job.artifact(Kind::Agent, name, Excerpt::composed(file, line, agent.span()));
+            job.unit.candidates.push(Artifact { at: unquoted(agent.key_span, file.text()), ..artifact });
+        }
+    }
+}
+
+/// The prompt's own words, and each file that it takes in.
+fn add_prompt(job: &mut Job<'_>, name: &str, file: &File, node: &Node) {
+    let mut own = node.as_str().unwrap_or_default().to_owned();
+    let mut texts = Vec::new();
+    for (written, _) in file_references(node) {
+        own = own.replace(&format!("{{file:{written}}}"), "");
+        let taken = file.path.parent().resolve(written).and_then(|path| job.reader.open(&path));
+        texts.extend(taken.map(|it| Excerpt::slice(&it, Span::new(0, it.text().len()).trimmed(it.text()))));
+    }
+    texts.extend((!own.trim().is_empty()).then(|| Excerpt::composed(file, own, node.span)));
+    for text in texts {
+        let mut prompt = job.artifact(Kind::Instructions, name, text);
+        prompt.decide(When::Start, IS_MAIN, Some(file.at(node.span)));
+        job.unit.candidates.push(prompt);
+    }
+}
+
+/// Why an agent is not listed.
+fn bar<'a>(client: &OpenCode, name: &str, value: impl Fn(&'static str) -> Option<(&'a File, &'a Node)>) -> Loaded {
+    let place = |(file, node): (&File, &Node)| file.at(node.span);
+    if let Some(found) = value("disable").filter(|(_, node)| node.as_bool() == Some(true)) {
+        return Skip::err(SkipKind::TurnedOff, place(found), "disable turns it off");
+    }
+    let is_primary =
+        value("mode").map_or(facts::BUILT_IN_AGENTS[..5].contains(&name), |(_, it)| it.as_str() == Some("primary"));
+    if is_primary {
+        let at = value("mode").map_or_else(|| File::absent(&RelPath::default()).first_line(), place);
+        return Skip::err(SkipKind::ByDesign, at, "it is a primary agent, which only the user chooses");
+    }
+    client
+        .rules
+        .denial("task", name)
+        .map_or(Ok(()), |at| Skip::err(SkipKind::TurnedOff, at, "permission.task denies it"))
+}
+
+/// Frontmatter that is lost while the agent stays.
+pub(super) fn fault(file: &File) -> Option<Fault> {
+    let error = file.doc.frontmatter(&DIALECT)?.keys.as_ref().err().filter(|error| !error.over_limit)?;
+    let rest = format!(", and lists it with no description: its frontmatter does not parse ({})", error.message);
+    let fault = Fault::new(FaultKind::KeyIgnored, file.at_error(error), "OpenCode loses every key of this agent", rest);
+    Some(fault.with(Some(Repair::Quote)))
+}
+
+/// Rewrites a key of an agent that was written for Claude Code.
+pub(super) fn repair(key: &Place) -> Option<Repair> {
+    let file = &key.file;
+    let field = file.doc.keys(&DIALECT).entries().iter().find(|field| field.key_span == key.span)?;
+    let line = match &*field.key {
+        "color" => format!(
+            "color: \"{}\"",
+            facts::FOREIGN_COLORS.iter().find(|(name, _)| field.node.as_str() == Some(name))?.1
+        ),
+        "tools" => {
+            let names =
+                field.node.one_or_many().iter().filter_map(Node::as_str).flat_map(|it| it.split(',')).map(str::trim);
+            let allowed = names
+                .map(|name| name.chars().all(char::is_alphabetic).then(|| format!("{}: true", name.to_lowercase())));
+            format!(
+                "tools: {{ \"*\": false, {} }}",
+                allowed.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())?.join(", ")
+            )
+        }
+        _ => return None,
+    };
+    Some(Repair::replace(format!("Write `{}` as OpenCode reads it", field.key), file.at(field.span()), line))
+}

@@ -1,0 +1,98 @@
+//! Instruction files: one name for the start folder and those above it, and the globs of the settings.
+
+use crate::clients::shared::{SELECTED, texts};
+use crate::files::{Document, EntryKind, File, Files, Reader};
+use crate::load::{Fault, FaultKind, Job, Kind, Loaded, Repair, Skip, SkipKind};
+use crate::syntax::Node;
+use crate::syntax::gate::expand_braces;
+use crate::text::RelPath;
+use crate::text::escape::{double_quoted, quoted};
+
+/// The first that exists wins.
+pub(super) const NAMES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"];
+
+/// The files that one entry of `instructions` names, from each folder of the chain.
+pub(super) fn matches(chain: &[RelPath], written: &str, files: &Files) -> Vec<RelPath> {
+    let mut found = Vec::new();
+    for glob in globs(chain, written) {
+        let fixed = glob.lineage().take_while(|step| !step.contains(['*', '?', '['])).last().unwrap_or_default();
+        let depth = if glob.as_str().contains("**") {
+            usize::MAX
+        } else {
+            glob.segments().count() - RelPath::new(fixed).segments().count()
+        };
+        found.extend(files.expand(&RelPath::new(fixed), depth).into_iter().filter(|path| fits(&glob, path)));
+    }
+    found
+}
+
+/// Whether an entry of `instructions` names this file.
+pub(super) fn names(chain: &[RelPath], written: &str, path: &RelPath) -> bool {
+    globs(chain, written).iter().any(|glob| fits(glob, path))
+}
+
+fn globs(chain: &[RelPath], written: &str) -> Vec<RelPath> {
+    let patterns = expand_braces(&[written.to_owned()]).filter(|_| is_local(written)).unwrap_or_default();
+    chain.iter().rev().flat_map(|scope| patterns.iter().filter_map(|pattern| scope.resolve(pattern))).collect()
+}
+
+fn fits(glob: &RelPath, path: &RelPath) -> bool {
+    path == glob || (fast_glob::validate(glob.as_str()).is_ok() && fast_glob::glob_match(glob.as_str(), path.as_str()))
+}
+
+fn is_local(written: &str) -> bool {
+    !written.starts_with(['/', '~']) && !written.contains("://") && !written.contains("{env:")
+}
+
+/// `is_named` says that the settings name the file, which then loads whatever lies beside it.
+pub(super) fn load(chain: &[RelPath], is_named: bool, job: &mut Job<'_>) -> Loaded {
+    let (entry, file) = (job.entry, job.read(Document::MAX_BYTES)?);
+    let scopes = if job.at_start() { chain } else { std::slice::from_ref(&entry.scope) };
+    let stronger = NAMES.iter().take_while(|name| **name != file.path.name() && !is_named);
+    if let Some(winner) =
+        stronger.flat_map(|name| scopes.iter().map(|scope| scope.join(name))).find_map(|it| job.reader.open(&it))
+    {
+        let name = job.session.show(&winner.path);
+        if winner.doc.fault.is_none() && winner.text().trim().is_empty() && !file.text().trim().is_empty() {
+            return Skip::err(
+                SkipKind::Shadowed(winner.path.clone()),
+                winner.first_line(),
+                format!("the blank {name} takes its place"),
+            );
+        }
+        return Skip::err(SkipKind::ByDesign, winner.first_line(), format!("{name} takes its place"));
+    }
+    let is_usual = NAMES.contains(&file.path.name()) && file.path.parent() == entry.scope;
+    let mut artifact =
+        texts::whole(job, if is_usual { texts::kind_of(&file.path) } else { Kind::Instructions }, &file)?;
+    artifact.reason = is_named.then_some(SELECTED);
+    job.unit.candidates.push(artifact);
+    Ok(())
+}
+
+/// An entry of `instructions` that adds nothing.
+pub(super) fn fault(chain: &[RelPath], file: &File, item: &Node, reader: &mut Reader<'_>) -> Option<Fault> {
+    let written = item.as_str().filter(|written| is_local(written))?;
+    reader.depend_on_tree();
+    let files = reader.files;
+    let works = |written: &str| !matches(chain, written, files).is_empty();
+    let own = chain.last()?.resolve(&written.replace('*', "x"))?;
+    if works(written) || files.is_ignored(&own, EntryKind::File) || reader.is_left_out(&own) {
+        return None;
+    }
+    let inside = format!("{}/**/*.md", written.trim_end_matches('/'));
+    let beside = format!(".opencode/{}", written.trim_start_matches("./"));
+    let (why, right) = if written.starts_with('!') {
+        ("a negation takes nothing away", None)
+    } else if works(&inside) {
+        ("it names a folder", Some(inside))
+    } else if works(&beside) {
+        ("it counts from the project's folder, not from this file", Some(beside))
+    } else {
+        ("it matches no file", None)
+    };
+    let place = file.at(item.span);
+    let repair = right.map(|right| Repair::replace(format!("Change to {right}"), place.clone(), double_quoted(&right)));
+    let subject = format!("OpenCode loads nothing for {}", quoted(written));
+    Some(Fault::new(FaultKind::SettingIgnored, place, subject, format!(": {why}")).with(repair))
+}

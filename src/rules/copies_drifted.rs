@@ -1,0 +1,126 @@
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use super::shared::FLOOD;
+use super::{Check, Context, Level, Rule};
+use crate::analysis::inventory::{Inventory, Slot};
+use crate::clients;
+use crate::config::lint::Severity;
+use crate::files::{File, Place};
+use crate::load::Role;
+use crate::syntax::frontmatter::STRICT;
+use crate::text::{RelPath, Span, counted, take_chars, wide_lines};
+
+pub(super) static RULE: Rule = Rule {
+    code: "EX409",
+    name: "copies-drifted",
+    analyzer: "exposure",
+    level: Level::On(Severity::Warning),
+    summary: "Two copies of one rule or skill, kept for different clients, that no longer say the same.",
+    why: "Someone changed one and forgot the other, so the clients work from different instructions. Copies have \
+        one name and share four lines in five. Frontmatter, the clients' own names and folders, and generated \
+        files do not count.",
+    example: ".claude/rules/handlers.md\n.cursor/rules/handlers.mdc   # lacks the last edit",
+    remedy: "Bring them in line, or keep one file and link to it.",
+    checks: &[Check::Project(check)],
+};
+
+/// Shorter texts share their lines by chance.
+const LEAST_LINES: usize = 5;
+
+/// The first line that one copy has and the other lacks, where the other differs, and how many such lines there are.
+struct Drift {
+    here: Place,
+    there: Place,
+    lines: usize,
+}
+
+fn check(cx: &mut Context<'_>) {
+    let mut by_name: BTreeMap<(&RelPath, bool, &str), Vec<&File>> = BTreeMap::new();
+    for slot in cx.names().flat_map(Inventory::slots).filter(|slot| slot.entry.plugin.is_none()) {
+        let (Some(artifact), path) = (slot.unit.candidates.first(), &slot.entry.path) else { continue };
+        let name = match slot.entry.role {
+            Role::Rule => path.name().split('.').next().unwrap_or_default(),
+            Role::Skill => path.split().0.rsplit('/').next().unwrap_or_default(),
+            _ => continue,
+        };
+        let copies = by_name.entry((&slot.entry.scope, slot.entry.role == Role::Skill, name)).or_default();
+        // One for each client's folder.
+        if copies.iter().all(|it| it.real != artifact.file().real && home(it, slot) != home(artifact.file(), slot)) {
+            copies.push(artifact.file());
+        }
+    }
+    let mut groups: BTreeMap<_, Vec<Drift>> = BTreeMap::new();
+    for ((scope, is_skill, _), copies) in by_name.iter().filter(|((scope, ..), _)| scope.is_within(&cx.layout.start)) {
+        let drift = copies[1..].iter().find_map(|other| compare(cx, copies[0], other));
+        groups.entry((*scope, *is_skill)).or_default().extend(drift);
+    }
+    for alike in groups.values() {
+        for group in alike.chunks(if alike.len() < FLOOD { 1 } else { alike.len() }) {
+            let Drift { here, there, lines } = &group[0];
+            let subject = format!("this has drifted from its copy {}", cx.show(there.path()));
+            let rest =
+                format!(": they differ in {}, first here and at its line {}", counted(*lines, "line"), there.line());
+            let finding = cx.report(here.clone(), subject, rest).relate(there.clone(), "The copy");
+            if group.len() > 1 {
+                finding.likewise(&counted(group.len() - 1, "more pair"), group[1..].iter().map(|it| it.here.clone()));
+            }
+        }
+    }
+}
+
+fn home<'a>(file: &'a File, slot: &Slot) -> Option<&'a str> {
+    file.path.below(&slot.entry.scope)?.split('/').next()
+}
+
+fn compare(cx: &mut Context<'_>, one: &File, other: &File) -> Option<Drift> {
+    let files = [cx.reader.open(&one.path)?, cx.reader.open(&other.path)?];
+    let [ours, theirs] = files.each_ref().map(|file| file.text()[file.doc.body(&STRICT)..].trim());
+    if ours == theirs || files.iter().any(|file| is_generated(cx, file)) {
+        return None;
+    }
+    let [ours, theirs] = files.each_ref().map(neutral_lines);
+    let only_in = |lines: &[(Span, String)], others: &[(Span, String)]| -> Vec<Span> {
+        let known: FxHashSet<&String> = others.iter().map(|(_, line)| line).collect();
+        lines.iter().filter(|(_, line)| !known.contains(line)).map(|(span, _)| *span).collect()
+    };
+    let own = [only_in(&ours, &theirs), only_in(&theirs, &ours)];
+    let (lines, all) = (own[0].len().max(own[1].len()), ours.len().max(theirs.len()));
+    if lines == 0 || all < LEAST_LINES || lines * 5 > all {
+        return None;
+    }
+    // A line that only one has is shown where the other would have it.
+    let first = ours.iter().zip(&theirs).position(|(a, b)| a.1 != b.1).unwrap_or(usize::MAX);
+    let place = |side: usize, all: &[(Span, String)]| {
+        Some(files[side].at(own[side].first().copied().or(all.get(first).or(all.last()).map(|(span, _)| *span))?))
+    };
+    Some(Drift { here: place(0, &ours)?, there: place(1, &theirs)?, lines })
+}
+
+/// The lines of the body, without the words that a copy must change: paths, and the names of clients.
+fn neutral_lines(file: &File) -> Vec<(Span, String)> {
+    let (text, body) = (file.text(), file.doc.body(&STRICT));
+    let is_a_clients = |word: &str| {
+        let mut names =
+            clients::ALL.iter().flat_map(|it| [it.id, it.instructions].into_iter().chain(it.folders.iter().copied()));
+        word.contains("../") || names.any(|name| word.contains(&name.to_lowercase()))
+    };
+    let lines = wide_lines(&text[body..]).map(|line| line.shifted(body).trimmed(text)).filter_map(|span| {
+        let lower = span.of(text).to_lowercase();
+        let words: Vec<&str> = lower.split_whitespace().collect();
+        let is_plain = !lower.starts_with("<!--") && !words.iter().any(|word| is_a_clients(word));
+        let letters: String = lower.chars().filter(|char| char.is_alphanumeric()).collect();
+        (is_plain && !letters.is_empty()).then_some((span, letters))
+    });
+    lines.collect()
+}
+
+fn is_generated(cx: &mut Context<'_>, file: &File) -> bool {
+    let opening = take_chars(file.text(), file.doc.body(&STRICT) + 300).to_lowercase();
+    cx.config.is_generated(file)
+        || ["do not edit", "auto-generated", "autogenerated", "generated by", "generated from"]
+            .iter()
+            .any(|it| opening.contains(it))
+        || [".rulesync", ".ruler"].iter().any(|source| cx.reader.exists(&cx.layout.root.join(source)))
+}
