@@ -47,7 +47,8 @@ description: Find out why a café's 📦 is late
 Start with the last scan.
 EOF
 
-write AGENTS.md <<<'Write the test first.'
+# Any line of its own would be hidden from Claude Code, which is a finding.
+write AGENTS.md <<<'Keep each commit small.'
 write docs/style.md <<<'Name things after what they do.'
 write services/payments/CLAUDE.md <<<'Amounts are in cents.'
 write services/payments/main.py <<<'CENTS = 100'
