@@ -78,3 +78,38 @@ keys ':write-all' Enter
 await validate_exits 0
 grep -q 'reason = "TODO' exposure.toml
 echo "ok the accept quick fix carries its edit"
+
+# open_alone FILE TEXT writes a repository, and opens FILE in a Helix of its own, so that it alone starts the server.
+open_alone() {
+  local repo
+  repo=$(mktemp -d "$tmp/XXXXXX")
+  git init --quiet "$repo"
+  mkdir -p "$repo/src" "$(dirname "$repo/$1")"
+  touch "$repo/src/a.ts"
+  printf '%b' "$2" >"$repo/$1"
+  terminal new-window -c "$repo" "hx $1"
+  await shows "$1"
+}
+
+# Helix drops a request that is made before the server has started, so ask until there is an answer.
+hover_shows() {
+  shows "$1" && return
+  keys Space k
+  return 1
+}
+
+open_alone .cursor/rules/a.mdc '---\nglobs: "src/**"\n---\nUse tabs.\n'
+await shows '● 1'
+keys ']d'
+await shows EX201
+echo "ok a Cursor rule's quoted globs get EX201"
+
+open_alone .cursorrules 'Use tabs.\n'
+await hover_shows tokens
+echo "ok .cursorrules has a hover"
+
+open_alone opencode.jsonc '{ "instructions": ["docs/missing.md"] }\n'
+await shows '● 1'
+keys ']d'
+await shows EX105
+echo "ok opencode.jsonc gets a diagnostic"

@@ -1,7 +1,7 @@
 ---@type vim.lsp.Config
 return {
   cmd = { 'exposure', 'lsp' },
-  filetypes = { 'markdown', 'toml', 'json', 'jsonc', 'yaml', 'text', 'rst', 'asciidoc' },
+  filetypes = { 'markdown', 'mdc', 'toml', 'json', 'jsonc', 'yaml', 'text', 'rst', 'asciidoc' },
   root_dir = function(bufnr, on_dir)
     local root = require('exposure.root').find(bufnr)
     if root then

@@ -40,6 +40,13 @@ function M.disk(path)
   return table.concat(vim.fn.readfile(path), '\n')
 end
 
+---@param path string
+---@param lines string[]
+function M.write(path, lines)
+  vim.fn.mkdir(vim.fs.dirname(path), 'p')
+  vim.fn.writefile(lines, path)
+end
+
 function M.type(keys)
   vim.api.nvim_feedkeys(vim.keycode(keys), 'mtx', false)
 end

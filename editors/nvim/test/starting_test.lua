@@ -17,6 +17,8 @@ vim.lsp.enable('exposure')
 
 step('a repository without instructions is left alone', function()
   vim.fn.mkdir('vendor/library/.git', 'p')
+  editor.write('vendor/library/.github/workflows/ci.yml', {})
+  editor.write('vendor/library/.gemini/config.yaml', {})
   vim.cmd.edit('vendor/library/README.md')
   vim.cmd('Exposure')
   editor.wait_for_message('found no project')
@@ -24,12 +26,21 @@ step('a repository without instructions is left alone', function()
 end)
 
 step('any one sign makes a repository a project', function()
-  local signs = { 'CLAUDE.local.md', 'AGENTS.override.md', 'ai-rulez.toml', '.config/ai-rulez/config.toml' }
+  local signs = {
+    'CLAUDE.local.md',
+    'AGENTS.override.md',
+    'ai-rulez.toml',
+    '.config/ai-rulez/config.toml',
+    '.github/copilot-instructions.md',
+    '.github/agents/review.agent.md',
+    '.cursorrules',
+    '.gemini/.env',
+    'opencode.jsonc',
+  }
   for index, sign in ipairs(signs) do
     local repository = vim.fs.abspath('vendor/' .. index)
     vim.fn.mkdir(repository .. '/.git', 'p')
-    vim.fn.mkdir(vim.fs.dirname(repository .. '/' .. sign), 'p')
-    vim.fn.writefile({}, repository .. '/' .. sign)
+    editor.write(repository .. '/' .. sign, {})
     editor.equal(require('exposure.root').find(repository .. '/docs/guide.md'), repository)
   end
   vim.fn.delete('vendor', 'rf')

@@ -13,7 +13,10 @@ export class Client extends LanguageClient {
       { command, args: ['lsp'], options: { cwd } },
       {
         // By pattern, as language ids vary: SKILL.md is `skill`, and TOML is often `plaintext`.
-        documentSelector: [{ scheme: 'file', pattern: '**/*.{md,mdc,txt,rst,adoc,toml,json,yaml,yml}' }],
+        documentSelector: [
+          { scheme: 'file', pattern: '**/*.{md,mdc,txt,rst,adoc,toml,json,jsonc,yaml,yml}' },
+          { scheme: 'file', pattern: '**/.cursorrules' },
+        ],
         initializationOptions: () => ({ ...readSettings(), clientCommands: true, notifyChanges: true }),
         initializationFailedHandler: () => false,
         synchronize: { configurationSection: 'exposure' },

@@ -20,7 +20,7 @@ export async function switchSetting(extension: vscode.Extension<unknown>, key: '
     { placeHolder: declared.description },
   );
   if (!choice) return;
-  // A look at the other client should not add a settings file to the repository.
+  // A look at another client should not add a settings file to the repository.
   const setByWorkspace = settings.inspect(key)?.workspaceValue !== undefined;
   const { Workspace, Global } = vscode.ConfigurationTarget;
   await settings.update(key, choice.label, setByWorkspace ? Workspace : Global);

@@ -3,6 +3,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
+import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { chromium } from 'playwright-core';
 import { Workbench } from './workbench.mjs';
@@ -53,6 +54,18 @@ export async function withEditor({ settings, prepare, untrusted = false }, body)
     }
     fs.rmSync(tmp, { recursive: true, force: true, maxRetries: 5 });
   }
+}
+
+/** A `prepare` that opens a folder beside the fixture, with only these texts by path. */
+export function folderWith(files) {
+  return (fixture) => {
+    const folder = `${path.dirname(fixture)}/plain`;
+    for (const [file, text] of Object.entries(files)) {
+      fs.mkdirSync(path.dirname(`${folder}/${file}`), { recursive: true });
+      fs.writeFileSync(`${folder}/${file}`, text);
+    }
+    return folder;
+  };
 }
 
 function startCodeServer(tmp, flags) {

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import path from 'node:path';
 import { test } from 'node:test';
-import { withEditor } from './editor.mjs';
+import { folderWith, withEditor } from './editor.mjs';
 
 const ERROR_TOAST = '.notification-toast:has(.codicon-error)';
 
@@ -64,20 +63,20 @@ test('an untrusted folder with no configuration', (t) => {
   });
 });
 
-/** A folder beside the fixture, with only these files. */
+/** A folder with only these files. */
 function folderOf(files) {
-  return (fixture) => {
-    const folder = `${path.dirname(fixture)}/plain`;
-    for (const file of files) {
-      fs.mkdirSync(path.dirname(`${folder}/${file}`), { recursive: true });
-      fs.writeFileSync(`${folder}/${file}`, 'Be brief.\n');
-    }
-    return folder;
-  };
+  return folderWith(Object.fromEntries(files.map((file) => [file, 'Be brief.\n'])));
 }
 
+const NO_INSTRUCTIONS = [
+  'README.md',
+  '.github/workflows/ci.yml',
+  '.gemini/config.yaml',
+  'node_modules/library/CLAUDE.md',
+];
+
 test('a folder with no instructions', (t) =>
-  withEditor({ prepare: folderOf(['README.md', 'node_modules/library/CLAUDE.md']) }, async (editor) => {
+  withEditor({ prepare: folderOf(NO_INSTRUCTIONS) }, async (editor) => {
     const step = (name, body) => editor.step(t, name, body);
 
     await step('a Markdown file activates the extension, which shows nothing', async () => {
@@ -101,5 +100,10 @@ test('a folder with no instructions', (t) =>
 
 test('a folder whose only instructions are in a nested .claude', (t) =>
   withEditor({ prepare: folderOf(['apps/web/.claude/rules/style.md']) }, (editor) =>
+    editor.step(t, 'the server starts with no file open', () => editor.status('tokens').waitFor()),
+  ));
+
+test('a folder whose only instructions are in a nested .github', (t) =>
+  withEditor({ prepare: folderOf(['apps/web/.github/instructions/style.instructions.md']) }, (editor) =>
     editor.step(t, 'the server starts with no file open', () => editor.status('tokens').waitFor()),
   ));

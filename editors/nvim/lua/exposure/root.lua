@@ -14,6 +14,24 @@ local signs = {
   'CLAUDE.local.md',
   'AGENTS.md',
   'AGENTS.override.md',
+  -- Not `.github` or `.gemini` alone: workflows and review bots keep their files there too.
+  '.github/copilot-instructions.md',
+  '.github/instructions',
+  '.github/skills',
+  '.github/agents',
+  '.github/copilot',
+  '.github/mcp.json',
+  '.cursor',
+  '.cursorrules',
+  'GEMINI.md',
+  '.gemini/settings.json',
+  '.gemini/skills',
+  '.gemini/agents',
+  '.gemini/commands',
+  '.gemini/.env',
+  'opencode.json',
+  'opencode.jsonc',
+  '.opencode',
 }
 
 ---The project that holds a file, if it has instructions between there and its root.
@@ -34,9 +52,10 @@ function M.find(source)
   elseif repository then
     return nearest(signs) and repository
   end
-  -- Not `.claude`, `.codex` or `.config`: the home folder has those.
+  -- Not `.claude`, `.cursor`, `.config` and the like: the home folder has those.
   return nearest({ '.ai-rulez', 'ai-rulez.toml' })
-    or nearest({ 'CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', 'AGENTS.override.md' })
+    or nearest({ 'CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', 'AGENTS.override.md', 'GEMINI.md' })
+    or nearest({ '.cursorrules', 'opencode.json', 'opencode.jsonc' })
 end
 
 return M

@@ -40,7 +40,7 @@ function M.connect(path)
   end
   local root = require('exposure.root').find(path)
   if not root then
-    M.report_error('found no project with instructions for Claude Code or Codex at ' .. path)
+    M.report_error('found no project with instructions for coding agents at ' .. path)
     return nil
   end
   local id = vim.lsp.start(vim.tbl_extend('force', vim.lsp.config.exposure, { root_dir = root }), { attach = false })
