@@ -135,7 +135,7 @@ pub fn project(bytes: &[u8]) {
     show::start_text(&project.analysis);
     for finding in project.findings().into_iter().take(20).map(|reported| &reported.finding) {
         _ = (finding.place.text(), finding.place.end());
-        for edit in crate::fix::offered(&project.analysis, finding).into_iter().flat_map(|fix| fix.edits) {
+        for edit in crate::fix::built(&project.analysis, finding).into_iter().flat_map(|fix| fix.edits) {
             if let Edit::Replace(place, _) = edit {
                 place.text();
             }

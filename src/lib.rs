@@ -1,8 +1,9 @@
-//! What Claude Code and Codex load from a repository, when, and at what cost.
+//! What coding agents load from a repository, when, and at what cost.
 //!
 //! The supported interfaces are the `exposure` command line, its JSON and its language server. The library has only
 //! [`run`]. `docs/architecture.md` maps the modules.
 
+mod advice;
 mod analysis;
 
 mod cli;

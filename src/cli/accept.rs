@@ -9,7 +9,6 @@ use super::{explain, open, write};
 use crate::config::layout::Fallback;
 use crate::config::write::NewAccept;
 use crate::fix::accept::Additions;
-use crate::fix::apply::try_out;
 use crate::fix::{Fix, accept};
 use crate::project::Reported;
 use crate::report;
@@ -71,8 +70,6 @@ pub(super) fn run(options: &Options, arguments: &Accept) -> anyhow::Result<()> {
     });
     page.list("These cannot be accepted, only mended:", left);
 
-    try_out(project, &fix, |after| report::require_sound_map(&after.analysis))
-        .context("nothing was written, as the configuration would be unusable")?;
-    write::apply(&project.analysis, &fix)?;
+    write::configuration(project, &fix)?;
     options.print_page(&page)
 }

@@ -31,6 +31,8 @@ pub(super) struct Cli {
 pub(super) enum Command {
     /// Report findings, and exit 2 if they fail the run
     Validate(Validate),
+    /// Find the moves that cut the start, price each, and make them
+    Advise(Advise),
     /// Say when each client loads a path, and what decides that
     Why { path: PathBuf },
     /// Print the text that a session has at its start
@@ -101,7 +103,20 @@ pub(super) enum Command {
 }
 
 #[derive(Args)]
+#[allow(clippy::struct_excessive_bools)]
 pub(super) struct Validate {
+    /// Keep only the findings on these files, below these folders, or caused by them
+    #[arg(value_name = "PATH")]
+    pub(super) paths: Vec<PathBuf>,
+    /// Apply every safe fix, then report what remains
+    #[arg(long)]
+    pub(super) fix: bool,
+    /// Also apply fixes that guess, move files, or take text from a client
+    #[arg(long)]
+    pub(super) unsafe_fixes: bool,
+    /// Print the patch of --fix, and write nothing
+    #[arg(long)]
+    pub(super) diff: bool,
     /// The least severity that fails the run [default: the configured one, else error]
     #[arg(long, value_name = "SEVERITY", value_parser = THRESHOLDS)]
     pub(super) fail_on: Option<String>,
@@ -123,6 +138,19 @@ pub(super) struct Validate {
     /// A baseline to use instead of lint-baseline.json
     #[arg(long, value_name = "FILE")]
     pub(super) baseline: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct Advise {
+    /// Make the move with this id, those that are `safe`, or `all`; alone, ask about each
+    #[arg(long, value_name = "ID", num_args = 0..=1, action = clap::ArgAction::Append)]
+    pub(super) apply: Option<Vec<String>>,
+    /// Print the patch, and write nothing
+    #[arg(long)]
+    pub(super) diff: bool,
+    /// Never advise the move with this id again
+    #[arg(long, value_name = "ID", conflicts_with_all = ["apply", "diff"])]
+    pub(super) decline: Vec<String>,
 }
 
 #[derive(Args)]

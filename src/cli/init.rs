@@ -9,7 +9,7 @@ use super::{open, write};
 use crate::config::layout::Fallback;
 use crate::draft::Draft;
 use crate::files::Store;
-use crate::fix::{Edit, Fix};
+use crate::fix;
 use crate::project::analyse;
 use crate::text::{counted, escape};
 
@@ -34,7 +34,7 @@ pub(super) fn run(options: &Options, destination: Destination) -> anyhow::Result
     ensure!(path.symlink_metadata().is_err(), "{name} exists; {hint}");
     crate::report::require_sound_map(&analysis)?;
     ensure!(config.map.is_none(), "an area map is configured already; {hint}");
-    write::apply(&analysis, &Fix::new("Draft an area map", Edit::Create(own, draft.toml())))?;
+    write::apply(&analysis.layout, &fix::draft::Draft::of_new_file(&own, draft.toml()))?;
     options.print(&format!(
         "Wrote {name}: {} from {}.\n\
          It has no terms yet: give each area the words that no other team needs. Then run `exposure validate`,\n\

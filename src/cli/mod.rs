@@ -1,6 +1,7 @@
-//! The command line. Only this module prints, and only `init` and `accept` write.
+//! The command line. Only this module prints, and only `write` changes a repository.
 
 mod accept;
+mod advise;
 mod args;
 mod explain;
 
@@ -101,6 +102,7 @@ fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Statu
         }
         Some(Command::Leakage) => return leakage(options),
         Some(Command::Validate(arguments)) => return validate::run(options, arguments),
+        Some(Command::Advise(arguments)) => advise::run(options, arguments)?,
         Some(Command::Show { read }) => show(options, read)?,
         Some(Command::Clients) => options.print_report(&Clients::new(open::analysis(options)?))?,
         Some(Command::Why { path }) => {
@@ -131,6 +133,9 @@ fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Statu
 fn report(options: &Options) -> anyhow::Result<Status> {
     let report = Start::new(open::analysis(options)?);
     options.print_report(&report)?;
+    if options.format == Format::Text && options.is_for_terminal() {
+        advise::hint(options)?;
+    }
     Ok(Status::failing_if(report.fails_budget()))
 }
 

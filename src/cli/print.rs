@@ -7,7 +7,8 @@ use anyhow::Context;
 use serde::Serialize;
 
 use super::args::{Format, Options};
-use crate::output::{markdown, terminal, text};
+use crate::fix::draft::Draft;
+use crate::output::{markdown, patch, terminal, text};
 use crate::report::{Page, Report};
 use crate::text::escape;
 
@@ -43,6 +44,11 @@ impl Options {
             _ if self.is_for_terminal() => terminal::page(page),
             _ => text::page(page),
         })
+    }
+
+    pub(super) fn print_patch(&self, draft: &Draft) -> anyhow::Result<()> {
+        let patch = patch::patch(draft);
+        self.print(&if self.is_for_terminal() { terminal::patch(&patch) } else { patch })
     }
 
     pub(super) fn print_report(&self, report: &impl Report) -> anyhow::Result<()> {

@@ -2,16 +2,18 @@
 
 use std::io::Write;
 use std::os::unix::fs::{MetadataExt, fchown};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use tempfile::NamedTempFile;
 
-use crate::analysis::Analysis;
 use crate::config::layout::Layout;
 use crate::fix::Fix;
-use crate::fix::apply::{Rewrite, rewrites};
+use crate::fix::bench::Bench;
+use crate::fix::draft::Draft;
+use crate::project::Project;
+use crate::report::require_sound_map;
 use crate::text::RelPath;
 
 /// Holds other runs that would write here back, for as long as the value lives. Where a folder cannot be locked, the
@@ -20,30 +22,118 @@ pub(super) fn lock(layout: &Layout) -> Option<fs::File> {
     fs::File::open(&layout.top).ok().filter(|folder| folder.lock().is_ok())
 }
 
-/// Every text is staged before the first takes its place, so one that cannot be written leaves the others alone.
-pub(super) fn apply(analysis: &Analysis, fix: &Fix) -> anyhow::Result<()> {
-    let native = |path: &RelPath| path.to_native(&analysis.layout.top);
-    let mut staged = Vec::new();
-    for Rewrite { real, old, text } in rewrites(fix) {
-        let (name, path) = (analysis.show(&real), native(&real));
-        if let Some(old) = &old {
+/// Writes a whole draft, or nothing.
+pub(super) fn apply(layout: &Layout, draft: &Draft) -> anyhow::Result<()> {
+    let mut writer = Writer { layout, done: Vec::new() };
+    let Err(error) = writer.write(draft) else {
+        for (from, _) in &draft.moves {
+            // Only an empty folder can be removed.
+            let mut above = from.lineage().rev().skip(1).map(RelPath::new).filter(|it| !layout.start.is_within(it));
+            _ = above.try_for_each(|folder| fs::remove_dir(writer.native(&folder)));
+        }
+        return Ok(());
+    };
+    match writer.undo() {
+        Ok(()) => bail!("{error:#}; nothing was written"),
+        Err(stuck) => bail!("{error:#}; and what was written could not be taken back: {stuck:#}"),
+    }
+}
+
+struct Writer<'a> {
+    layout: &'a Layout,
+    done: Vec<Done>,
+}
+
+enum Done {
+    /// With what the file held.
+    Replaced(PathBuf, Vec<u8>),
+    Moved(PathBuf, PathBuf),
+    MadeFile(PathBuf),
+    MadeFolder(PathBuf),
+}
+
+impl Writer<'_> {
+    /// Text is replaced while each file still has its old name, and only once all of it is staged.
+    fn write(&mut self, draft: &Draft) -> anyhow::Result<()> {
+        let mut staged = Vec::new();
+        for (old, text) in draft.texts.values().filter_map(|it| Some((it.old.as_ref()?, &it.text))) {
+            let (name, path) = (self.show(&old.real), self.native(&old.real));
             let bytes = fs::read(&path).with_context(|| format!("cannot read {name}"))?;
             let is_same = bytes.strip_prefix(old.doc.mark().as_bytes()) == Some(old.text().as_bytes());
-            ensure!(is_same, "{name} is not valid UTF-8, or has just changed; nothing was written");
-        } else {
-            ensure!(path.symlink_metadata().is_err(), "{name} exists, but is not a file that can be read");
+            ensure!(is_same, "{name} is not valid UTF-8, or has just changed");
+            staged.push((stage(&path, text.as_bytes())?, path, bytes));
         }
-        staged.push((stage(&path, text.as_bytes())?, path, old.is_some()));
+        for (file, path, bytes) in staged {
+            file.persist(&path).with_context(|| format!("cannot write {}", path.display()))?;
+            self.done.push(Done::Replaced(path, bytes));
+        }
+        for (from, to) in &draft.moves {
+            self.rename(from, to).with_context(|| format!("cannot move {} to {}", self.show(from), self.show(to)))?;
+        }
+        for (path, new) in draft.texts.iter().filter(|(_, it)| it.old.is_none()) {
+            self.create(path, &new.text)?;
+        }
+        Ok(())
     }
-    for (file, path, replaces) in staged {
-        let written = if replaces { file.persist(&path) } else { file.persist_noclobber(&path) };
-        written.with_context(|| format!("cannot write {}", path.display()))?;
+
+    fn rename(&mut self, from: &RelPath, to: &RelPath) -> anyhow::Result<()> {
+        // Where letter case does not count, a name that changes only in case is taken by the file itself.
+        let is_respelt = from.as_str().eq_ignore_ascii_case(to.as_str());
+        ensure!(is_respelt || self.native(to).symlink_metadata().is_err(), "something is there");
+        self.make_folders(&to.parent())?;
+        let (from, to) = (self.native(from), self.native(to));
+        fs::rename(&from, &to)?;
+        self.done.push(Done::Moved(from, to));
+        Ok(())
     }
-    for (from, to) in fix.moves() {
-        let moved = fs::create_dir_all(native(&to.parent())).and_then(|()| fs::rename(native(from), native(to)));
-        moved.with_context(|| format!("cannot move {} to {}", analysis.show(from), analysis.show(to)))?;
+
+    fn create(&mut self, real: &RelPath, text: &str) -> anyhow::Result<()> {
+        let (name, path) = (self.show(real), self.native(real));
+        ensure!(path.symlink_metadata().is_err(), "{name} exists, but is not a file that can be read");
+        self.make_folders(&real.parent()).with_context(|| format!("cannot write {name}"))?;
+        stage(&path, text.as_bytes())?.persist_noclobber(&path).with_context(|| format!("cannot write {name}"))?;
+        self.done.push(Done::MadeFile(path));
+        Ok(())
     }
-    Ok(())
+
+    fn make_folders(&mut self, folder: &RelPath) -> io::Result<()> {
+        for step in folder.lineage() {
+            let path = self.native(&RelPath::new(step));
+            if !path.is_dir() {
+                fs::create_dir(&path)?;
+                self.done.push(Done::MadeFolder(path));
+            }
+        }
+        Ok(())
+    }
+
+    fn undo(&mut self) -> anyhow::Result<()> {
+        while let Some(done) = self.done.pop() {
+            match done {
+                Done::Replaced(path, bytes) => drop(stage(&path, &bytes)?.persist(&path)?),
+                Done::Moved(from, to) => fs::rename(to, from)?,
+                Done::MadeFile(path) => fs::remove_file(path)?,
+                Done::MadeFolder(path) => fs::remove_dir(path)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn native(&self, path: &RelPath) -> PathBuf {
+        path.to_native(&self.layout.top)
+    }
+
+    fn show(&self, path: &RelPath) -> String {
+        path.relative_to(&self.layout.start)
+    }
+}
+
+/// Writes an edit of the configuration, unless that would leave it unusable.
+pub(super) fn configuration(project: &mut Project, fix: &Fix) -> anyhow::Result<()> {
+    let mut bench = Bench::new(project);
+    bench.add(fix);
+    require_sound_map(bench.analysis()).context("nothing was written, as the configuration would be unusable")?;
+    apply(&bench.analysis().layout, bench.draft())
 }
 
 /// Writes `bytes` whole to a new file beside `path`, ready to take its place in one step.

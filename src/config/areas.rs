@@ -139,7 +139,8 @@ impl AreaMap {
         Some((index, &claim.place))
     }
 
-    fn by_terms(&self, text: &str) -> Option<(usize, &Place)> {
+    /// The area of which a text has the most terms.
+    pub(crate) fn by_terms(&self, text: &str) -> Option<(usize, &Place)> {
         let hits = self.matcher.find(text).into_iter().filter(|hit| hit.word.kind == WordKind::Term);
         let mut terms: Vec<(usize, usize)> = hits.map(|hit| (hit.word.area, hit.word.index)).collect();
         terms.sort_unstable();

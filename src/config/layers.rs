@@ -112,7 +112,12 @@ impl Layers {
                     root.value = Value::Map(
                         root.entries()
                             .iter()
-                            .filter(|it| !matches!(&*it.key, "model" | "tokenizer" | "exclude" | "clients" | "budgets"))
+                            .filter(|it| {
+                                !matches!(
+                                    &*it.key,
+                                    "model" | "tokenizer" | "exclude" | "clients" | "budgets" | "declined"
+                                )
+                            })
                             .cloned()
                             .collect(),
                     );

@@ -82,6 +82,8 @@ pub(crate) struct Config {
     pub(crate) map: Option<AreaMap>,
     pub(crate) areas_file: Option<File>,
     pub(crate) map_problems: Vec<Problem>,
+    /// The ids of moves that are not to be advised.
+    pub(crate) declined: BTreeSet<String>,
     pub(crate) lint: Lint,
     pub(crate) baseline: Baseline,
     pub(crate) delivery: Delivery,
@@ -168,6 +170,12 @@ impl Config {
             detected,
             exclude,
             claude_preset,
+            declined: layers
+                .merged
+                .items_of("declined")
+                .iter()
+                .filter_map(|it| Some(it.get_str("id")?.into()))
+                .collect(),
             exposure,
             map: if map_problems.is_empty() { map } else { None },
             areas_file,

@@ -75,8 +75,14 @@ pub(crate) static CONFIG: Shape = Shape::Table(&[
     key("budgets", Shape::Table(&BUDGETS), "The most tokens that each client may start with. Turns AR9W3 on."),
     key("exclude", GLOBS, "Globs of files to leave out of everything, such as templates and fixtures."),
     key("exposure", Shape::Table(EXPOSURE), "The client, the budgets and the area map."),
+    key("declined", Shape::List(&Shape::Table(DECLINED)), "The moves that `exposure advise` no longer names."),
     key("lint", Shape::Table(LINT), "Severities, ignores and acceptances."),
 ]);
+
+const DECLINED: &[Key] = &[
+    key("id", TEXT, "The move's id."),
+    key("summary", TEXT, "What the move was, or why it is declined. It is only for people."),
+];
 
 static BUDGETS: [Key; clients::IDS.len()] = {
     let (mut keys, mut index) =

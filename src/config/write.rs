@@ -29,16 +29,9 @@ impl NewAccept {
 pub(crate) fn insert_accepts(text: &str, entries: &[NewAccept]) -> Option<(Span, String)> {
     let root = toml::parse(text).ok()?;
     let lint = root.get("lint");
-    let newline = line_ending(text);
     let tables: Vec<String> =
         entries.iter().map(|entry| format!("[[lint.accept]]\n{}\n", entry.pairs().join("\n"))).collect();
-    let gap = match text {
-        "" => "",
-        _ if text.ends_with("\n\n") || text.ends_with("\n\r\n") => "",
-        _ if text.ends_with('\n') => "\n",
-        _ => "\n\n",
-    };
-    let appended = (Span::at(text.len()), format!("{gap}{}", tables.join("\n")).replace('\n', newline));
+    let appended = (Span::at(text.len()), appended(text, &tables));
 
     // A header cannot extend `accept = [...]` or `lint = {...}`.
     let inline: Vec<String> = entries.iter().map(|entry| format!("{{ {} }}", entry.pairs().join(", "))).collect();
@@ -55,6 +48,23 @@ pub(crate) fn insert_accepts(text: &str, entries: &[NewAccept]) -> Option<(Span,
             text.get(..span.start).zip(text.get(span.end..)).map(|(before, after)| [before, addition, after].concat());
         edited.and_then(|edited| toml::parse(&edited).ok()).is_some_and(|root| count_accepts(&root) == wanted)
     })
+}
+
+/// What to append to `text` so that it declines these moves, each an id and a summary.
+pub(crate) fn declining(text: &str, moves: &[(&str, String)]) -> String {
+    let table =
+        |(id, summary): &(&str, String)| format!("[[declined]]\nid = \"{id}\"\nsummary = {}\n", escape::toml(summary));
+    appended(text, &moves.iter().map(table).collect::<Vec<_>>())
+}
+
+fn appended(text: &str, tables: &[String]) -> String {
+    let gap = match text {
+        "" => "",
+        _ if text.ends_with("\n\n") || text.ends_with("\n\r\n") => "",
+        _ if text.ends_with('\n') => "\n",
+        _ => "\n\n",
+    };
+    format!("{gap}{}", tables.join("\n")).replace('\n', line_ending(text))
 }
 
 /// Where the closing bracket starts a line, each new entry gets a line above it, so a comment stays with its entry.

@@ -114,8 +114,13 @@ impl Files {
     /// Replaces the edit that is being tried. An empty one lifts it.
     pub(crate) fn set_trial(&mut self, trial: Trial) -> Changes {
         let old = std::mem::replace(&mut self.trial, trial);
-        let mut changes =
-            Changes { paths: old.keys().chain(self.trial.keys()).cloned().collect(), ..Changes::default() };
+        let address = |trial: &Trial, path| trial.get(path).map(|laid| laid.as_ref().map(Arc::as_ptr));
+        let differing =
+            old.keys().chain(self.trial.keys()).filter(|it| address(&old, *it) != address(&self.trial, *it));
+        let mut changes = Changes { paths: differing.cloned().collect(), ..Changes::default() };
+        if changes.paths.is_empty() {
+            return changes;
+        }
         self.lay_buffers(&mut changes);
         self.settle(&folders_above(changes.paths.iter()), &mut changes);
         changes

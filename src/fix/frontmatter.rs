@@ -39,12 +39,17 @@ pub(super) fn quote_values(file: &File) -> Option<Fix> {
 }
 
 /// Gives a rule or skill a gate, in new frontmatter if it has none.
-pub(super) fn set_paths(file: &File, patterns: &[String], title: &str) -> Option<Fix> {
-    let line = format!("{PATHS}: {}", flow_list(patterns.iter().map(String::as_str)));
+pub(crate) fn set_paths(file: &File, patterns: &[String], title: &str) -> Option<Fix> {
+    set_key(file, PATHS, &flow_list(patterns.iter().map(String::as_str)), title)
+}
+
+/// `value` is YAML.
+pub(crate) fn set_key(file: &File, key: &str, value: &str, title: &str) -> Option<Fix> {
+    let line = format!("{key}: {value}");
     let newline = line_ending(file.text());
     let (span, text) = match file.doc.frontmatter(&STRICT) {
         None => (Span::at(0), ["---", &line, "---", ""].join(newline)),
-        Some(frontmatter) => match frontmatter.keys.as_ref().ok()?.entry(PATHS) {
+        Some(frontmatter) => match frontmatter.keys.as_ref().ok()?.entry(key) {
             Some(old) if old.node.is_null() => (Span::new(old.key_span.start, old.after_colon(file.text())), line),
             Some(old) => (old.span(), line),
             None if parses(&format!("{}{line}", frontmatter.block.of(file.text()))) => {
@@ -129,7 +134,7 @@ fn before_comment(value: &str) -> &str {
     value.split(" #").next().unwrap_or(value).trim_end()
 }
 
-fn flow_list<'a>(items: impl Iterator<Item = &'a str>) -> String {
+pub(super) fn flow_list<'a>(items: impl Iterator<Item = &'a str>) -> String {
     format!("[{}]", items.map(double_quoted).collect::<Vec<_>>().join(", "))
 }
 

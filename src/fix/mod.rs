@@ -1,12 +1,17 @@
-//! Turns findings into edits that are safe to apply. Nothing here writes.
+//! Turns findings into edits, and tries them. Nothing here writes.
 
 pub(crate) mod accept;
-pub(crate) mod apply;
-mod frontmatter;
+pub(crate) mod all;
+pub(crate) mod bench;
+pub(crate) mod draft;
+pub(crate) mod effects;
+pub(crate) mod frontmatter;
 pub(crate) mod leak;
 mod relink;
+pub(crate) mod section;
 
 use crate::analysis::Analysis;
+use crate::config::lint::Severity;
 use crate::files::{File, Place, Target};
 use crate::load::Repair;
 use crate::rules::finding::Finding;
@@ -41,25 +46,42 @@ impl Fix {
 
     /// Where a path lies after all the moves.
     fn moved(&self, path: &RelPath) -> RelPath {
-        self.moves().fold(path.clone(), |path, (from, to)| path.below(from).map_or(path.clone(), |rest| to.join(rest)))
+        self.moves().fold(path.clone(), |path, (from, to)| after_move(from, to, &path))
     }
 }
 
-/// The fixes for a finding, but for its acceptance. None overwrites a file or edits a generated one.
-pub(crate) fn offered(analysis: &Analysis, finding: &Finding) -> Vec<Fix> {
-    if analysis.config.is_generated(&finding.place.file) {
-        return Vec::new();
-    }
-    let sound = build(analysis, finding)
-        .into_iter()
-        .filter(|fix| is_safe(analysis, fix) && keeps_text_in_git(analysis, fix, &finding.place.file));
-    sound.filter_map(|fix| relink::keep_links(analysis, fix)).filter(|fix| is_ours(analysis, fix)).collect()
+fn after_move(from: &RelPath, to: &RelPath, path: &RelPath) -> RelPath {
+    path.below(from).map_or(path.clone(), |rest| to.join(rest))
 }
 
-fn build(analysis: &Analysis, finding: &Finding) -> Vec<Fix> {
-    let Some(repair) = finding.repair.clone() else { return Vec::new() };
+/// The fixes for a finding, not yet tried.
+pub(crate) fn built(analysis: &Analysis, finding: &Finding) -> Vec<Fix> {
+    let fixes = finding.repair.iter().flat_map(|repair| build(analysis, finding, repair.clone()));
+    fixes.filter_map(|fix| completed(analysis, fix, &finding.place.file)).collect()
+}
+
+/// The fix with the edits that keep links working. `None` if it would overwrite a file, edit a generated one, or carry
+/// the text of `source` into or out of Git.
+pub(crate) fn completed(analysis: &Analysis, fix: Fix, source: &File) -> Option<Fix> {
+    let is_sound =
+        !analysis.config.is_generated(source) && has_room(analysis, &fix) && keeps_text_in_git(analysis, &fix, source);
+    is_sound.then(|| relink::keep_links(analysis, fix))?.filter(|fix| is_ours(analysis, fix))
+}
+
+/// Whether a finding's repair surely does what the author meant, and moves no file.
+pub(crate) fn is_plain(finding: &Finding) -> bool {
+    match finding.repair {
+        Some(Repair::Quote | Repair::RemoveAcceptance) => true,
+        None | Some(Repair::Guess(_) | Repair::Confine | Repair::Move { .. } | Repair::Relocate(_)) => false,
+        // What a rule doubts, the team may have meant.
+        Some(_) => finding.severity != Some(Severity::Info),
+    }
+}
+
+fn build(analysis: &Analysis, finding: &Finding, repair: Repair) -> Vec<Fix> {
     let file = &finding.place.file;
     let fix = match repair {
+        Repair::Guess(repair) => return build(analysis, finding, *repair),
         Repair::Confine => return leak::fixes(analysis, finding),
         Repair::Quote => frontmatter::quote_values(file),
         Repair::Gate(patterns) => frontmatter::set_paths(file, &patterns, "Add `paths` with the same patterns"),
@@ -102,7 +124,7 @@ fn relocate(analysis: &Analysis, skills: &[(RelPath, RelPath)]) -> Fix {
     Fix { title, edits }
 }
 
-fn is_safe(analysis: &Analysis, fix: &Fix) -> bool {
+fn has_room(analysis: &Analysis, fix: &Fix) -> bool {
     let mut reader = analysis.files.reader();
     let mut taken: Vec<&RelPath> = Vec::new();
     fix.edits.iter().all(|edit| {

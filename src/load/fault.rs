@@ -65,6 +65,8 @@ pub(crate) enum Repair {
     /// Take a leak out of the start: gate its text, or move it to its area.
     Confine,
     RemoveAcceptance,
+    /// It may not be what the author meant, so nothing applies it unasked.
+    Guess(Box<Repair>),
 }
 
 impl Fault {
@@ -95,6 +97,10 @@ impl Fault {
 }
 
 impl Repair {
+    pub(crate) fn guessed(self) -> Repair {
+        Repair::Guess(Box::new(self))
+    }
+
     /// Gives a key another name, in the quotes that it has.
     pub(crate) fn rename(key: &Place, name: &str) -> Repair {
         Repair::replace(format!("Rename the key to `{name}`"), key.unquoted(), name)

@@ -91,11 +91,11 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        Ok(self.with_document(&params.text_document, |document| actions::actions(document, &params)))
+        Ok(actions::actions(&mut self.server(), &params))
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        commands::execute(&self.server(), &params).map(|()| None)
+        commands::execute(&mut self.server(), &params).map(|()| None)
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {

@@ -234,6 +234,13 @@ impl Server {
         Some(EditorFile { view, file, uri: uri.clone() })
     }
 
+    /// For trying an edit, which must be lifted again.
+    pub(super) fn project_mut(&mut self, uri: &Uri) -> Option<&mut Project> {
+        let (found, _) = self.workspace_of(&uri::to_path(uri)?)?;
+        let index = self.workspaces.iter().position(|workspace| std::ptr::eq(workspace, found))?;
+        Some(&mut self.workspaces[index].project)
+    }
+
     pub(super) fn views(&self) -> impl Iterator<Item = EditorView<'_>> {
         self.workspaces.iter().map(|workspace| EditorView::new(&self.editor, &self.buffers, workspace))
     }

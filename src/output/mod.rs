@@ -3,6 +3,7 @@
 pub(crate) mod github;
 pub(crate) mod junit;
 pub(crate) mod markdown;
+pub(crate) mod patch;
 pub(crate) mod reference;
 pub(crate) mod sarif;
 pub(crate) mod show;

@@ -1,12 +1,15 @@
 //! Findings as SARIF 2.1.0.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use crate::config::lint::Severity;
 use crate::files::Place;
+use crate::fix::{Edit, Fix};
 use crate::report::validate::{Item, Validation};
 use crate::rules::{Level, RULES, Rule};
-use crate::text::escape;
+use crate::text::{RelPath, escape};
 
 /// Code scanning opens an alert for every result, suppressed or not, and cannot show one behind a symlink.
 pub(crate) fn log(report: &Validation<'_>) -> Value {
@@ -52,7 +55,23 @@ fn result(item: &Item<'_>) -> Value {
         result["relatedLocations"] = related.collect();
     }
 
+    if let Some(fix) = item.offer.and_then(|offer| fix(&offer.fix)) {
+        result["fixes"] = json!([fix]);
+    }
     result
+}
+
+/// SARIF has no way to make or move a file.
+fn fix(fix: &Fix) -> Option<Value> {
+    let mut changes: BTreeMap<&RelPath, (Value, Vec<Value>)> = BTreeMap::new();
+    for edit in &fix.edits {
+        let Edit::Replace(place, text) = edit else { return None };
+        let mut location = location(place);
+        let (_, all) = changes.entry(&place.file.real).or_insert((location["artifactLocation"].take(), Vec::new()));
+        all.push(json!({ "deletedRegion": location["region"], "insertedContent": { "text": text } }));
+    }
+    let changes = changes.into_values().map(|(file, all)| json!({ "artifactLocation": file, "replacements": all }));
+    Some(json!({ "description": message(&fix.title), "artifactChanges": changes.collect::<Vec<_>>() }))
 }
 
 /// Even plain text has links in SARIF, written `[text](target)`.

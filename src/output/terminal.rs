@@ -48,12 +48,29 @@ fn bar(line: &Line, part: usize, total: usize) -> String {
     )
 }
 
+pub(crate) fn patch(patch: &str) -> String {
+    let coloured = patch.lines().map(|line| {
+        let style = match line.as_bytes().first() {
+            Some(b'+') => AnsiColor::Green.on_default(),
+            Some(b'-') => AnsiColor::Red.on_default(),
+            Some(b' ') => Style::new(),
+            _ => BOLD,
+        };
+        [style.to_string(), escape::lines(line), format!("{style:#}\n")].concat()
+    });
+    coloured.collect()
+}
+
 pub(crate) fn findings(report: &Validation<'_>, analysis: &Analysis) -> String {
     let mut out = String::new();
     for item in report.open() {
         _ = writeln!(out, "{}\n", Renderer::styled().render(&[excerpt(item.reported, analysis)]));
     }
     out += &text::page(&report.summary());
+    let safe = report.open().filter(|item| item.offer.is_some_and(|offer| offer.is_safe)).count();
+    if safe > 0 {
+        _ = writeln!(out, "{BOLD}exposure validate --fix{BOLD:#} repairs {safe} of them.");
+    }
     if report.open().next().is_some() {
         _ = writeln!(out, "{BOLD}exposure explain CODE{BOLD:#} says why a rule matters, and what to do.");
     }

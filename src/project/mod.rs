@@ -1,5 +1,6 @@
 //! A repository with its findings, kept current. The command line opens one and prints it; the server keeps it.
 
+pub(crate) mod caused;
 pub(crate) mod changed;
 mod checks;
 mod counts;
@@ -73,14 +74,10 @@ impl Project {
         self.apply(&changes)
     }
 
-    /// Reads the project as it would be under `trial`, and leaves it as it was.
-    pub(crate) fn trying<T>(&mut self, trial: Trial, read: impl FnOnce(&Project) -> T) -> T {
-        let laid = self.analysis.files.set_trial(trial);
-        self.apply(&laid);
-        let result = read(self);
-        let lifted = self.analysis.files.set_trial(Trial::new());
-        self.apply(&lifted);
-        result
+    /// Replaces the edit that is being tried. An empty one lifts it.
+    pub(crate) fn lay(&mut self, trial: Trial) {
+        let changes = self.analysis.files.set_trial(trial);
+        self.apply(&changes);
     }
 
     /// Every finding that is not ignored, by file, line and code.

@@ -1,5 +1,6 @@
 //! What the command line prints and the server returns. Each report is a JSON contract with a page for people.
 
+pub(crate) mod advice;
 pub(crate) mod areas;
 pub(crate) mod clients;
 pub(crate) mod collisions;

@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use super::{areas, clients, collisions, diff, inventory, leakage, start, starts, validate, why};
+use super::{advice, areas, clients, collisions, diff, inventory, leakage, start, starts, validate, why};
 use crate::config::shape::{AREAS_FILE, CONFIG, Shape};
 
 pub(crate) type Generate = fn() -> Value;
 
-pub(crate) static SCHEMAS: [(&str, Generate); 12] = [
+pub(crate) static SCHEMAS: [(&str, Generate); 13] = [
     ("config", || of_file("exposure.toml", &CONFIG)),
     ("areas-file", || of_file("An exposure areas file", &AREAS_FILE)),
     ("report", of_report::<start::Start<'_>>),
@@ -21,6 +21,7 @@ pub(crate) static SCHEMAS: [(&str, Generate); 12] = [
     ("why", of_report::<why::Why<'_>>),
     ("diff", of_report::<diff::Diff<'_>>),
     ("clients", of_report::<clients::Clients>),
+    ("advise", of_report::<advice::Advice>),
     ("starts", of_report::<starts::Starts<'_>>),
 ];
 

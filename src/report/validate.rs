@@ -12,7 +12,10 @@ use super::{Block, Line, Page, Report};
 use crate::analysis::Analysis;
 use crate::config::lint::Severity;
 use crate::files::{Comparison, Store};
+use crate::fix::all::Offers;
+use crate::fix::bench::Offer;
 use crate::load::Model;
+use crate::project::caused::Caused;
 use crate::project::changed::Changed;
 use crate::project::{Acceptance, Project, Reported, analyse, fingerprints};
 use crate::rules::finding::Finding;
@@ -70,10 +73,30 @@ pub(crate) struct Item<'a> {
     accepted: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     accept_reason: Option<&'a str>,
+    /// What `--fix` would do. Only the first 200 findings that may have one are looked at.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fix: Option<FixNote<'a>>,
+    #[serde(skip)]
+    pub(crate) offer: Option<&'a Offer>,
     #[serde(skip)]
     pub(crate) fails: bool,
     #[serde(skip)]
     pub(crate) reported: &'a Reported,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Fix")]
+struct FixNote<'a> {
+    title: &'a str,
+    applicability: Applicability,
+}
+
+/// An `unsafe` fix needs `--unsafe-fixes`.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Applicability {
+    Safe,
+    Unsafe,
 }
 
 /// Only `accepted` counts accepted findings.
@@ -115,6 +138,9 @@ pub(crate) struct Policy<'a> {
     #[allow(clippy::option_option)]
     pub(crate) fail_on: Option<Option<Severity>>,
     pub(crate) since: Option<Since<'a>>,
+    /// For each project root, if the run is about some paths only.
+    pub(crate) only: Vec<Caused>,
+    pub(crate) offers: Offers,
 }
 
 /// What a changed-only run compares with.
@@ -134,6 +160,13 @@ impl Since<'_> {
         Since { revision, paths: comparison.changed_paths(), comparison, base: OnceCell::new() }
     }
 
+    /// The rule, file and subject of each finding that a changed-only run keeps.
+    pub(crate) fn subjects(&self, project: &Project) -> anyhow::Result<BTreeSet<(&'static str, RelPath, String)>> {
+        let kept = self.kept(project)?;
+        let findings = project.findings().into_iter().filter(|it| kept.contains(&Arc::as_ptr(&it.finding)));
+        Ok(findings.map(|it| it.finding.identity()).collect())
+    }
+
     fn kept(&self, project: &Project) -> anyhow::Result<Kept> {
         let Analysis { layout, overrides, .. } = &project.analysis;
         let base = || {
@@ -150,7 +183,7 @@ impl<'a> Validation<'a> {
     pub(crate) fn new(
         outer: &'a Project,
         nested: &'a [Project],
-        policy: &Policy<'a>,
+        policy: &'a Policy<'a>,
     ) -> anyhow::Result<Validation<'a>> {
         let config = &outer.analysis.config;
         let mut report = Validation {
@@ -222,14 +255,14 @@ impl<'a> Validation<'a> {
         page
     }
 
-    fn add_root(&mut self, outer: &Project, project: &'a Project, policy: &Policy<'a>, kept: Option<&Kept>) {
+    fn add_root(&mut self, outer: &Project, project: &'a Project, policy: &'a Policy<'a>, kept: Option<&Kept>) {
         let (analysis, all) = (&project.analysis, project.findings());
         let root = outer.analysis.show(&analysis.layout.start);
 
         let identity =
             |reported: &'a Reported| (reported.finding.rule.code, reported.finding.path(), reported.finding.place.span);
         let mut known = std::mem::take(&mut self.known);
-        let first = self.findings.len();
+        let (first, only) = (self.findings.len(), policy.only.get(self.roots.len()));
         for (reported, fingerprint) in
             all.iter().zip(fingerprints(all.iter().copied())).filter(|(it, _)| !known.contains(&identity(it)))
         {
@@ -240,6 +273,10 @@ impl<'a> Validation<'a> {
                 only.dropped += 1;
                 continue;
             }
+            if only.is_some_and(|only| !only.holds(finding)) {
+                continue;
+            }
+            let offer = policy.offers.of(finding).filter(|_| reported.is_open());
             let path = outer.analysis.show(finding.path());
             self.findings.push(Item {
                 code: finding.rule.code,
@@ -255,6 +292,11 @@ impl<'a> Validation<'a> {
                 scope: scope(analysis, finding),
                 accepted: !reported.is_open(),
                 accept_reason: reported.reason(),
+                fix: offer.map(|Offer { fix, is_safe }| FixNote {
+                    title: &fix.title,
+                    applicability: if *is_safe { Applicability::Safe } else { Applicability::Unsafe },
+                }),
+                offer,
                 fails: false,
                 reported,
             });
@@ -269,7 +311,8 @@ impl<'a> Validation<'a> {
         // A ratchet is about the whole repository, so it counts what a changed-only run drops.
         for (code, &max) in &lint.ratchet {
             let count = all.iter().filter(|reported| reported.is_open() && reported.finding.rule.code == code).count();
-            if count > max {
+            let is_concerned = only.is_none() || self.findings[first..].iter().any(|item| item.code == code);
+            if count > max && is_concerned {
                 self.ratchet_exceeded.push(Ratchet { code, count, max });
                 self.fails = true;
             }

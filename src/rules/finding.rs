@@ -90,6 +90,11 @@ impl Finding {
         self.place.path()
     }
 
+    /// What stays the same while its file is edited.
+    pub(crate) fn identity(&self) -> (&'static str, RelPath, String) {
+        (self.rule.code, self.path().clone(), self.subject.clone())
+    }
+
     /// Puts text before the subject in the message.
     pub(crate) fn after(&mut self, opening: &str) -> &mut Finding {
         self.message.insert_str(0, opening);
@@ -119,6 +124,11 @@ impl Finding {
     pub(crate) fn doubt(&mut self, is_doubtful: bool) -> &mut Finding {
         self.severity = is_doubtful.then_some(Severity::Info);
         self
+    }
+
+    /// Like [`Finding::offer`], for a repair that may not be what the author meant.
+    pub(crate) fn suggest(&mut self, repair: Option<Repair>) -> &mut Finding {
+        self.offer(repair.map(Repair::guessed))
     }
 
     pub(crate) fn offer(&mut self, repair: Option<Repair>) -> &mut Finding {

@@ -77,7 +77,8 @@ fn likely_cause(
             && *right != *gate.patterns
             && gate.with(right.clone()).is_some_and(|it| cx.reader.opens(&it, &artifact.scope))
         {
-            return (hint, correction(place, &gate.patterns, right));
+            let repair = correction(place, &gate.patterns, right);
+            return (hint, if hint.contains("**/") { repair.map(Repair::guessed) } else { repair });
         }
     }
     let is_dotted = gate.patterns.iter().any(|pattern| pattern.starts_with("./"));

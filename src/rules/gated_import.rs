@@ -52,6 +52,6 @@ fn check_imported(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         let whole = directive.file.at(Span::new(directive.span.start.saturating_sub(1), directive.span.end));
         let named = whole.text().strip_prefix('@').map(|path| format!("`{path}`"));
         let repair = named.map(|named| Repair::replace("Name the file without importing it", whole, named));
-        cx.report(directive.clone(), format!("import {}", quoted(directive.text())), rest).offer(repair);
+        cx.report(directive.clone(), format!("import {}", quoted(directive.text())), rest).suggest(repair);
     }
 }

@@ -77,7 +77,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
             format!("import {} loads nothing", quoted(written)),
             format!(": {why}{hint}"),
         )
-        .offer(fix);
+        .suggest(fix);
     }
     for file in words.chunk_by(|a, b| a.directive.path() == b.directive.path()) {
         file.chunks(if file.len() < FLOOD { 1 } else { file.len() }).for_each(|group| report_words(cx, title, group));
@@ -99,7 +99,7 @@ fn report_words(cx: &mut Context<'_>, client: &str, group: &[&LostImport]) {
     let subject = format!("import {} loads nothing", quoted(&group[0].written));
     let finding =
         cx.report(group[0].directive.clone(), subject, format!(": {cause}, and {client} puts an error in its place"));
-    finding.offer(Some(Repair::Rewrite { title: title.into(), edits }));
+    finding.suggest(Some(Repair::Rewrite { title: title.into(), edits }));
     if group.len() > 1 {
         let places = group[1..].iter().map(|lost| lost.directive.clone());
         finding.likewise(&format!("{} in this file", counted(group.len() - 1, "more word")), places);

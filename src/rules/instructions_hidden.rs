@@ -97,7 +97,7 @@ fn report(cx: &mut Context<'_>, group: &[Hidden<'_>]) {
         || beside.as_ref().is_none_or(|winner| looks_deliberate(cx, client, winner, file));
     let place = |hidden: &Hidden<'_>| hidden.beside.as_ref().unwrap_or(hidden.file).first_line();
     cx.client = Some(client);
-    let finding = cx.report(place(&group[0]), subject, rest).offer(bridges(client, group)).doubt(is_doubtful);
+    let finding = cx.report(place(&group[0]), subject, rest).suggest(bridges(client, group)).doubt(is_doubtful);
     if group.len() > 1 {
         finding.likewise(
             &format!("{} in other folders", counted(group.len() - 1, "more file")),

@@ -81,7 +81,7 @@ fn report(cx: &mut Context<'_>, file: &File, group: &[Dead<'_>]) {
     if let Some(meant) = meant {
         finding.message.extend([if others.is_empty() { ". It" } else { ". The first" }, " probably means ", &meant]);
     }
-    finding.offer(repair(file, group));
+    finding.suggest(repair(file, group));
 }
 
 /// Replaces only the paths, so a fragment, a query or a line number stays.

@@ -44,5 +44,5 @@ fn check_use(cx: &mut Context<'_>, inventory: &Inventory, names: &Names<'_>, use
         Named::Unreached(_) => ("that skill waits until one of its files is read".into(), None),
     };
     let subject = format!("{} ignores the {} {}", inventory.session.client.title, used.role.noun(), quoted(&used.name));
-    cx.report(used.place.clone(), subject, format!(" here, so {}: {why}", used.if_lost)).offer(repair);
+    cx.report(used.place.clone(), subject, format!(" here, so {}: {why}", used.if_lost)).suggest(repair);
 }

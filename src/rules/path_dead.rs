@@ -49,7 +49,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
             (None, None) => "The last commit still has it".to_owned(),
         };
         let fix = now.and_then(|now| repair(file, &code, &now.relative_to(&base)));
-        cx.report(file.at(code.span), subject(&code), format!("{OUTCOME}. {story}")).offer(fix);
+        cx.report(file.at(code.span), subject(&code), format!("{OUTCOME}. {story}")).suggest(fix);
     }
 }
 

@@ -189,6 +189,18 @@ pub(crate) fn code_spans(text: &str, body: usize) -> Vec<Reference> {
     spans.collect()
 }
 
+/// The paragraphs outside lists and quotes, and the outermost list items.
+pub(crate) fn statements(text: &str, body: usize) -> Vec<Span> {
+    let (mut found, mut end) = (Vec::new(), 0);
+    for (event, span) in events(text, body) {
+        if span.start >= end && matches!(event, Event::Start(Tag::Paragraph | Tag::Item | Tag::BlockQuote(_))) {
+            end = span.end;
+            found.extend((!matches!(event, Event::Start(Tag::BlockQuote(_)))).then(|| span.trimmed(text)));
+        }
+    }
+    found
+}
+
 /// A heading and everything up to the next one of its level or above.
 pub(crate) struct Section {
     pub(crate) title: String,

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::cases::Case;
 use crate::support::{Client, Repo, assert_holds, items, text};
 
-const REPORTS: [(&str, &str); 10] = [
+const REPORTS: [(&str, &str); 11] = [
     ("report", "--mcp-server-tokens 9"),
     ("inventory", "inventory --with-text"),
     ("areas", "areas"),
@@ -17,6 +17,7 @@ const REPORTS: [(&str, &str); 10] = [
     ("why", "why CLAUDE.md"),
     ("diff", "diff HEAD"),
     ("starts", "starts"),
+    ("advise", "advise"),
     ("clients", "clients"),
 ];
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// A folder imports only from the rows before its own.
-const LAYERS: [&[&str]; 15] = [
+const LAYERS: [&[&str]; 16] = [
     &["text"],
     &["syntax", "git", "tokens"],
     &["files"],
@@ -14,6 +14,7 @@ const LAYERS: [&[&str]; 15] = [
     &["rules"],
     &["project"],
     &["fix"],
+    &["advice"],
     &["report", "draft"],
     &["output"],
     &["lsp"],

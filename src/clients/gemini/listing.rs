@@ -94,7 +94,7 @@ pub(super) fn repair(key: &Place) -> Option<Repair> {
                 translated.or(facts::is_tool(name).then_some(name)).map(double_quoted)
             });
             let line = format!("tools: [{}]", own.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())?.join(", "));
-            Some(Repair::replace("Write the tools as Gemini CLI names them", file.at(field.span()), line))
+            Some(Repair::replace("Write the tools as Gemini CLI names them", file.at(field.span()), line).guessed())
         }
         "color" => {
             let end = field.span().end + file.text()[field.span().end..].find('\n')? + 1;

@@ -89,7 +89,7 @@ impl Gemini {
         let rest = ": it reads only GEMINI.md, unless context.fileName in its settings names this file";
         let files =
             vec![(file.path.parent().join(DEFAULT_NAME), format!("@{COMMON_NAME}{}", line_ending(file.text())))];
-        let repair = Repair::Create { title: "Add a GEMINI.md that imports it".into(), files };
+        let repair = Repair::Create { title: "Add a GEMINI.md that imports it".into(), files }.guessed();
         Some(
             Fault::new(FaultKind::InstructionsHidden, file.first_line(), "Gemini CLI never loads this AGENTS.md", rest)
                 .with(Some(repair)),

@@ -7,11 +7,13 @@ use tower_lsp_server::ls_types::{
 
 use super::commands;
 use crate::config::write::{NO_REASON, NewAccept};
-use crate::fix;
-use crate::fix::{Edit, accept, leak};
+use crate::files::File;
+use crate::fix::bench::Bench;
+use crate::fix::{Edit, Fix, accept, leak};
 use crate::lsp::diagnostics::diagnostic;
 use crate::lsp::editor::REVEAL;
 use crate::lsp::edits::workspace_edit;
+use crate::lsp::server::Server;
 use crate::lsp::view::{EditorFile, EditorView};
 use crate::project::Reported;
 use crate::rules::Rule;
@@ -20,38 +22,31 @@ use crate::text::{Span, escape, line_around};
 
 const MOST_FINDINGS: usize = 50;
 
-pub(in crate::lsp) fn actions(document: &EditorFile<'_>, params: &CodeActionParams) -> Vec<CodeActionOrCommand> {
-    if params
-        .context
-        .only
-        .as_ref()
-        .is_some_and(|kinds| !kinds.is_empty() && !kinds.iter().any(|kind| matches!(kind.as_str(), "" | "quickfix")))
-    {
-        return Vec::new();
+pub(in crate::lsp) fn actions(server: &mut Server, params: &CodeActionParams) -> Option<Vec<CodeActionOrCommand>> {
+    let is_wanted = |kind: &CodeActionKind| matches!(kind.as_str(), "" | "quickfix");
+    if params.context.only.as_ref().is_some_and(|kinds| !kinds.is_empty() && !kinds.iter().any(is_wanted)) {
+        return Some(Vec::new());
     }
-    let actions = at(document, params.range).into_iter();
-    if document.view.editor.takes_action_literals() {
-        return actions.map(CodeActionOrCommand::CodeAction).collect();
+    let actions = at(server, &params.text_document.uri, params.range)?.into_iter();
+    if server.editor.takes_action_literals() {
+        return Some(actions.map(CodeActionOrCommand::CodeAction).collect());
     }
-    actions.filter_map(|action| commands::standing_for(document, params.range, action)).map(Into::into).collect()
+    let document = server.document(&params.text_document.uri)?;
+    Some(actions.filter_map(|action| commands::standing_for(&document, params.range, action)).map(Into::into).collect())
 }
 
-pub(super) fn at(document: &EditorFile<'_>, range: Range) -> Vec<CodeAction> {
-    let (view, real) = (&document.view, &document.file.real);
-    let findings = view.findings(real);
-    let selection = Span::new(document.offset(range.start), document.offset(range.end));
-    let lines =
-        Span::new(line_around(document.text(), selection.start).start, line_around(document.text(), selection.end).end);
-    let meeting = |span: Span| {
-        findings
-            .iter()
-            .filter(move |it| it.finding.place.span.start <= span.end && span.start <= it.finding.place.span.end)
+pub(super) fn at(server: &mut Server, uri: &Uri, range: Range) -> Option<Vec<CodeAction>> {
+    let document = server.document(uri)?;
+    let (file, open) = (document.file.clone(), document.view.findings(&document.file.real));
+    let chosen = chosen(&document, &open, range);
+    let fixes: Vec<Vec<Fix>> = {
+        let mut bench = Bench::new(server.project_mut(uri)?);
+        chosen.iter().map(|reported| fixes(&mut bench, &reported.finding, &file)).collect()
     };
-    // With the cursor on no finding, those of its line are meant.
-    let chosen = meeting(if meeting(selection).next().is_some() { selection } else { lines });
 
+    let document = server.document(uri)?;
     let mut actions: Vec<CodeAction> = Vec::new();
-    for action in chosen.take(MOST_FINDINGS).flat_map(|reported| for_finding(document, reported, &findings)) {
+    for action in chosen.iter().zip(&fixes).flat_map(|(it, fixes)| for_finding(&document, it, fixes, &open)) {
         let is_same = |known: &&mut CodeAction| {
             (&known.title, &known.edit, &known.command) == (&action.title, &action.edit, &action.command)
         };
@@ -60,24 +55,37 @@ pub(super) fn at(document: &EditorFile<'_>, range: Range) -> Vec<CodeAction> {
             None => actions.push(action),
         }
     }
-    actions
+    Some(actions)
+}
+
+/// With the cursor on no finding, those of its line are meant.
+fn chosen<'a>(document: &EditorFile<'_>, open: &'a [Reported], range: Range) -> Vec<&'a Reported> {
+    let selection = Span::new(document.offset(range.start), document.offset(range.end));
+    let lines =
+        Span::new(line_around(document.text(), selection.start).start, line_around(document.text(), selection.end).end);
+    let meeting = |span: Span| {
+        open.iter().filter(move |it| it.finding.place.span.start <= span.end && span.start <= it.finding.place.span.end)
+    };
+    meeting(if meeting(selection).next().is_some() { selection } else { lines }).take(MOST_FINDINGS).collect()
+}
+
+fn fixes(bench: &mut Bench<'_>, finding: &Finding, file: &File) -> Vec<Fix> {
+    // A source's leak names the generated file, which no fix edits.
+    if finding.place.file.real != file.real {
+        return leak::gate_source(bench.analysis(), finding, file).into_iter().collect();
+    }
+    bench.offers(finding).into_iter().map(|offer| offer.fix).collect()
 }
 
 /// `open` has all the findings of the file.
-fn for_finding(document: &EditorFile<'_>, reported: &Reported, open: &[Reported]) -> Vec<CodeAction> {
+fn for_finding(document: &EditorFile<'_>, reported: &Reported, fixes: &[Fix], open: &[Reported]) -> Vec<CodeAction> {
     let (view, finding) = (&document.view, &*reported.finding);
     let base = CodeAction {
         kind: Some(CodeActionKind::QUICKFIX),
         diagnostics: Some(vec![diagnostic(view, &document.file.real, reported)]),
         ..CodeAction::default()
     };
-    // A source's leak names the generated file, which no fix edits.
-    let own = if finding.place.file.real == document.file.real {
-        fix::offered(view.analysis, finding)
-    } else {
-        leak::gate_source(view.analysis, finding, &document.file).into_iter().collect()
-    };
-    let own = own.iter().filter_map(|fix| {
+    let own = fixes.iter().filter_map(|fix| {
         Some(CodeAction {
             title: escape::line(&fix.title).into(),
             edit: Some(workspace_edit(view, &fix.edits)?),

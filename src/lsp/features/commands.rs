@@ -29,7 +29,7 @@ pub(super) fn standing_for(document: &EditorFile<'_>, range: Range, action: Code
     Some(Command { title: action.title, command: APPLY.into(), arguments: Some(vec![json!(offered)]) })
 }
 
-pub(in crate::lsp) fn execute(server: &Server, params: &ExecuteCommandParams) -> Result<()> {
+pub(in crate::lsp) fn execute(server: &mut Server, params: &ExecuteCommandParams) -> Result<()> {
     let Some(argument) = params.arguments.first() else { return Ok(()) };
     match params.command.as_str() {
         APPLY if server.editor.applies_edits() => return apply(server, argument),
@@ -39,10 +39,10 @@ pub(in crate::lsp) fn execute(server: &Server, params: &ExecuteCommandParams) ->
     Ok(())
 }
 
-fn apply(server: &Server, argument: &Value) -> Result<()> {
+fn apply(server: &mut Server, argument: &Value) -> Result<()> {
     let offered = Offered::deserialize(argument).map_err(|error| Error::invalid_params(error.to_string()))?;
     // The text may have changed since, and such an editor seldom checks versions.
-    let current = server.document(&offered.uri).map(|document| actions::at(&document, offered.range));
+    let current = actions::at(server, &offered.uri, offered.range);
     let Some(action) = current.into_iter().flatten().find(|action| action.edit.as_ref() == Some(&offered.edit)) else {
         return Err(Error::invalid_params("the text has changed since this fix was offered"));
     };

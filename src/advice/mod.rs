@@ -1,0 +1,239 @@
+//! Finds the moves that cut a session's start, and prices each by trying it. Nothing here writes.
+//!
+//! Each kind of move is one file. It proposes a [`Step`], which can be made again on top of other moves.
+
+mod duplicate;
+mod gate;
+mod locality;
+mod manual;
+mod pointer;
+mod reference;
+mod repair;
+mod scope;
+mod section;
+
+use std::cmp::Reverse;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+use strum::Display;
+
+use self::scope::Scopes;
+use crate::analysis::Analysis;
+use crate::analysis::inventory::Slot;
+use crate::files::File;
+use crate::fix::bench::Bench;
+use crate::fix::draft::Draft;
+use crate::fix::effects::Effects;
+use crate::fix::{self, Fix};
+use crate::load::Artifact;
+use crate::project::Project;
+use crate::text::{RelPath, Span};
+
+/// Each trial looks at the whole project, so only the heaviest proposals are tried.
+const MOST_TRIED: usize = 200;
+
+/// A move that saves fewer tokens is not worth a review.
+const LEAST_SAVING: usize = 15;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[schemars(rename = "MoveKind")]
+pub(crate) enum Kind {
+    /// A rule, skill or section loads only with one folder.
+    Scope,
+    /// A rule loads only with files of one type.
+    FileType,
+    /// A rule becomes a document that the texts which name it point to.
+    Reference,
+    /// An import becomes a pointer.
+    Pointer,
+    /// A skill waits until a user runs it.
+    Manual,
+    /// The fix of a finding.
+    Repair,
+    /// Of two equal passages, one goes.
+    Duplicate,
+}
+
+/// What a move is about, before it is tried.
+pub(crate) struct Proposal {
+    pub(crate) kind: Kind,
+    pub(crate) file: File,
+    /// `None` for the whole file.
+    pub(crate) span: Option<Span>,
+    /// Tells it from the other moves of its kind and file, however the lines shift.
+    key: String,
+    pub(crate) evidence: String,
+    /// What the session no longer sees, and when that comes back.
+    pub(crate) consequence: String,
+    pub(crate) opening: Option<Opening>,
+    is_plain: bool,
+    /// A rough price, in bytes.
+    weight: usize,
+    step: Box<dyn Step>,
+}
+
+/// The files whose reading brings a text back.
+pub(crate) struct Opening {
+    pub(crate) folder: Option<RelPath>,
+    pub(crate) owner: Option<String>,
+    /// Of the project's files, from 0 to 1.
+    pub(crate) share: f64,
+}
+
+trait Step {
+    /// The ways to make it in the project as it is now, the best first.
+    fn fixes(&self, project: &Project) -> Vec<Fix>;
+
+    /// Adds what must go with it, once it is on the bench.
+    fn follow_up(&self, _: &mut Bench<'_>) {}
+
+    /// Whether a client that no longer loads the text is still told where it is.
+    fn leaves_pointer(&self, _: &Fix) -> bool {
+        false
+    }
+}
+
+/// A proposal that held when it was tried alone.
+pub(crate) struct Move {
+    pub(crate) id: String,
+    pub(crate) proposal: Proposal,
+    pub(crate) summary: String,
+    pub(crate) effects: Effects,
+    /// The repository with this move and no other.
+    pub(crate) alone: Draft,
+}
+
+impl Proposal {
+    fn new(kind: Kind, file: &File, weight: usize, step: impl Step + 'static) -> Proposal {
+        Proposal {
+            kind,
+            file: file.clone(),
+            span: None,
+            key: String::new(),
+            evidence: String::new(),
+            consequence: String::new(),
+            opening: None,
+            is_plain: false,
+            weight,
+            step: Box::new(step),
+        }
+    }
+
+    fn id(&self, analysis: &Analysis) -> String {
+        let path = self.file.real.relative_to(&analysis.layout.root);
+        hex::encode(&Sha256::digest(format!("{}\0{path}\0{}", self.kind, self.key))[..4])
+    }
+
+    /// The first way that brings no warning and takes nothing from a client; else the first that at least points there.
+    fn try_out(&self, bench: &mut Bench<'_>) -> Option<(String, Effects, Draft)> {
+        let mut second_best = None;
+        for fix in self.step.fixes(bench.project()) {
+            let (effects, draft) = bench.try_out(&fix, |bench| self.step.follow_up(bench));
+            if !effects.warnings.is_empty() || effects.start_tokens.1 > effects.start_tokens.0 {
+                continue;
+            }
+            if effects.losers.is_empty() {
+                return Some((fix.title, effects, draft));
+            }
+            if self.step.leaves_pointer(&fix) {
+                second_best.get_or_insert((fix.title, effects, draft));
+            }
+        }
+        second_best
+    }
+}
+
+impl Move {
+    pub(crate) fn saves(&self) -> usize {
+        self.effects.start_tokens.0 - self.effects.start_tokens.1
+    }
+
+    pub(crate) fn is_safe(&self) -> bool {
+        self.proposal.is_plain && self.effects.losers.is_empty()
+    }
+
+    /// Makes it on top of what the bench holds. It fails if an earlier move has taken its ground.
+    pub(crate) fn add_to(&self, bench: &mut Bench<'_>) -> bool {
+        self.proposal.try_out(bench).map(|(_, _, draft)| bench.go_to(draft)).is_some()
+    }
+
+    /// A gate that most files open saves only for the rest of the work.
+    fn worth(&self) -> f64 {
+        let share = self.proposal.opening.as_ref().map_or(0.0, |opening| opening.share);
+        self.saves() as f64 * if share > 0.5 { 1.0 - share } else { 1.0 }
+    }
+}
+
+/// The best first, and none that was declined. The bench stays as it is.
+pub(crate) fn moves(bench: &mut Bench<'_>) -> Vec<Move> {
+    let mut proposals = proposals(bench);
+    proposals.retain(|proposal| !bench.analysis().config.declined.contains(&proposal.id(bench.analysis())));
+    proposals.sort_by_key(|proposal| Reverse(proposal.weight));
+    let mut moves: Vec<Move> = Vec::new();
+    for proposal in proposals.into_iter().take(MOST_TRIED) {
+        // A whole file can go only one way.
+        let is_taken = |it: &Move| it.proposal.span.is_none() && it.proposal.file.real == proposal.file.real;
+        if proposal.span.is_none() && moves.iter().any(is_taken) {
+            continue;
+        }
+        let Some((summary, effects, alone)) = proposal.try_out(bench) else { continue };
+        let found = Move { id: proposal.id(bench.analysis()), proposal, summary, effects, alone };
+        let least = if found.proposal.is_plain { 1 } else { LEAST_SAVING };
+        if found.saves() >= least || !found.effects.restored.is_empty() {
+            moves.push(found);
+        }
+    }
+    moves.sort_by(|a, b| b.worth().total_cmp(&a.worth()));
+    moves
+}
+
+/// Of two for one file, the surer comes first.
+fn proposals(bench: &Bench<'_>) -> Vec<Proposal> {
+    let mut all = repair::propose(bench);
+    let analysis = bench.analysis();
+    let scopes = Scopes::new(analysis);
+    all.extend(manual::propose(analysis));
+    all.extend(gate::propose(analysis, &scopes));
+    all.extend(reference::propose(analysis));
+    all.extend(section::propose(analysis, &scopes));
+    all.extend(pointer::propose(analysis));
+    all.extend(duplicate::propose(analysis));
+    all
+}
+
+/// What the measured session starts with and a move may edit, each with its whole file.
+fn at_start(analysis: &Analysis) -> impl Iterator<Item = (&Slot, &Artifact, File)> {
+    let own = analysis.session().slots().iter().filter(|slot| slot.entry.plugin.is_none());
+    own.filter_map(|slot| {
+        let artifact = slot.unit.artifacts().first().filter(|it| it.is_at_start() && *it.path() == slot.entry.path)?;
+        Some((slot, artifact, editable(analysis, artifact.path())?))
+    })
+}
+
+/// `None` for a file that another tool writes, or that lies above the project.
+fn editable(analysis: &Analysis, path: &RelPath) -> Option<File> {
+    let file = analysis.files.reader().open(path).filter(|file| file.real.is_within(&analysis.layout.root))?;
+    let body = &file.text()[analysis.client().body_of(&file)..];
+    let opening = body.lines().filter(|line| !line.trim().is_empty()).take(3).collect::<String>().to_lowercase();
+    let is_generated = opening.contains("do not edit") && opening.contains("generated");
+    (!is_generated && !analysis.config.is_generated(&file)).then_some(file)
+}
+
+/// The one way to make a move, if it is sound.
+fn only(analysis: &Analysis, file: &File, fix: Option<Fix>) -> Vec<Fix> {
+    fix.and_then(|fix| fix::completed(analysis, fix, file)).into_iter().collect()
+}
+
+/// Whether a text has one of these words, given in lower case.
+fn has_word(text: &str, words: &[&str]) -> bool {
+    text.split(|char: char| !char.is_alphanumeric()).any(|word| words.iter().any(|it| word.eq_ignore_ascii_case(it)))
+}
+
+/// Whether a name or title is about something that no file opens, and that a session must know beforehand.
+fn is_about_safety(title: &str) -> bool {
+    has_word(title, &["safety", "security", "secrets", "guardrails", "constitution", "policy", "critical"])
+}

@@ -1,0 +1,137 @@
+//! Turns a rule into a plain document, where the texts that need it already point to it.
+
+use std::collections::BTreeMap;
+
+use super::gate::is_meant_for_all;
+use super::{Kind, Proposal, Step, at_start, has_word, is_about_safety, only};
+use crate::analysis::Analysis;
+use crate::files::{File, Place};
+use crate::fix::{Edit, Fix};
+use crate::load::{Entry, Role};
+use crate::project::Project;
+use crate::text::{RelPath, Span, counted, escape};
+
+/// A line with one of these says when to read what it points to.
+const CONDITIONS: [&str; 4] = ["when", "whenever", "before", "if"];
+
+struct MakeDocument(Entry);
+
+impl Step for MakeDocument {
+    fn fixes(&self, Project { analysis, .. }: &Project) -> Vec<Fix> {
+        let MakeDocument(entry) = self;
+        let Some(rule) = analysis.files.reader().open(&entry.path) else { return Vec::new() };
+        let home = analysis.client().homes.iter().find(|home| home.role == Role::Rule && home.holds(&entry.path));
+        let beside = home.map(|home| entry.scope.join(home.path).parent().join("references"));
+        let pointers: Vec<_> = documents(analysis).flat_map(|file| pointers(analysis, &file, entry)).collect();
+        let ways = beside.into_iter().chain([entry.scope.join("docs/agents")]).flat_map(|folder| {
+            let to = folder.join(entry.path.name());
+            let title = format!("Make this rule a document at {}, and rewrite what points to it", analysis.show(&to));
+            let moved = Fix::new(title, Edit::Move { from: entry.path.clone(), to: to.clone() });
+            only(analysis, &rule, Some(moved))
+                .into_iter()
+                .filter_map(|fix| repointed(analysis, fix, &pointers, &to))
+                .collect::<Vec<_>>()
+        });
+        ways.collect()
+    }
+
+    fn leaves_pointer(&self, _: &Fix) -> bool {
+        true
+    }
+}
+
+/// Adds an edit for each pointer that the fix does not rewrite yet. `None` if one stands in a generated file.
+fn repointed(analysis: &Analysis, mut fix: Fix, pointers: &[(Place, RelPath)], to: &RelPath) -> Option<Fix> {
+    for (place, base) in pointers {
+        let overlaps = |edit: &Edit| matches!(edit, Edit::Replace(other, _) if other.file.real == place.file.real && other.span.touches(place.span.end));
+        if analysis.config.is_generated(&place.file) || place.file.doc.fault.is_some() {
+            return None;
+        }
+        if !fix.edits.iter().any(overlaps) {
+            fix.edits.insert(0, Edit::Replace(place.clone(), escape::link(&to.relative_to(base))));
+        }
+    }
+    Some(fix)
+}
+
+/// Every Markdown file of the project.
+fn documents(analysis: &Analysis) -> impl Iterator<Item = File> {
+    let paths = analysis.files.walk().iter().flat_map(|(folder, listing)| {
+        let names = listing.entries().map(|(name, _)| name);
+        names.filter(|name| matches!(name.rsplit('.').next(), Some("md" | "mdc" | "mdx"))).map(|name| folder.join(name))
+    });
+    let files = paths.filter_map(|path| analysis.files.reader().open(&path)).map(|file| (file.real.clone(), file));
+    files.collect::<BTreeMap<_, _>>().into_values()
+}
+
+/// Where a file names a rule, and the folder from which the rule's new path must count there.
+fn pointers(analysis: &Analysis, file: &File, rule: &Entry) -> Vec<(Place, RelPath)> {
+    let (text, name) = (file.text(), rule.path.name());
+    let is_in_path = |char: char| char.is_alphanumeric() || "_-./".contains(char);
+    let found = text.match_indices(name).filter_map(|(at, _)| {
+        let span = Span::new(text[..at].trim_end_matches(is_in_path).len(), at + name.len());
+        let written = Some(span.of(text)).filter(|_| !text[span.end..].starts_with(char::is_alphanumeric))?;
+        let bases = [rule.scope.clone(), file.real.parent()];
+        let base = bases.into_iter().find(|base| base.resolve(written).as_ref() == Some(&rule.path));
+        // A part of the path will do, while no other file ends in it.
+        let is_tail =
+            || rule.path.ends_with(written) && analysis.files.walked().ending_with(&RelPath::new(written)).count() == 1;
+        Some((file.at(span), base.or_else(|| is_tail().then(|| rule.scope.clone()))?))
+    });
+    found.filter(|(place, _)| place.file.real != rule.path).collect()
+}
+
+pub(super) fn propose(analysis: &Analysis) -> Vec<Proposal> {
+    let texts: Vec<_> = at_start(analysis).collect();
+    let rules = texts.iter().filter(|(slot, _, file)| {
+        slot.entry.role == Role::Rule
+            && file.real == file.path
+            && !is_meant_for_all(analysis, file)
+            && !is_about_safety(file.path.stem())
+    });
+    let proposals = rules.filter_map(|(slot, artifact, rule)| {
+        let (mut skills, mut conditions) = (Vec::new(), Vec::new());
+        for (user, listed, file) in &texts {
+            let places = pointers(analysis, file, &slot.entry);
+            match user.entry.role {
+                Role::Instructions => conditions.extend(places.into_iter().map(|(place, _)| place).filter(says_when)),
+                Role::Skill | Role::Command if !places.is_empty() => skills.push(&*listed.name),
+                _ => {}
+            }
+        }
+        Some(Proposal {
+            evidence: evidence(analysis, rule, &skills, conditions.first())?,
+            consequence: "The rule no longer loads by itself. The model must follow a pointer to it".into(),
+            ..Proposal::new(Kind::Reference, rule, artifact.text().len(), MakeDocument(slot.entry.clone()))
+        })
+    });
+    proposals.collect()
+}
+
+fn says_when(pointer: &Place) -> bool {
+    let line = pointer.file.line_at(pointer.span.start);
+    has_word(line.text(), &CONDITIONS) && !has_word(line.text(), &["always", "any", "every", "all"])
+}
+
+/// That a skill names a rule is not enough, as it may name one that all work follows.
+fn evidence(analysis: &Analysis, rule: &File, skills: &[&str], condition: Option<&Place>) -> Option<String> {
+    if let Some(place) = condition {
+        return Some(format!("{}:{} says when to read it", analysis.show(&place.file.real), place.line()));
+    }
+    let opening = rule.text().lines().take(10).collect::<String>();
+    let waits = analysis.client().keys_of(rule).get("alwaysApply").and_then(|it| it.as_loose_bool()) == Some(false);
+    let why = if waits {
+        "its frontmatter says that it waits"
+    } else if skills.iter().any(|name| opening.contains(&format!("/{name}")) || opening.contains(&format!("`{name}`")))
+    {
+        "it opens by naming one of them"
+    } else if skills
+        .iter()
+        .any(|name| has_word(rule.path.stem(), &name.split('-').filter(|it| it.len() > 3).collect::<Vec<_>>()))
+    {
+        "it is named after one of them"
+    } else {
+        return None;
+    };
+    (!skills.is_empty()).then(|| format!("it is pointed to by {}, and {why}", counted(skills.len(), "skill")))
+}
