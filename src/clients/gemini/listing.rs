@@ -1,12 +1,12 @@
 //! Skills, which Gemini CLI reads kindly, and agents, which it reads strictly.
 
 use super::settings::Settings;
-use super::{CLIENT, facts};
+use super::{CLIENT, SKILLS, facts};
 use crate::clients::shared::listings::{
     claim_name, dropped, identity_by_lines, listed, required_keys, required_text, skill_element,
 };
 use crate::files::{Document, File, Place};
-use crate::load::{Job, Kind, Loaded, Repair, Role, Skip, SkipKind, Space};
+use crate::load::{Entry, Job, Kind, Loaded, Repair, Role, Skip, SkipKind, Space};
 use crate::syntax::frontmatter::{Dialect, STRICT};
 use crate::syntax::{Node, requirement};
 use crate::text::Span;
@@ -25,8 +25,7 @@ pub(super) fn load_skill(settings: &Settings, job: &mut Job<'_>) -> Loaded {
     let description = required_text(&file, keys, "description")?;
     let artifact = listed(job, Kind::Skill, &file, (&name, description), skill_element(&name, description, &file.path));
     job.unit.candidates.push(artifact);
-    // The last of a name wins.
-    claim_name(job, Space::Agents, &name, 0, SkipKind::Shadowed)?;
+    claim_name(job, Space::Skills, &name, rank(job.entry), SkipKind::Shadowed)?;
     let disabled = settings.strings("skills.disabled").find(|(other, _)| other.eq_ignore_ascii_case(&name));
     let bars = [
         (disabled.map(|(_, place)| place), "skills.disabled names it"),
@@ -34,6 +33,12 @@ pub(super) fn load_skill(settings: &Settings, job: &mut Job<'_>) -> Loaded {
         (settings.prompt_without("${AgentSkills}"), "the system prompt has no ${AgentSkills}"),
     ];
     barred(bars)
+}
+
+/// The last one found wins a name. In each root the client finds its own `SKILL.md`, then the folders from z to a.
+fn rank(entry: &Entry) -> i32 {
+    let (is_in_last_root, folder) = (entry.path.is_within(&entry.scope.join(SKILLS[1])), entry.path.parent());
+    2 * i32::from(!is_in_last_root) + i32::from(SKILLS.iter().any(|root| entry.scope.join(root) == folder))
 }
 
 pub(super) fn load_agent(settings: &Settings, job: &mut Job<'_>) -> Loaded {
