@@ -218,8 +218,7 @@ impl Exposure {
         let table = layers.merged.get("exposure").unwrap_or(&absent);
         let header = (!table.is_null()).then(|| layers.place(table.span));
         let mut found = Vec::new();
-        let client = layers.choice(table.get("harness"), "exposure.harness", &clients::IDS, &mut found);
-        let client = overrides.client.or(client.and_then(clients::named)).unwrap_or(usual);
+        let client = overrides.client.or(layers.harness(table.get("harness"), &mut found)).unwrap_or(usual);
         let plugins = layers.choice(table.get("plugins"), "exposure.plugins", PluginMode::VARIANTS, &mut found);
         let mut count = |key: &str| {
             let entry = table.entry(key)?;
@@ -280,6 +279,20 @@ impl Layers {
             problems.push(Problem::new(self.place(list.span), "clients must name at least one client"));
         }
         Some(clients::ALL.iter().copied().filter(|client| names.contains(&client.id)).collect())
+    }
+
+    /// The message begins as ai-rulez's does, which knows fewer clients.
+    fn harness(&self, node: Option<&Node>, problems: &mut Vec<Problem>) -> Option<&'static Client> {
+        let (name, span) = (node?.as_str()?, node?.span);
+        let client = clients::named(name);
+        if client.is_none() && !name.is_empty() {
+            let (known, others): (Vec<&str>, Vec<_>) =
+                clients::IDS.iter().partition(|id| clients::named(id).and_then(Harness::of).is_some());
+            let others = series(others.into_iter().map(quoted), "or");
+            let message = format!("{}, or else {others}", must_be("exposure.harness", name, &known));
+            problems.push(Problem::new(self.place(span), message));
+        }
+        client
     }
 
     fn budgets(&self, problems: &mut Vec<Problem>) -> Vec<(&'static Client, Placed<usize>)> {

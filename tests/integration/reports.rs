@@ -211,7 +211,10 @@ fn the_model_follows_the_configuration_and_the_flag() {
         (&repo.json("")["model"], &repo.json("--tokenizer bytes")["start_tokens"]),
         (&"observed".into(), &3.into())
     );
-    assert!(repo.text("").lines().last().unwrap().starts_with("model: observed, measured on Claude Code "));
+    let report = repo.text("");
+    let (own, others) = report.split_once("\nother clients at start:\n").unwrap();
+    assert!(own.lines().last().unwrap().starts_with("model: observed, measured on Claude Code "));
+    assert!(others.starts_with("  Codex: ~") && others.lines().count() == 1, "{others}");
     repo.write(CONFIG, AI_RULEZ);
     assert_eq!(repo.json("")["model"], "observed");
     repo.append(CONFIG, "[exposure]\n");
