@@ -116,8 +116,10 @@ pub(crate) fn is_own_name(name: &str) -> bool {
     homes.any(|home| home.path.split('/').next() == Some(name)) || name == ".claude-plugin"
 }
 
+/// An instruction file is, whatever its name ends in.
 pub(crate) fn is_markdown(path: &RelPath) -> bool {
-    matches!(path.extension(), Some("md" | "mdc"))
+    let mut homes = ALL.iter().flat_map(|client| client.homes).filter(|home| home.role == Role::Instructions);
+    matches!(path.extension(), Some("md" | "mdc")) || homes.any(|home| home.file_name() == Some(path.name()))
 }
 
 /// The kind of file that a path is meant to be, whether or not a client finds it.

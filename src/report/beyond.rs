@@ -5,6 +5,7 @@ use super::words;
 use crate::analysis::Analysis;
 use crate::analysis::inventory::Inventory;
 use crate::analysis::names::{Named, Names};
+use crate::clients;
 use crate::load::{Hook, Purpose};
 use crate::text::{RelPath, series};
 
@@ -35,7 +36,7 @@ fn add_hooks(analysis: &Analysis, inventory: &Inventory, real: &RelPath, verdict
                 verdict.outcome = Outcome::Unknown;
             }
         }
-        None if verdict.outcome >= Outcome::ByReference && real.extension() == Some("md") => {
+        None if verdict.outcome >= Outcome::ByReference && clients::is_markdown(&real) => {
             let holder = analysis.show(first.command.path());
             verdict.notes.push(format!("a {} hook in {holder} could print it; hooks are never run here", first.event));
         }

@@ -320,7 +320,7 @@ impl<'a> Subject<'a> {
             .filter(|it| it.kind.is_instruction_file() || matches!(it.kind, Kind::Rule | Kind::Import));
         let texts: Vec<File> = texts.flat_map(Artifact::files).cloned().collect();
         let place = mention(&texts, names)
-            .filter(|place| self.path.extension() == Some("md") || place.text().ends_with(self.path.name()))?;
+            .filter(|place| clients::is_markdown(self.path) || place.text().ends_with(self.path.name()))?;
         let is_import = place.file.text()[..place.span.start].trim_end_matches(['.', '/']).ends_with('@');
         let client = self.inventory.session.client;
         let failure = match client.imports {

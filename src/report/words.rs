@@ -31,6 +31,11 @@ pub(crate) fn estimates(analysis: &Analysis, clients: &[&Client]) -> String {
 }
 
 pub(crate) fn model(model: Model, clients: &[&Client]) -> String {
+    model_with(model, clients, "by its documentation")
+}
+
+/// `unmeasured` follows the name of each client that was not run.
+pub(crate) fn model_with(model: Model, clients: &[&Client], unmeasured: &str) -> String {
     let real = clients.iter().filter(|client| model == Model::Observed || Harness::of(client).is_none());
     let (measured, documented): (Vec<&&Client>, Vec<_>) = real.partition(|client| client.version.is_some());
     let mut parts = vec![model.to_string()];
@@ -42,11 +47,7 @@ pub(crate) fn model(model: Model, clients: &[&Client]) -> String {
             series(each, "and")
         ));
     }
-    parts.extend(
-        documented
-            .iter()
-            .map(|client| format!("{} as documented (its documentation, not a measurement)", client.title)),
-    );
+    parts.extend(documented.iter().map(|client| format!("{} {unmeasured}", client.title)));
     parts.join(", ")
 }
 

@@ -1,5 +1,6 @@
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
+use crate::clients;
 use crate::config::lint::Severity;
 use crate::files::{File, Place, ReadError};
 use crate::load::{Loss, MAX_IMPORTS, Model, SkipKind};
@@ -38,7 +39,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         return report(cx, file.first_line(), &fault.to_string());
     }
     let frontmatter =
-        if file.path.extension() == Some("md") { file.doc.frontmatter(inventory.session.dialect(file)) } else { None };
+        if clients::is_markdown(&file.path) { file.doc.frontmatter(inventory.session.dialect(file)) } else { None };
     if let Some(error) = frontmatter.and_then(|it| it.keys.as_ref().err()).filter(|error| error.over_limit) {
         cx.report(file.first_line(), "the frontmatter cannot be read", format!(": {}", error.message));
     }

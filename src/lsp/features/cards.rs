@@ -115,7 +115,8 @@ fn cost_line(
 
 fn footer(analysis: &Analysis, clients: &[&Client]) -> Block {
     let tokenizer = analysis.of(clients[0]).tokenizer().in_words();
-    Block::Note(format!("Estimates ({tokenizer}). Model: {}.", words::model(analysis.config.model, clients)).into())
+    let model = words::model_with(analysis.config.model, clients, "as documented");
+    Block::Note(format!("Estimates ({tokenizer}). Model: {model}.").into())
 }
 
 /// The areas of a word, and in an instruction file the cost of the section around it.
