@@ -44,6 +44,10 @@ fn undescribed<'a>(cx: &mut Context<'_>, inventory: &Inventory, slot: &'a Slot) 
     let client = inventory.session.client;
     let keys = client.keys_of(skill.file());
     let is_described = ["description", "when_to_use"].iter().any(|key| keys.get(key).is_some_and(|it| !it.is_null()));
+    // Not every client takes a stand-in from the body.
+    if skill.excerpt.text().trim_end().strip_suffix(':') == Some(&skill.name) {
+        return None;
+    }
     let has_other_cause = is_described
         || skill.header != Some(Ok(()))
         || slot.unit.link_as_text.is_some()

@@ -1,10 +1,10 @@
 use super::meant::guess;
-use super::shared::{FLOOD, has_blanks, is_in_template};
+use super::shared::{FLOOD, has_blanks, is_generated, is_in_template};
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::lint::Severity;
 use crate::files::EntryKind;
-use crate::load::{Client, Loss, LostImport, Repair};
+use crate::load::{Client, Loss, LostImport, Repair, Role};
 use crate::syntax::markdown::import_of;
 use crate::syntax::plain_imports::has_document_extension;
 use crate::text::escape::quoted;
@@ -40,6 +40,9 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         let meant = matches!(lost.loss, Loss::Missing(_) | Loss::AbsoluteOrHome)
             .then(|| file_meant(cx, slot, written))
             .flatten();
+        if meant.as_ref().is_some_and(|meant| is_index_entry(cx, inventory.session.client, lost, meant)) {
+            continue;
+        }
         let why = match &lost.loss {
             Loss::Missing(path) if meant.is_some() => {
                 format!("a path counts from the importing file, and {} does not exist", cx.show(path))
@@ -104,6 +107,12 @@ fn report_words(cx: &mut Context<'_>, client: &str, group: &[&LostImport]) {
         let places = group[1..].iter().map(|lost| lost.directive.clone());
         finding.likewise(&format!("{} in this file", counted(group.len() - 1, "more word")), places);
     }
+}
+
+/// A generator lists the rules that it wrote. The client finds those by itself, and an import would undo their gates.
+fn is_index_entry(cx: &mut Context<'_>, client: &Client, lost: &LostImport, meant: &RelPath) -> bool {
+    client.homes.iter().any(|home| home.role == Role::Rule && home.holds(meant))
+        && is_generated(cx, &lost.directive.file)
 }
 
 /// An `@` in source code is a decorator, and one in a code span is an example.

@@ -92,8 +92,7 @@ struct Cursor(Overview);
 impl Loader for Cursor {
     fn entries(&self, session: &Session, reader: &mut Reader<'_>) -> Vec<Entry> {
         let (chain, files) = (scopes_in_checkout(&session.start, reader), reader.files);
-        let mut all: Vec<Entry> =
-            entries::file(session, files, &chain[0], LEGACY, Role::Instructions).into_iter().collect();
+        let mut all = Vec::new();
         for scope in chain.iter().chain(nested_scopes(session, files, &[NAMES[0], NAMES[1], FOLDERS[0], FOLDERS[1]])) {
             all.extend(NAMES.iter().filter_map(|name| entries::file(session, files, scope, name, Role::Instructions)));
             all.extend(rule::entries(files, scope));
@@ -101,6 +100,8 @@ impl Loader for Cursor {
                 all.extend(listings(session, files, scope));
             }
         }
+        // Last, so that text which it repeats is reported here.
+        all.extend(entries::file(session, files, &chain[0], LEGACY, Role::Instructions));
         strays::add(&mut all, session, files);
         all
     }
