@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::support::{AI_RULEZ, AREAS, Client, Repo};
 
-const MARKDOWN: [&str; 23] = [
+const MARKDOWN: [&str; 36] = [
     "Claude.md",
     ".claude/agent/helper.md",
     ".claude/output-styles/one.md",
@@ -33,9 +33,22 @@ const MARKDOWN: [&str; 23] = [
     "plugins/kit/skills/ship/SKILL.md",
     "services/billing/AGENTS.md",
     "services/billing/.claude/skills/pay/SKILL.md",
+    ".github/copilot-instructions.md",
+    ".github/instructions/one.instructions.md",
+    ".github/skills/pay/SKILL.md",
+    ".github/agents/helper.agent.md",
+    ".cursorrules",
+    ".cursor/rules/one.mdc",
+    ".cursor/rules/two.md",
+    "services/billing/.cursor/rules/one.mdc",
+    "GEMINI.md",
+    ".gemini/skills/pay/SKILL.md",
+    ".gemini/agents/helper.md",
+    ".opencode/agents/helper.md",
+    ".opencode/skills/find/SKILL.md",
 ];
 
-const PROSE: [&str; 21] = [
+const PROSE: [&str; 26] = [
     "",
     "Retry an invoice. 😀\r\nThen reindex.\r\n",
     "@AGENTS.md\n@docs/a.md\n",
@@ -57,9 +70,14 @@ const PROSE: [&str; 21] = [
     "---\nname: Helper\ndescription: Helps.\ntools: Read, Agent(x)\nskills: [find, pays]\n---\nLeads.\n",
     "---\npaths: [\"*.ts\", \"!src/**\"]\ndescripton: Types.\n---\nTyped.\n",
     "@.claude/rules/one.md and @services/billing/AGENTS.md, not .claude/agent/helper.md\n",
+    "---\napplyTo: src/**\ndescription: Sources.\n---\nAn invoice.\n",
+    "---\nglobs: docs/*.md\nalwaysApply: true\n---\nReindex.\n",
+    "---\nname: helper\ndescription: Helps.\ncolor: blue\n---\nLeads.\n",
+    "One.\nTwo.\nThree.\nFour.\nFive.\nSix.\n",
+    "One.\nTwo.\nThree.\nFour.\nFive.\nSeven.\n",
 ];
 
-const LINKS: [(&str, &str); 10] = [
+const LINKS: [(&str, &str); 13] = [
     ("CLAUDE.md", "AGENTS.md"),
     ("AGENTS.md", "CLAUDE.md"),
     ("AGENTS.md", "docs/a.md"),
@@ -70,10 +88,27 @@ const LINKS: [(&str, &str); 10] = [
     (".claude/rules/one.md", "../../docs/b.md"),
     (".claude/rules", "../docs"),
     ("docs", "services/billing"),
+    ("GEMINI.md", "AGENTS.md"),
+    (".cursorrules", "AGENTS.md"),
+    (".gemini/skills", "../.claude/skills"),
 ];
 
-const FOLDERS: [&str; 8] =
-    [".claude", ".claude/skills/pay", ".claude/skills/find", ".agents", "docs", "services", "services/billing", "src"];
+const FOLDERS: [&str; 12] = [
+    ".claude",
+    ".claude/skills/pay",
+    ".claude/skills/find",
+    ".agents",
+    "docs",
+    "services",
+    "services/billing",
+    "src",
+    ".github",
+    ".cursor",
+    ".gemini",
+    ".opencode",
+];
+
+const HARNESSES: [&str; 6] = ["claude", "codex", "copilot", "cursor", "gemini", "opencode"];
 
 fn other_files() -> Vec<(&'static str, String)> {
     let accept = "[[lint.accept]]\nrule = \"AR9W0\"\npath = \"**/*.md\"\nmatch = \"invoice\"\nreason = \"TODO\"\n";
@@ -109,6 +144,17 @@ fn other_files() -> Vec<(&'static str, String)> {
         (".gitignore", "services/\ndocs/a.md\n".into()),
         (".gitignore", "src\n.claude\n".into()),
         ("src/a.ts", String::new()),
+        ("exposure.toml", "clients = [\"cursor\", \"gemini\"]\n[budgets]\ngemini = 5\ncopilot = 5\n".into()),
+        (".github/mcp.json", r#"{"mcpServers": {"ledger": {"command": "x"}}}"#.into()),
+        (".github/copilot/settings.json", r#"{"disabledMcpServers": ["ledger"]}"#.into()),
+        (".cursor/mcp.json", r#"{"mcpServers": {"ledger": {"command": "x"}}}"#.into()),
+        (".gemini/settings.json", r#"{"context": {"fileName": "AGENTS.md"}, "skills": {"disabled": ["pay"]}}"#.into()),
+        (".gemini/settings.json", r#"{"context": {"includeDirectories": ["services/billing"]}}"#.into()),
+        (".gemini/.env", "GEMINI_SYSTEM_MD=docs/b.md\n".into()),
+        ("opencode.json", r#"{"instructions": ["docs/*.md", "**/one.md"], "default_agent": "helper"}"#.into()),
+        ("opencode.json", r#"{"agent": {"helper": {"description": "{file:docs/b.md}"}}}"#.into()),
+        (".opencode/opencode.json", r#"{"skills": {"paths": ["plugins"]}, "permission": {"skill": "deny"}}"#.into()),
+        (".rulesync/a.md", String::new()),
     ];
     files.into()
 }
@@ -144,7 +190,7 @@ fn step() -> impl Strategy<Value = Step> {
         4 => (any::<Index>(), any::<Index>(), typed).prop_map(|(buffer, at, text)| Step::Type(buffer, at, text)),
         1 => any::<Index>().prop_map(Step::Save),
         1 => any::<Index>().prop_map(Step::Close),
-        1 => (select(&["auto", "observed", "ai-rulez"][..]), select(&["claude", "codex"][..]))
+        1 => (select(&["auto", "observed", "ai-rulez"][..]), select(&HARNESSES[..]))
             .prop_map(|(model, harness)| Step::Configure(model, harness)),
     ]
 }
@@ -287,6 +333,26 @@ fn for_claude_code_as_ai_rulez_has_it() {
 #[test]
 fn for_codex_as_ai_rulez_has_it() {
     holds("ai-rulez", "codex", 4);
+}
+
+#[test]
+fn for_copilot() {
+    holds("observed", "copilot", 6);
+}
+
+#[test]
+fn for_cursor() {
+    holds("observed", "cursor", 7);
+}
+
+#[test]
+fn for_gemini() {
+    holds("observed", "gemini", 8);
+}
+
+#[test]
+fn for_opencode() {
+    holds("observed", "opencode", 9);
 }
 
 /// Files of which one loader wants only the head, and another all.

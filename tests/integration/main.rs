@@ -6,6 +6,7 @@ mod adoption;
 mod cases;
 mod checkouts;
 mod ci;
+mod clients;
 mod counts;
 mod draft;
 mod features;
