@@ -36,7 +36,7 @@ fn add_hooks(analysis: &Analysis, inventory: &Inventory, real: &RelPath, verdict
                 verdict.outcome = Outcome::Unknown;
             }
         }
-        None if verdict.outcome >= Outcome::ByReference && clients::is_markdown(&real) => {
+        None if verdict.outcome >= Outcome::ByReference && clients::is_markdown(real) => {
             let holder = analysis.show(first.command.path());
             verdict.notes.push(format!("a {} hook in {holder} could print it; hooks are never run here", first.event));
         }
