@@ -80,15 +80,18 @@ fn the_example_satisfies_the_configuration_schemas_and_a_slip_does_not() {
 fn the_readme_shows_what_its_commands_print() {
     let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("README.md");
     let (readme, repo) = (std::fs::read_to_string(&file).unwrap(), Repo::example());
-    let shown = readme.split("```console\n").nth(1).unwrap().split("```").next().unwrap();
-    let runs = shown.lines().filter_map(|line| line.strip_prefix("$ exposure"));
-    let current: Vec<String> =
-        runs.map(|arguments| format!("$ exposure{arguments}\n{}", repo.text(arguments))).collect();
-    assert!(!current.is_empty());
+    let mut current = readme.clone();
+    for shown in readme.split("```console\n").skip(1).filter_map(|rest| rest.split("```").next()) {
+        let runs = shown.lines().filter_map(|line| line.strip_prefix("$ exposure"));
+        let runs: Vec<String> =
+            runs.map(|arguments| format!("$ exposure{arguments}\n{}", repo.text(arguments))).collect();
+        assert!(!runs.is_empty());
+        current = current.replace(shown, &runs.join("\n"));
+    }
     if std::env::var_os("UPDATE_GENERATED").is_some() {
-        std::fs::write(file, readme.replace(shown, &current.join("\n"))).unwrap();
+        std::fs::write(file, current).unwrap();
     } else {
-        assert_eq!(shown, current.join("\n"), "run `UPDATE_GENERATED=1 cargo test`");
+        assert_eq!(readme, current, "run `UPDATE_GENERATED=1 cargo test`");
     }
 }
 
