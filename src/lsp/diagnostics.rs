@@ -25,6 +25,8 @@ type Shown = BTreeMap<Uri, (Option<i32>, Vec<Diagnostic>)>;
 pub(super) struct Published {
     /// By real path. No list is empty.
     sent: BTreeMap<PathBuf, BTreeMap<Uri, Vec<Diagnostic>>>,
+    /// The files that have a list under each name. A symlink can have findings of its own beside its target's.
+    holders: BTreeMap<Uri, BTreeSet<PathBuf>>,
     /// The files that were open at the last update, under each name.
     open: BTreeSet<(PathBuf, Uri)>,
     /// A document that was just opened gets its list even if that is old, or empty.
@@ -36,7 +38,7 @@ struct Params<'a> {
     uri: &'a Uri,
     #[serde(skip_serializing_if = "Option::is_none")]
     version: Option<i32>,
-    diagnostics: &'a [Diagnostic],
+    diagnostics: Vec<&'a Diagnostic>,
 }
 
 impl Published {
@@ -76,8 +78,8 @@ impl Published {
             }
         }
         for file in wiped.iter().filter(|file| self.sent.contains_key(*file)) {
-            for (uri, (version, diagnostics)) in &shown(views, file) {
-                send(outbox, uri, *version, diagnostics);
+            for (uri, (version, _)) in &shown(views, file) {
+                self.send(outbox, uri, *version);
             }
         }
     }
@@ -87,24 +89,33 @@ impl Published {
     fn update_file(&mut self, views: &[EditorView<'_>], file: &Path, outbox: &Outbox) -> Vec<Uri> {
         let (old, new) = (self.sent.remove(file).unwrap_or_default(), shown(views, file));
         let cleared: Vec<Uri> = old.keys().filter(|uri| !new.contains_key(uri)).cloned().collect();
+        for uri in old.keys() {
+            if self.holders.get_mut(uri).is_some_and(|files| files.remove(file) && files.is_empty()) {
+                self.holders.remove(uri);
+            }
+        }
         for uri in &cleared {
-            send(outbox, uri, None, &[]);
+            self.send(outbox, uri, None);
         }
         for (uri, (version, diagnostics)) in new {
             let is_due = self.resend.take_if(|resend| *resend == uri).is_some() || !cleared.is_empty();
-            if is_due || old.get(&uri).map_or(&[][..], Vec::as_slice) != diagnostics {
-                send(outbox, &uri, version, &diagnostics);
-            }
+            let is_new = old.get(&uri).map_or(&[][..], Vec::as_slice) != diagnostics;
             if !diagnostics.is_empty() {
-                self.sent.entry(file.to_owned()).or_default().insert(uri, diagnostics);
+                self.holders.entry(uri.clone()).or_default().insert(file.to_owned());
+                self.sent.entry(file.to_owned()).or_default().insert(uri.clone(), diagnostics);
+            }
+            if is_due || is_new {
+                self.send(outbox, &uri, version);
             }
         }
         cleared
     }
-}
 
-fn send(outbox: &Outbox, uri: &Uri, version: Option<i32>, diagnostics: &[Diagnostic]) {
-    outbox.notify("textDocument/publishDiagnostics", Params { uri, version, diagnostics });
+    fn send(&self, outbox: &Outbox, uri: &Uri, version: Option<i32>) {
+        let lists = self.holders.get(uri).into_iter().flatten().filter_map(|file| self.sent.get(file)?.get(uri));
+        let diagnostics = lists.flatten().collect();
+        outbox.notify("textDocument/publishDiagnostics", Params { uri, version, diagnostics });
+    }
 }
 
 fn open_names(views: &[EditorView<'_>]) -> BTreeSet<(PathBuf, Uri)> {

@@ -122,6 +122,17 @@ fn a_link_that_repeats_a_file_is_reported_on_the_link() {
 }
 
 #[test]
+fn an_open_link_shows_its_own_finding_beside_those_of_its_target() {
+    let repo = Repo::new(&[("AGENTS.md", "See [the guide](docs/guide.md).\n")]);
+    repo.link(".cursorrules", "AGENTS.md");
+    let mut client = Client::start(&repo);
+    client.open(".cursorrules");
+    assert_eq!(client.codes(), [".cursorrules EX405", ".cursorrules EX303"]);
+    client.replace(".cursorrules", "(docs/guide.md)", "");
+    assert_eq!(client.codes(), [".cursorrules EX405"]);
+}
+
+#[test]
 fn only_a_client_that_lists_the_body_is_said_to() {
     let repo = Repo::new(&[(".claude/skills/pay/SKILL.md", STEPS), (".cursor/rules/style.mdc", ALWAYS)]);
     assert!(text(&only_finding(&repo)["message"]).ends_with("Claude Code lists it by the start of its body"));
