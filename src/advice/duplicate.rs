@@ -8,6 +8,7 @@ use super::{Kind, Proposal, Step, only};
 use crate::analysis::Analysis;
 use crate::files::File;
 use crate::fix::{Edit, Fix};
+use crate::load::Artifact;
 use crate::project::Project;
 use crate::syntax::markdown::{sections, statements};
 use crate::text::{RelPath, Span, counted, line_around};
@@ -15,27 +16,27 @@ use crate::text::{RelPath, Span, counted, line_around};
 /// In bytes. A shorter one may mean something else under another heading.
 const LONG: usize = 80;
 
-struct DropCopies {
-    from: RelPath,
-    kept: RelPath,
-}
+struct DropCopies([RelPath; 2]);
 
 impl Step for DropCopies {
     fn fixes(&self, Project { analysis, .. }: &Project) -> Vec<Fix> {
-        let [file, kept] = [&self.from, &self.kept].map(|path| analysis.files.reader().open(path));
         // Another move may have taken one of the two out of the start.
-        let Some((file, kept)) =
-            file.zip(kept).filter(|(_, kept)| start_files(analysis).any(|it| it.real == kept.real))
-        else {
-            return Vec::new();
-        };
-        let known: FxHashSet<&str> = long_statements(analysis, &kept).map(|span| span.of(kept.text())).collect();
-        let copies = long_statements(analysis, &file).filter(|span| known.contains(span.of(file.text())));
-        let edits: Vec<Edit> =
-            cuts(file.text(), copies).into_iter().map(|span| Edit::Replace(file.at(span), String::new())).collect();
-        let title = format!("Drop what {} says in the same words", analysis.show(&kept.path));
-        only(analysis, &file, (!edits.is_empty()).then_some(Fix { title, edits }))
+        let [later, earlier] = self.0.each_ref().map(|path| start_files(analysis).find(|file| file.path == *path));
+        let Some((later, earlier)) = later.zip(earlier) else { return Vec::new() };
+        // One client may get only the later file.
+        [drop_from(analysis, later, earlier), drop_from(analysis, earlier, later)].concat()
     }
+}
+
+fn drop_from(analysis: &Analysis, file: &File, kept: &File) -> Vec<Fix> {
+    let known: FxHashSet<&str> = long_statements(analysis, kept).map(|span| span.of(kept.text())).collect();
+    let copies = long_statements(analysis, file).filter(|span| known.contains(span.of(file.text())));
+    let edits: Vec<Edit> =
+        cuts(file.text(), copies).into_iter().map(|span| Edit::Replace(file.at(span), String::new())).collect();
+    let title =
+        format!("Drop from {} what {} says in the same words", analysis.show(&file.path), analysis.show(&kept.path));
+    let is_possible = !edits.is_empty() && super::editable(analysis, &file.path).is_some();
+    only(analysis, file, is_possible.then_some(Fix { title, edits }))
 }
 
 /// Whole lines, with a heading that nothing is left under, and without a doubled gap.
@@ -72,7 +73,7 @@ fn long_statements<'a>(analysis: &Analysis, file: &'a File) -> impl Iterator<Ite
 }
 
 fn start_files(analysis: &Analysis) -> impl Iterator<Item = &File> {
-    analysis.session().artifacts().filter(|artifact| artifact.is_start_text()).flat_map(|artifact| artifact.files())
+    analysis.session().artifacts().filter(|artifact| artifact.is_start_text()).flat_map(Artifact::files)
 }
 
 pub(super) fn propose(analysis: &Analysis) -> Vec<Proposal> {
@@ -86,8 +87,7 @@ pub(super) fn propose(analysis: &Analysis) -> Vec<Proposal> {
             }
         }
     }
-    let proposals = pairs.into_iter().filter(|((from, _), _)| super::editable(analysis, from).is_some());
-    let proposals = proposals.map(|((from, kept), (file, spans))| Proposal {
+    let proposals = pairs.into_iter().map(|((from, kept), (file, spans))| Proposal {
         span: spans.first().zip(spans.last()).map(|(first, last)| Span::new(first.start, last.end.max(first.end))),
         key: kept.relative_to(&analysis.layout.root),
         evidence: format!("both files load at start, and they share {}", counted(spans.len(), "passage")),
@@ -97,7 +97,7 @@ pub(super) fn propose(analysis: &Analysis) -> Vec<Proposal> {
             Kind::Duplicate,
             file,
             spans.iter().map(|it| it.len()).sum(),
-            DropCopies { from: from.clone(), kept: kept.clone() },
+            DropCopies([from.clone(), kept.clone()]),
         )
     });
     proposals.collect()

@@ -9,7 +9,7 @@ use crate::files::File;
 use crate::fix::Fix;
 use crate::fix::bench::Bench;
 use crate::fix::frontmatter::set_key;
-use crate::load::Role;
+use crate::load::{Artifact, Role};
 use crate::project::Project;
 use crate::text::RelPath;
 use crate::text::escape::quoted;
@@ -50,7 +50,7 @@ impl Step for MakeManual {
 
 pub(super) fn propose(analysis: &Analysis) -> Vec<Proposal> {
     let texts = LazyCell::new(|| {
-        let files = analysis.session().artifacts().flat_map(|artifact| artifact.files());
+        let files = analysis.session().artifacts().flat_map(Artifact::files);
         files.filter_map(|file| analysis.files.reader().open(&file.path)).collect::<Vec<File>>()
     });
     let skills = at_start(analysis).filter(|(slot, ..)| {

@@ -9,6 +9,7 @@ use crate::files::{File, Place};
 use crate::fix::{Edit, Fix};
 use crate::load::{Entry, Role};
 use crate::project::Project;
+use crate::syntax::Node;
 use crate::text::{RelPath, Span, counted, escape};
 
 /// A line with one of these says when to read what it points to.
@@ -119,7 +120,7 @@ fn evidence(analysis: &Analysis, rule: &File, skills: &[&str], condition: Option
         return Some(format!("{}:{} says when to read it", analysis.show(&place.file.real), place.line()));
     }
     let opening = rule.text().lines().take(10).collect::<String>();
-    let waits = analysis.client().keys_of(rule).get("alwaysApply").and_then(|it| it.as_loose_bool()) == Some(false);
+    let waits = analysis.client().keys_of(rule).get("alwaysApply").and_then(Node::as_loose_bool) == Some(false);
     let why = if waits {
         "its frontmatter says that it waits"
     } else if skills.iter().any(|name| opening.contains(&format!("/{name}")) || opening.contains(&format!("`{name}`")))

@@ -61,7 +61,8 @@ impl Draft {
     fn write(&mut self, path: &RelPath, old: Option<File>, text: String) {
         let old = self.texts.remove(path).map_or(old, |earlier| earlier.old);
         self.texts.insert(path.clone(), Rewrite { old, text: text.as_str().into() });
-        self.trial.insert(path.clone(), Some(Arc::new(Document::from_bytes(text.clone().into(), text.len()))));
+        let size = text.len();
+        self.trial.insert(path.clone(), Some(Arc::new(Document::from_bytes(text.into(), size))));
     }
 
     fn add_moves(&mut self, fix: &Fix, files: &Files) {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{Edit, Fix};
 use crate::analysis::inventory::Inventory;
 use crate::config::lint::Severity;
-use crate::load::{Client, Cut, Excerpt};
+use crate::load::{Artifact, Client, Cut, Excerpt};
 use crate::project::Project;
 use crate::rules::finding::Finding;
 use crate::text::{RelPath, line_around, series};
@@ -82,7 +82,7 @@ fn identity(finding: &Finding) -> (&str, &RelPath, &str) {
 impl Reach {
     fn of(inventory: &Inventory) -> Reach {
         let mut texts = BTreeMap::new();
-        for excerpt in inventory.artifacts().flat_map(|artifact| artifact.excerpts()) {
+        for excerpt in inventory.artifacts().flat_map(Artifact::excerpts) {
             if excerpt.is_verbatim() || !texts.contains_key(&excerpt.file.real) {
                 texts.insert(excerpt.file.real.clone(), excerpt.clone());
             }
@@ -106,12 +106,10 @@ impl Reach {
         }
         for edit in &fix.edits {
             if let Edit::Replace(place, new) = edit
-                && (!new.is_empty() || !place.text().contains('\n'))
-                && place.text().trim_end().lines().all(|line| !line.is_empty())
+                && !place.text().contains('\n')
+                && (!new.is_empty() || place.span.len() < line_around(place.file.text(), place.span.start).len())
             {
-                let text = place.file.text();
-                let (first, last) = (line_around(text, place.span.start), line_around(text, place.span.end));
-                prose(&text[first.start..last.end]).for_each(|line| _ = lines.remove(line));
+                lines.remove(place.file.line_at(place.span.start).text().trim());
             }
         }
         for text in after.texts.values().filter(|text| text.is_verbatim()) {

@@ -63,7 +63,13 @@ impl<'a> Movable<'a> {
     /// With a folder and a file, the heading stays and points there.
     fn cut(&self, pointer: Option<(&RelPath, &RelPath)>) -> Edit {
         let text = self.file.text();
-        let Some((folder, to)) = pointer else { return Edit::Replace(self.file.at(self.span), String::new()) };
+        let Some((folder, to)) = pointer else {
+            // The blank lines above a file's last section go with it.
+            let above = text[..self.span.start].trim_end().len();
+            let is_last = self.span.end == text.len() && above > 0;
+            let start = text[above..].find('\n').filter(|_| is_last).map_or(self.span.start, |end| above + end + 1);
+            return Edit::Replace(self.file.at(Span::new(start.min(self.span.start), self.span.end)), String::new());
+        };
         let [folder, to] = [folder, to].map(|path| path.relative_to(&self.analysis.layout.root));
         let gap = line_ending(text).repeat(2);
         let below = Span::new(self.section.heading.end, self.span.trimmed(text).end);

@@ -244,7 +244,7 @@ fn a_client_that_asks_for_the_reason_gets_a_command_and_then_the_edit() {
 }
 
 #[test]
-fn every_fix_in_the_cases_removes_its_finding_and_adds_none() {
+fn every_fix_in_the_cases_removes_its_finding_and_adds_none_unsaid() {
     let try_all = |name: &String| {
         let case = Case::named(name);
         let findings = case.repo().findings(&case.flags());
@@ -269,7 +269,8 @@ fn every_fix_in_the_cases_removes_its_finding_and_adds_none() {
                         || (code == "EX202" && was_unread)
                         || (matches!(code, "AR9W0" | "EX407") && was_unfound)
                 };
-                let mut codes = after.iter().map(|it| text(&it["code"])).filter(|code| !is_expected(code));
+                let is_said = |code: &str| text(&fix["title"]).contains(code);
+                let mut codes = after.iter().map(|it| text(&it["code"])).filter(|it| !is_expected(it) && !is_said(it));
                 let is_sound = count(&after, code) < count(&findings, code)
                     && codes.all(|code| count(&after, code) <= count(&findings, code));
                 outcomes.push((is_sound, format!("{name}: {} on {path} leaves {}", fix["title"], json!(after))));

@@ -3,6 +3,7 @@
 
 mod acceptances;
 mod adoption;
+mod advice;
 mod cases;
 mod checkouts;
 mod ci;
@@ -11,6 +12,7 @@ mod counts;
 mod draft;
 mod features;
 mod fixes;
+mod fixing;
 mod generated;
 mod gone;
 mod history;
@@ -19,6 +21,7 @@ mod layers;
 mod limits;
 mod meant;
 mod moved;
+mod promises;
 mod protocol;
 mod reports;
 mod rules;

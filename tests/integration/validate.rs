@@ -1,33 +1,15 @@
 //! What `validate` prints, and when it fails.
 
-use std::fs::File;
-use std::io::Read;
-use std::process::{Command, Stdio};
-
-use rustix::pty::{self, OpenptFlags};
 use serde_json::json;
 
 use crate::cases::Case;
-use crate::support::{AI_RULEZ, AREAS, Repo, assert_holds, items, skill};
+use crate::support::{AI_RULEZ, AREAS, Repo, assert_holds, items, on_terminal, skill};
 
 const CONFIG: &str = ".ai-rulez/config.toml";
 
 /// Two warnings, of the analyzer `exposure`.
 fn warned(lint: &str) -> Repo {
     Repo::new(&[("CLAUDE.md", "@a.md\n@b.md\n"), ("exposure.toml", &format!("[lint]\n{lint}\n"))])
-}
-
-fn on_terminal(command: &mut Command) -> String {
-    let terminal = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
-    pty::grantpt(&terminal).and_then(|()| pty::unlockpt(&terminal)).unwrap();
-    let device = File::options().write(true).open(pty::ptsname(&terminal, []).unwrap().to_str().unwrap()).unwrap();
-    let mut process = command.env("TERM", "xterm").stdout(device).spawn().unwrap();
-    // Lets go of our own end, so that reading ends with the program. On a terminal, that end is an error.
-    command.stdout(Stdio::null());
-    let mut output = Vec::new();
-    _ = File::from(terminal).read_to_end(&mut output);
-    process.wait().unwrap();
-    String::from_utf8(output).unwrap()
 }
 
 #[test]

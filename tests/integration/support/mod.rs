@@ -3,7 +3,9 @@
 mod client;
 mod edits;
 mod repo;
+mod terminal;
 
+pub(crate) use self::terminal::{on_terminal, typing};
 pub(crate) use client::{Client, position};
 pub(crate) use edits::apply_edit;
 pub(crate) use repo::{Output, Repo};

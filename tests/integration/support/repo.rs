@@ -95,6 +95,14 @@ impl Repo {
         fs::read_to_string(self.root.join(path)).unwrap_or_default()
     }
 
+    /// Each file's bytes, or for a link where it points.
+    pub(crate) fn snapshot(&self) -> std::collections::BTreeMap<String, String> {
+        let content = |path: &str| {
+            fs::read_link(self.root.join(path)).map_or_else(|_| self.read(path), |it| it.display().to_string())
+        };
+        self.files().into_iter().map(|path| (path.clone(), content(&path))).collect()
+    }
+
     pub(crate) fn files(&self) -> Vec<String> {
         files_below(&self.root)
     }
