@@ -91,6 +91,12 @@ pub(super) enum Command {
     },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+    /// Tell an agent which findings its tool call caused; the plugin for Claude Code runs this
+    Hook {
+        /// The folder that keeps the findings from before a call until after it
+        #[arg(long, value_name = "DIR")]
+        state: PathBuf,
+    },
     /// Run the language server on standard input and output
     Lsp {
         /// Changes nothing; some clients pass it

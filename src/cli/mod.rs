@@ -4,7 +4,7 @@ mod accept;
 mod advise;
 mod args;
 mod explain;
-
+mod hook;
 mod init;
 mod open;
 mod print;
@@ -125,6 +125,7 @@ fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Statu
             clap_complete::generate(*shell, &mut Cli::command(), "exposure", &mut script);
             options.print(&String::from_utf8_lossy(&script))?;
         }
+        Some(Command::Hook { state }) => hook::run(options, state)?,
         Some(Command::Lsp { .. }) => {}
     }
     Ok(Status::Fine)

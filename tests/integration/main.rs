@@ -16,6 +16,7 @@ mod fixing;
 mod generated;
 mod gone;
 mod history;
+mod hook;
 mod incremental;
 mod layers;
 mod limits;

@@ -6,12 +6,13 @@ import json
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from dataclasses import asdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from harnesses import HOME, REPO, Harness, Json, ProbeError, Session, claude, codex, copilot, gemini, opencode
+from harnesses import HOME, REPO, Harness, Json, Launch, ProbeError, Session, claude, codex, copilot, gemini, opencode
 
 HARNESSES: dict[str, Harness] = {
     "claude": claude,
@@ -56,17 +57,13 @@ def record(clients: Path, repo: Path, home: Path, session: Session) -> list[Json
     return turns
 
 
-def start_mock(harness: Harness, session: Session, turns: list[Json]) -> ThreadingHTTPServer:
-    """Serve the mock API on loopback, appending each request for a model turn to `turns`."""
+def start_mock(answer: Callable[[str, Json], str | None]) -> str:
+    """Serve a mock API on loopback, and give its URL. `answer` makes the event stream for an endpoint and a request."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             request = json.loads(self.rfile.read(int(self.headers.get("Content-Length", "0"))) or "{}")
-            endpoint, read = self.path.partition("?")[0], None
-            if harness.is_turn(endpoint, request):
-                read = session.reads[len(turns)] if len(turns) < len(session.reads) else None
-                turns.append(request)
-            events = harness.answer(endpoint, read)
+            events = answer(self.path.partition("?")[0], request)
             if events is None:
                 self.send_error(404)
                 return
@@ -85,17 +82,13 @@ def start_mock(harness: Harness, session: Session, turns: list[Json]) -> Threadi
 
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    return server
+    return f"http://127.0.0.1:{server.server_port}"
 
 
-def run_inside(session: Session) -> None:
-    """Run the client against the mock and print its requests and its output, as JSON."""
-    harness = HARNESSES[session.harness]
-    turns: list[Json] = []
-    server = start_mock(harness, session, turns)
-    launch = harness.prepare(session, f"http://127.0.0.1:{server.server_port}")
+def run_client(launch: Launch, session: Session) -> str:
+    """Inside the sandbox: run the client to its end, and give its output."""
     try:
-        log = subprocess.run(
+        return subprocess.run(
             launch.command,
             cwd=Path(REPO, session.cwd),
             env={"HOME": HOME, "PATH": "/usr/bin", "LANG": "C.UTF-8", **launch.env},
@@ -106,7 +99,22 @@ def run_inside(session: Session) -> None:
             check=False,
         ).stdout.decode(errors="replace")
     except subprocess.TimeoutExpired:
-        log = f"no exit within {session.timeout} s"
+        return f"no exit within {session.timeout} s"
+
+
+def run_inside(session: Session) -> None:
+    """Run the client against the mock and print its requests and its output, as JSON."""
+    harness = HARNESSES[session.harness]
+    turns: list[Json] = []
+
+    def answer(endpoint: str, request: Json) -> str | None:
+        read = None
+        if harness.is_turn(endpoint, request):
+            read = session.reads[len(turns)] if len(turns) < len(session.reads) else None
+            turns.append(request)
+        return harness.answer(endpoint, read)
+
+    log = run_client(harness.prepare(session, start_mock(answer)), session)
     json.dump({"turns": turns, "log": log}, sys.stdout)
 
 

@@ -87,12 +87,17 @@ def typed_events(events: Sequence[Json]) -> str:
 
 def messages_answer(tool: str, parameter: str, read: str | None) -> str:
     """An answer of Anthropic's Messages API. Clients differ in the names of their read tool and of its parameter."""
+    return messages_call(None if read is None else {"name": tool, "input": {parameter: f"{REPO}/{read}"}})
+
+
+def messages_call(call: Json | None) -> str:
+    """The same for a call of any tool, given as `name` and `input`. With none, the turn ends."""
     unique = uuid.uuid4().hex
     block: Json = {"type": "text", "text": ""}
     delta: Json = {"type": "text_delta", "text": "ok"}
-    if read is not None:
-        block = {"type": "tool_use", "id": f"toolu_{unique}", "name": tool, "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps({parameter: f"{REPO}/{read}"})}
+    if call is not None:
+        block = {"type": "tool_use", "id": f"toolu_{unique}", "name": call["name"], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call["input"])}
     usage = {"input_tokens": 1, "output_tokens": 1}
     message = {"id": f"msg_{unique}", "type": "message", "role": "assistant", "model": "mock"}
     return typed_events(
@@ -101,7 +106,7 @@ def messages_answer(tool: str, parameter: str, read: str | None) -> str:
             {"type": "content_block_start", "index": 0, "content_block": block},
             {"type": "content_block_delta", "index": 0, "delta": delta},
             {"type": "content_block_stop", "index": 0},
-            {"type": "message_delta", "delta": {"stop_reason": "tool_use" if read else "end_turn"}, "usage": usage},
+            {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}, "usage": usage},
             {"type": "message_stop"},
         ]
     )
