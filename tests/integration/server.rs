@@ -49,7 +49,9 @@ fn a_broken_configuration_is_one_diagnostic_until_it_is_mended() {
     repo.write("exposure.toml", "[exposure]\nstart_budget = \n");
     client.wait_for_codes(&["exposure.toml EX001"]);
     assert_eq!(client.diagnostics["exposure.toml"][0]["range"]["start"]["line"], 1);
-    assert_eq!(client.settle()["text"], "configuration error");
+    let status = client.settle();
+    assert_eq!(status["text"], "configuration error");
+    assert_eq!(status["error"]["range"], client.diagnostics["exposure.toml"][0]["range"]);
     repo.write("exposure.toml", AREAS);
     client.wait_for_codes(&LEAK);
 }

@@ -34,6 +34,7 @@ export function registerInventory(server: Server, refresh: Refresh, state: vscod
 
   async function fetchGroups(): Promise<Group[]> {
     if (!server.isAwake) return [];
+    view.description = refresh.name;
     try {
       const client = await server.connection();
       const { groups } = await client.sendRequest(protocol.tree, { ...refresh.target, groupBy: groupBy() });

@@ -1,5 +1,5 @@
 // The server's own requests. docs/editors.md describes them.
-import { NotificationType, RequestType, type WorkspaceEdit } from 'vscode-languageclient/node';
+import { type Location, NotificationType, RequestType, type WorkspaceEdit } from 'vscode-languageclient/node';
 
 /** Any file or folder of a workspace folder. Without one, the server takes the first folder. */
 export interface Target {
@@ -13,6 +13,8 @@ export interface Status {
   overBudget: boolean;
   text: string;
   detail: string;
+  /** Where the configuration is broken. */
+  error?: Location | null;
 }
 
 export type GroupBy = 'phase' | 'area';

@@ -22,7 +22,17 @@ export class Refresh implements vscode.Disposable {
 
   /** The folder of the file last edited, so that opening a report does not switch projects. */
   get target(): Target {
-    return { uri: this.folder && vscode.workspace.getWorkspaceFolder(this.folder)?.uri.toString() };
+    return { uri: this.shown?.uri.toString() };
+  }
+
+  /** That folder's name, if there are others that it could be taken for. */
+  get name(): string | undefined {
+    return vscode.workspace.workspaceFolders?.length === 1 ? undefined : this.shown?.name;
+  }
+
+  private get shown(): vscode.WorkspaceFolder | undefined {
+    const last = this.folder && vscode.workspace.getWorkspaceFolder(this.folder);
+    return last ?? vscode.workspace.workspaceFolders?.[0];
   }
 
   /** Throttled, since the server reports a change on every keystroke. */

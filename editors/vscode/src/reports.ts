@@ -6,7 +6,7 @@ import type { Server } from './server';
 
 const SCHEME = 'exposure';
 
-/** Kept in the document's URI, so that a restored tab can ask again. */
+/** Kept in the document's URI, so that a restored tab can ask again. Without a `uri`, it follows the editor. */
 interface Query extends protocol.Target {
   text: keyof typeof protocol.texts;
 }
@@ -19,7 +19,8 @@ export function registerReports(server: Server, refresh: Refresh): vscode.Dispos
     try {
       const { text, uri }: Query = JSON.parse(document.query);
       const client = await server.connection();
-      return (await client.sendRequest(protocol.texts[text], { uri })).text;
+      const heading = !uri && refresh.name ? `==> workspace folder ${refresh.name} <==\n` : '';
+      return heading + (await client.sendRequest(protocol.texts[text], uri ? { uri } : refresh.target)).text;
     } catch (error) {
       return messageOf(error);
     }
@@ -34,10 +35,8 @@ export function registerReports(server: Server, refresh: Refresh): vscode.Dispos
     refresh.event(() => {
       for (const { uri } of vscode.workspace.textDocuments) if (uri.scheme === SCHEME) changed.fire(uri);
     }),
-    vscode.commands.registerCommand('exposure.report', (subject?: unknown) =>
-      open('Session report', { text: 'summary', uri: uriOf(subject) ?? refresh.target.uri }),
-    ),
-    vscode.commands.registerCommand('exposure.show', () => open('Start text', { text: 'show', ...refresh.target })),
+    vscode.commands.registerCommand('exposure.report', () => open('Session report', { text: 'summary' })),
+    vscode.commands.registerCommand('exposure.show', () => open('Start text', { text: 'show' })),
     vscode.commands.registerCommand('exposure.why', openWhy),
   );
 }
@@ -63,8 +62,9 @@ async function open(title: string, query: Query): Promise<void> {
   await vscode.languages.setTextDocumentLanguage(document, 'exposure-report');
   // Beside the file, which keeps the focus, so that it can be watched while typing; other reports reuse that column.
   const shown = vscode.window.visibleTextEditors.find((editor) => editor.document.uri.scheme === SCHEME);
+  const hasFile = vscode.window.tabGroups.activeTabGroup.tabs.length > 0;
   await vscode.window.showTextDocument(document, {
-    viewColumn: shown?.viewColumn ?? vscode.ViewColumn.Beside,
+    viewColumn: shown?.viewColumn ?? (hasFile ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active),
     preserveFocus: true,
   });
 }

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 const EVENT = 'workspaceContains:';
 
 /**
- * Calls `onSign` whenever the window turns out to hold instructions. Any Markdown file activates the extension, so
+ * Calls `onSign` whenever the window turns out to hold instructions. The extension is active in every window, so
  * that it sees a folder's first one, and activation alone says nothing.
  */
 export function watchForSigns(extension: vscode.Extension<unknown>, onSign: () => void): vscode.Disposable {

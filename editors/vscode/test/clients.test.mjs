@@ -1,6 +1,4 @@
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
-import path from 'node:path';
 import { test } from 'node:test';
 import { folderWith, withEditor } from './editor.mjs';
 
@@ -40,11 +38,6 @@ test('a folder with only a Cursor rule', (t) =>
   withEditor({ prepare: folderWith(FILES) }, async (editor) => {
     const step = (name, body) => editor.step(t, name, body);
 
-    function write(file, text) {
-      fs.mkdirSync(path.dirname(`${editor.repo}/${file}`), { recursive: true });
-      fs.writeFileSync(`${editor.repo}/${file}`, text);
-    }
-
     await step('the server starts with no file open', () => editor.status('Claude Code:').waitFor());
 
     await step('quoted globs get EX201', async () => {
@@ -64,8 +57,8 @@ test('a folder with only a Cursor rule', (t) =>
       await editor.status('Gemini CLI:').waitFor();
     });
 
-    write('notes.md', 'Noted.\n');
-    for (const { file, saved } of EDITS) write(file, saved);
+    editor.write('notes.md', 'Noted.\n');
+    for (const { file, saved } of EDITS) editor.write(file, saved);
     await editor.command('Exposure: Show Start Text');
 
     for (const { harness, file, line, typed, shown } of EDITS) {

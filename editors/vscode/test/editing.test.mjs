@@ -13,6 +13,24 @@ test('editing a repository', (t) =>
       await editor.status(/Claude Code: ~\d+ \/ 6,000 tokens/).waitFor();
     });
 
+    await step('with no file open, a click on it opens the report in the only editor group', async () => {
+      await editor.status().click();
+      await editor.see('[data-mode-id="exposure-report"]', /start\sof\ssession/i);
+      assert.equal(await editor.page.locator('.editor-group-container').count(), 1);
+      await editor.command('View: Close All Editors');
+    });
+
+    await step('a click on "configuration error" opens its line', async () => {
+      const sound = editor.read('exposure.toml');
+      editor.write('exposure.toml', sound.replace('name = "shipping"', 'name = shipping'));
+      await editor.status('configuration error').click();
+      await editor.see('.tab.active', 'exposure.toml');
+      await editor.see('.statusbar-item', 'Ln 10,');
+      editor.write('exposure.toml', sound);
+      await editor.status('tokens').waitFor();
+      await editor.command('View: Close All Editors');
+    });
+
     await step('the tree groups by phase or area, and opens files', async () => {
       await editor.find('.pane-header', 'Session Inventory').click();
       await editor.treeRow(/start/i).waitFor();

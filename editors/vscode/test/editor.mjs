@@ -23,9 +23,9 @@ const QUIET_SETTINGS = {
 
 /**
  * Runs `body` with a Workbench. `prepare(repo)` may change the repository first, or return another to open.
- * With `untrusted`, the folder opens in Restricted Mode.
+ * `second(repo)` makes a second workspace folder. With `untrusted`, the folder opens in Restricted Mode.
  */
-export async function withEditor({ settings, prepare, untrusted = false }, body) {
+export async function withEditor({ settings, prepare, second, untrusted = false }, body) {
   const tmp = fs.mkdtempSync(`${os.tmpdir()}/exposure-vscode-`);
   let server;
   let browser;
@@ -43,7 +43,7 @@ export async function withEditor({ settings, prepare, untrusted = false }, body)
     browser = await launchChromium();
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, locale: 'en-US' });
     page.setDefaultTimeout(60_000);
-    await page.goto(`${url}?folder=${encodeURIComponent(repo)}`);
+    await page.goto(`${url}?${second ? workspaceOf(tmp, [repo, second(repo)]) : `folder=${encodeURIComponent(repo)}`}`);
     await body(new Workbench(page, repo));
   } finally {
     await browser?.close();
@@ -66,6 +66,13 @@ export function folderWith(files) {
     }
     return folder;
   };
+}
+
+/** The query that opens these folders in one window. */
+function workspaceOf(tmp, folders) {
+  const file = `${tmp}/both.code-workspace`;
+  fs.writeFileSync(file, JSON.stringify({ folders: folders.map((folder) => ({ path: folder })) }));
+  return `workspace=${encodeURIComponent(file)}`;
 }
 
 function startCodeServer(tmp, flags) {

@@ -79,8 +79,7 @@ test('a folder with no instructions', (t) =>
   withEditor({ prepare: folderOf(NO_INSTRUCTIONS) }, async (editor) => {
     const step = (name, body) => editor.step(t, name, body);
 
-    await step('a Markdown file activates the extension, which shows nothing', async () => {
-      await editor.open('README.md');
+    await step('the extension is active with no file open, and shows nothing', async () => {
       await editor.command('Developer: Show Running Extensions');
       await editor.see('.runtime-extensions-editor .monaco-list-row', /Exposure.*Activation/s);
       await editor.command('Exposure: Show Log');

@@ -121,6 +121,11 @@ export class Workbench {
     return fs.readFileSync(path.join(this.repo, file), 'utf8');
   }
 
+  write(file, text) {
+    fs.mkdirSync(path.dirname(path.join(this.repo, file)), { recursive: true });
+    fs.writeFileSync(path.join(this.repo, file), text);
+  }
+
   /** The exit code of the command line, which sees only what is saved. */
   validate() {
     return spawnSync(path.resolve('server/exposure'), ['validate', '--fail-on', 'warning'], { cwd: this.repo }).status;

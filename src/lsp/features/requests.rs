@@ -71,10 +71,11 @@ fn why(server: &Server, params: &Value) -> Result<Value> {
 }
 
 fn status(server: &Server, params: &Value) -> Value {
-    let Ok((EditorView { analysis, .. }, _)) = target(server, params) else {
+    let Ok((view, _)) = target(server, params) else {
         let text = "no folder";
         return json!({ "root": "", "model": "", "harness": "", "title": "", "tokenizer": "", "startTokens": 0, "startBudget": 0, "overBudget": false, "text": text, "detail": text });
     };
+    let analysis = view.analysis;
     let (config, inventory) = (&analysis.config, analysis.session());
     let (tokens, budget) = (inventory.totals.tokens, config.exposure.budget.as_ref().map_or(0, |budget| budget.value));
     let (text, detail) = if let Err(error) = report::require_config(analysis) {
@@ -101,6 +102,7 @@ fn status(server: &Server, params: &Value) -> Value {
         "overBudget": budget > 0 && tokens > budget,
         "text": text,
         "detail": detail,
+        "error": config.errors.first().and_then(|problem| view.location(&problem.place)),
     })
 }
 

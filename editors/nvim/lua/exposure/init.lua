@@ -8,12 +8,16 @@ function M.status(bufnr)
   return client and require('exposure.status').get(client.id)
 end
 
----Start tokens against the budget, or an empty string outside a project.
+---Start tokens against the budget, or an empty string outside a project. Among several, it names the project.
 ---@param bufnr? integer The current buffer by default.
 ---@return string
 function M.statusline(bufnr)
   local status = M.status(bufnr)
-  return status and status.text or ''
+  if not status then
+    return ''
+  end
+  local name = require('exposure.server').name_of(status.root)
+  return name and ('%s: %s'):format(name, status.text) or status.text
 end
 
 return M

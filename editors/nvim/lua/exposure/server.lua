@@ -30,6 +30,13 @@ function M.find(path)
   return best
 end
 
+---A project's name, if there are others that it could be taken for.
+---@param root string
+---@return string?
+function M.name_of(root)
+  return #vim.lsp.get_clients({ name = 'exposure' }) > 1 and vim.fs.basename(root) or nil
+end
+
 ---Like `find`, but starts a server if no file has yet, and tells the user if that fails.
 ---@param path string
 ---@return vim.lsp.Client?

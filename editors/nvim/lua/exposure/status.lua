@@ -9,6 +9,7 @@ local M = {}
 ---@field overBudget boolean
 ---@field text string For a status line.
 ---@field detail string Several lines.
+---@field error? lsp.Location Where the configuration is broken.
 
 local INTERVAL_MS = 200
 
@@ -25,6 +26,7 @@ local function fetch(client_id)
     return
   end
   require('exposure.server').request(client, 'exposure/status', vim.empty_dict(), function(status)
+    status.error = status.error ~= vim.NIL and status.error or nil
     latest[client_id] = status
     vim.api.nvim_exec_autocmds('User', { pattern = 'ExposureStatus', modeline = false, data = status })
     vim.cmd.redrawstatus({ bang = true })
