@@ -195,7 +195,7 @@ fn a_duplicate_goes_only_where_every_client_keeps_a_copy() {
 fn a_move_says_which_descriptions_it_brings_back() {
     let repo = shop(&[(".claude/skills/charge/SKILL.md", &(skill("charge", &LONG.repeat(9)) + &about("billing")))]);
     (0..30).for_each(|n| {
-        repo.write(&format!(".claude/skills/s{n:02}/SKILL.md"), skill(&format!("s{n:02}"), &LONG.repeat(9)))
+        repo.write(&format!(".claude/skills/s{n:02}/SKILL.md"), skill(&format!("s{n:02}"), &LONG.repeat(9)));
     });
     assert!(!items(&moves(&repo)[0]["restores"]).is_empty(), "{:#?}", moves(&repo));
 }
