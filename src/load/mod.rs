@@ -151,6 +151,8 @@ pub(crate) struct Overview {
     pub(crate) available: Vec<Arc<Plugin>>,
     pub(crate) enabled: Vec<String>,
     pub(crate) loaded: Vec<String>,
+    /// The enabled plugins whose files are not in the repository, each with where it is enabled.
+    pub(crate) outside_plugins: Vec<(String, Place)>,
     pub(crate) context_window: usize,
     /// Where the settings name a model that does not have the client's usual one.
     pub(crate) tokenizer: Option<Tokenizer>,

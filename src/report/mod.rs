@@ -7,6 +7,7 @@ pub(crate) mod collisions;
 pub(crate) mod diff;
 pub(crate) mod inventory;
 pub(crate) mod leakage;
+pub(crate) mod not_counted;
 mod page;
 pub(crate) mod schema;
 

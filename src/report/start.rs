@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::not_counted::NotCounted;
 use super::{Block, Head, Page, Plugins, Report, words};
 use crate::analysis::Analysis;
 use crate::files::Place;
@@ -33,6 +34,9 @@ pub(crate) struct Start<'a> {
     mcp_schemas: Option<McpSchemas>,
     /// Imports at start whose cost cannot be known. Any of them fails a budget.
     start_imports_unmodeled: Vec<UnmodeledImport<'a>>,
+    /// What else a real session starts with. Not under the `ai-rulez` model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_counted: Option<Vec<NotCounted>>,
     /// If every artifact of the phase loaded.
     tokens_by_phase: BTreeMap<Phase, usize>,
     /// By kind, and `mcp_schemas`. The values add up to `start_tokens`.
@@ -162,6 +166,7 @@ impl Start<'_> {
                 tokens: inventory.at_start().map(|artifact| artifact.cost.tools).sum(),
             }),
             start_imports_unmodeled: unmodeled.collect(),
+            not_counted: (analysis.config.model == Model::Observed).then(|| NotCounted::all(analysis)),
             tokens_by_phase: BTreeMap::new(),
             start_tokens_by_kind: BTreeMap::new(),
             counts_by_phase_and_kind: [Phase::Start, Phase::OnDemand, Phase::Manual]
@@ -278,6 +283,7 @@ impl Report for Start<'_> {
         let unmodeled =
             self.start_imports_unmodeled.iter().map(|it| format!("{} in {}: {}", it.import, it.artifact, it.reason));
         page.list("imports at start that are not counted:", unmodeled);
+        NotCounted::write_all(self.not_counted.as_deref().unwrap_or_default(), page);
         page.line(&self.estimates);
         if self.head.model.is_some() {
             page.line(format!("model: {}", words::model(Model::Observed, &[self.harness])));

@@ -22,6 +22,7 @@ mod layers;
 mod limits;
 mod meant;
 mod moved;
+mod not_counted;
 mod promises;
 mod protocol;
 mod reports;

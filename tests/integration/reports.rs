@@ -266,7 +266,7 @@ fn the_start_report_says_what_each_import_costs() {
         ("web/CLAUDE.md", "@later.md"),
         ("web/later.md", "Tabs."),
     ]);
-    let rows = "importers:\n  ~100 docs/b.md (in docs/a.md)\n   ~10 docs/a.md (in CLAUDE.md)\ntoken figures";
+    let rows = "importers:\n  ~100 docs/b.md (in docs/a.md)\n   ~10 docs/a.md (in CLAUDE.md)\nnot counted";
     assert_holds(&repo.text("--tokenizer bytes"), &[rows]);
     let imports = json!([
         { "path": "docs/a.md", "imported_by": "CLAUDE.md", "tokens": 10 },

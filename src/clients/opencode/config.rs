@@ -39,6 +39,16 @@ impl Config {
         self.all(keys).pop()
     }
 
+    /// The packages under `plugin`. One with options is a list that begins with its name.
+    pub(super) fn outside_plugins(&self) -> Vec<(String, Place)> {
+        let mut plugins = Vec::new();
+        for (file, list) in self.all(&["plugin"]) {
+            let names = list.items().iter().filter_map(|item| item.one_or_many().first());
+            plugins.extend(names.filter_map(|name| Some((name.as_str()?.to_owned(), file.at(name.span)))));
+        }
+        plugins
+    }
+
     /// One key of an agent, under either name of the table.
     pub(super) fn of_agent<'a>(&'a self, name: &str, key: &str) -> Option<(&'a File, &'a Node)> {
         self.get(&["agent", name, key]).or_else(|| self.get(&["agents", name, key]))

@@ -78,7 +78,8 @@ impl OpenCode {
         for (file, holder) in config.all(&[]).into_iter().chain(config.all(&["agent", &main.name])).chain(own) {
             rules.add(file, holder);
         }
-        OpenCode { chain, config, main, rules, overview: Overview::default() }
+        let overview = Overview { outside_plugins: config.outside_plugins(), ..Overview::default() };
+        OpenCode { chain, config, main, rules, overview }
     }
 
     fn skills(&self, session: &Session, files: &Files) -> Vec<Entry> {

@@ -23,6 +23,8 @@ pub(crate) fn plugins(
     reader: &mut Reader<'_>,
 ) -> Vec<Installed> {
     let order = settings.enabled_plugins().into_iter().zip(0..).map(|((_, entry), at)| (&*entry.key, at)).collect();
+    let keys = settings.enabled_plugins().into_iter().filter(|(_, entry)| entry.key.contains('@'));
+    overview.outside_plugins = keys.map(|(file, entry)| (entry.key.to_string(), file.at(entry.key_span))).collect();
     let mut survey = Survey { settings, session, order, overview, reader, found: Vec::new() };
     let mut seen = FxHashSet::default();
     for (file, entry) in settings.entries("extraKnownMarketplaces") {
@@ -100,13 +102,22 @@ impl Survey<'_, '_> {
             Some(error) => self.void(file.at(error.span), &error.message, as_person(&file, root.get("owner"))),
             None => self.check_enabled(&market, key),
         }
-        root.items_of("plugins").iter().for_each(|listed| self.plugin(&market, listed));
+        let mut elsewhere = FxHashSet::default();
+        for listed in root.items_of("plugins") {
+            let (folder, refusal) = self.locate(&market, listed);
+            if folder.is_none() && refusal.is_none() {
+                elsewhere.extend(listed.get_str("name"));
+            }
+            self.plugin(&market, listed, folder, refusal);
+        }
+        self.overview.outside_plugins.retain(|(key, _)| {
+            key.split_once('@').is_none_or(|(name, named)| named != market.name || elsewhere.contains(name))
+        });
         true
     }
 
-    fn plugin(&mut self, market: &Market<'_>, listed: &Node) {
+    fn plugin(&mut self, market: &Market<'_>, listed: &Node, folder: Option<RelPath>, mut refusal: Option<Refusal>) {
         let Some(name) = listed.get_str("name") else { return };
-        let (folder, mut refusal) = self.locate(market, listed);
         let plugin = folder.map(|folder| Plugin::new(name, folder));
         let position = self.order.get(&*format!("{name}@{}", market.name)).copied();
         let mut installed = None;
