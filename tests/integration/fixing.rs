@@ -27,7 +27,7 @@ fn a_safe_fix_changes_only_its_bytes_and_keeps_the_mode() {
     let repo = faulty();
     set_permissions(repo.root.join(RULE), Permissions::from_mode(0o750)).unwrap();
     let mut wanted = repo.snapshot();
-    wanted.insert(RULE.into(), repo.read(RULE).replace("globs", "paths"));
+    wanted.insert(RULE.into(), repo.read(RULE).replace("\r\n---", "\r\npaths: [\"db/**\"]\r\n---"));
     let output = repo.run("validate --fix");
     assert_eq!(repo.snapshot(), wanted);
     assert_eq!(metadata(repo.root.join(RULE)).unwrap().permissions().mode() & 0o777, 0o750);
@@ -75,7 +75,7 @@ fn json_and_sarif_name_the_fixes() {
     let results = items(&log["runs"][0]["results"]);
     let change = &results[0]["fixes"][0]["artifactChanges"][0];
     assert_eq!(change["artifactLocation"]["uri"], RULE);
-    assert_eq!(change["replacements"][0]["insertedContent"]["text"], "paths");
+    assert_eq!(change["replacements"][0]["insertedContent"]["text"], "paths: [\"db/**\"]\r\n");
     assert_eq!(results[1].get("fixes"), None);
 }
 

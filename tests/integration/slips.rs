@@ -195,7 +195,10 @@ fn a_gate_that_is_undone_is_restored() {
 
     let waiting = Repo::new(&[(path, "---\nglobs: lib/**\n---\nTabs.\n")]);
     assert_holds(text(&waiting.findings("")[0]["message"]), &["no file matches its patterns yet"]);
-    assert_eq!(Client::start(&waiting).fixes(path, "EX201")[0]["title"], "Add `paths` with the same patterns");
+    assert_eq!(
+        Client::start(&waiting).fixes(path, "EX201")[0]["title"],
+        "Add `paths` with the same patterns (then EX202 gate-matches-nothing)"
+    );
 }
 
 #[test]
