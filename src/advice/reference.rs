@@ -1,7 +1,5 @@
 //! Turns a rule into a plain document, where the texts that need it already point to it.
 
-use std::collections::BTreeMap;
-
 use super::gate::is_meant_for_all;
 use super::{Kind, Proposal, Step, at_start, has_word, is_about_safety, only};
 use crate::analysis::Analysis;
@@ -10,7 +8,7 @@ use crate::fix::{Edit, Fix};
 use crate::load::{Entry, Role};
 use crate::project::Project;
 use crate::syntax::Node;
-use crate::text::{RelPath, Span, counted, escape};
+use crate::text::{RelPath, Span, counted};
 
 /// A line with one of these says when to read what it points to.
 const CONDITIONS: [&str; 4] = ["when", "whenever", "before", "if"];
@@ -23,15 +21,11 @@ impl Step for MakeDocument {
         let Some(rule) = analysis.files.reader().open(&entry.path) else { return Vec::new() };
         let home = analysis.client().homes.iter().find(|home| home.role == Role::Rule && home.holds(&entry.path));
         let beside = home.map(|home| entry.scope.join(home.path).parent().join("references"));
-        let pointers: Vec<_> = documents(analysis).flat_map(|file| pointers(analysis, &file, entry)).collect();
         let ways = beside.into_iter().chain([entry.scope.join("docs/agents")]).flat_map(|folder| {
             let to = folder.join(entry.path.name());
             let title = format!("Make this rule a document at {}, and rewrite what points to it", analysis.show(&to));
-            let moved = Fix::new(title, Edit::Move { from: entry.path.clone(), to: to.clone() });
+            let moved = Fix::new(title, Edit::Move { from: entry.path.clone(), to });
             only(analysis, &rule, Some(moved))
-                .into_iter()
-                .filter_map(|fix| repointed(analysis, fix, &pointers, &to))
-                .collect::<Vec<_>>()
         });
         ways.collect()
     }
@@ -39,30 +33,6 @@ impl Step for MakeDocument {
     fn leaves_pointer(&self, _: &Fix) -> bool {
         true
     }
-}
-
-/// Adds an edit for each pointer that the fix does not rewrite yet. `None` if one stands in a generated file.
-fn repointed(analysis: &Analysis, mut fix: Fix, pointers: &[(Place, RelPath)], to: &RelPath) -> Option<Fix> {
-    for (place, base) in pointers {
-        let overlaps = |edit: &Edit| matches!(edit, Edit::Replace(other, _) if other.file.real == place.file.real && other.span.touches(place.span.end));
-        if analysis.config.is_generated(&place.file) || place.file.doc.fault.is_some() {
-            return None;
-        }
-        if !fix.edits.iter().any(overlaps) {
-            fix.edits.insert(0, Edit::Replace(place.clone(), escape::link(&to.relative_to(base))));
-        }
-    }
-    Some(fix)
-}
-
-/// Every Markdown file of the project.
-fn documents(analysis: &Analysis) -> impl Iterator<Item = File> {
-    let paths = analysis.files.walk().iter().flat_map(|(folder, listing)| {
-        let names = listing.entries().map(|(name, _)| name);
-        names.filter(|name| matches!(name.rsplit('.').next(), Some("md" | "mdc" | "mdx"))).map(|name| folder.join(name))
-    });
-    let files = paths.filter_map(|path| analysis.files.reader().open(&path)).map(|file| (file.real.clone(), file));
-    files.collect::<BTreeMap<_, _>>().into_values()
 }
 
 /// Where a file names a rule, and the folder from which the rule's new path must count there.

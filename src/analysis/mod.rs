@@ -3,6 +3,7 @@
 pub(crate) mod collisions;
 pub(crate) mod inventory;
 pub(crate) mod names;
+pub(crate) mod setting;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;

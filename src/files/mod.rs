@@ -60,6 +60,8 @@ pub(crate) struct Files {
     checkout: checkout::Checkout,
     journal: Mutex<Journal>,
     disk_reads: AtomicUsize,
+    /// The bytes that searches have added to `documents`.
+    searched: AtomicUsize,
 }
 
 impl Files {
@@ -83,6 +85,7 @@ impl Files {
 
             journal,
             disk_reads: AtomicUsize::new(0),
+            searched: AtomicUsize::new(0),
         }
     }
 
@@ -107,6 +110,18 @@ impl Files {
         self.journal().note_listing(path);
         let folder = Arc::new(self.list(path));
         self.folders.entry(path.clone()).or_insert(folder).clone()
+    }
+
+    /// Tests the whole text of a real file. A search passes over every document, so only the first few are kept.
+    pub(crate) fn text_passes(&self, real: &RelPath, test: impl Fn(&str) -> bool) -> bool {
+        const MOST_KEPT: usize = 8 * 1024 * 1024;
+        let is_held = self.overlay.contains_key(real) || self.documents.get(real).is_some_and(|it| it.is_whole());
+        if !is_held && self.searched.load(Ordering::Relaxed) > MOST_KEPT {
+            return test(&self.read(real).text);
+        }
+        let document = self.document(real, Extent::Whole);
+        self.searched.fetch_add(if is_held { 0 } else { document.size }, Ordering::Relaxed);
+        test(&document.text)
     }
 
     /// How many files were read from the store so far.

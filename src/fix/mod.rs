@@ -7,7 +7,8 @@ pub(crate) mod draft;
 pub(crate) mod effects;
 pub(crate) mod frontmatter;
 pub(crate) mod leak;
-mod relink;
+pub(crate) mod relink;
+pub(crate) mod rename;
 pub(crate) mod section;
 
 use crate::analysis::Analysis;
@@ -63,9 +64,21 @@ pub(crate) fn built(analysis: &Analysis, finding: &Finding) -> Vec<Fix> {
 /// The fix with the edits that keep links working. `None` if it would overwrite a file, edit a generated one, or carry
 /// the text of `source` into or out of Git.
 pub(crate) fn completed(analysis: &Analysis, fix: Fix, source: &File) -> Option<Fix> {
-    let is_sound =
-        !analysis.config.is_generated(source) && has_room(analysis, &fix) && keeps_text_in_git(analysis, &fix, source);
-    is_sound.then(|| relink::keep_links(analysis, fix))?.filter(|fix| is_ours(analysis, fix))
+    is_sound(analysis, &fix, source).then(|| relink::keep_links(analysis, fix))?
+}
+
+/// The first fix of a finding, for a report that only names it. A move lacks the edits that follow from it, since
+/// finding those reads every document.
+fn outlined(analysis: &Analysis, finding: &Finding) -> Option<Fix> {
+    let mut fixes = build(analysis, finding, finding.repair.clone()?).into_iter();
+    fixes.find(|fix| is_sound(analysis, fix, &finding.place.file) && relink::dangling(analysis, fix).is_none())
+}
+
+fn is_sound(analysis: &Analysis, fix: &Fix, source: &File) -> bool {
+    !analysis.config.is_generated(source)
+        && has_room(analysis, fix)
+        && keeps_text_in_git(analysis, fix, source)
+        && is_ours(analysis, fix)
 }
 
 /// Whether a finding's repair surely does what the author meant, and moves no file.

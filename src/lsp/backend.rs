@@ -6,7 +6,7 @@ use serde_json::Value;
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::{LanguageServer, LspService};
 
-use super::features::{actions, commands, completion, costs, hover, jumps, references, symbols};
+use super::features::{actions, commands, completion, costs, hover, jumps, references, rename, symbols};
 use super::server::Server;
 use super::view::EditorFile;
 
@@ -127,14 +127,15 @@ impl LanguageServer for Backend {
     }
 
     async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
-        Ok(self.with_cursor(&params, references::prepare_rename).map(PrepareRenameResponse::Range))
+        Ok(self.with_cursor(&params, rename::prepare).map(PrepareRenameResponse::Range))
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        self.with_cursor(&params.text_document_position, |document, offset| {
-            references::rename(document, offset, &params.new_name)
-        })
-        .transpose()
+        rename::rename(&self.server(), &params)
+    }
+
+    async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
+        Ok(rename::before_moves(&self.server(), &params))
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {

@@ -1,5 +1,7 @@
 //! The text of an open document, and the protocol's positions in it.
 
+use std::path::Path;
+
 use ropey::Rope;
 use tower_lsp_server::ls_types::{Position, TextDocumentContentChangeEvent, Uri};
 
@@ -26,11 +28,37 @@ pub(crate) struct Buffer {
     pub(super) uri: Uri,
     pub(super) version: i32,
     rope: Rope,
+    standing: Standing,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    /// It has had no file yet.
+    New,
+    Saved,
+    /// Its file has moved or gone. Editors keep such a buffer open, some with no tab that could close it.
+    Orphaned,
 }
 
 impl Buffer {
     pub(crate) fn new(uri: Uri, version: i32, text: &str) -> Buffer {
-        Buffer { uri, version, rope: Rope::from_str(text) }
+        Buffer { uri, version, rope: Rope::from_str(text), standing: Standing::New }
+    }
+
+    /// Whether it stands for a file of the repository.
+    pub(super) fn counts(&self) -> bool {
+        self.standing != Standing::Orphaned
+    }
+
+    /// Takes note of whether its file is on the disk, and says if that changes whether it counts.
+    pub(super) fn look_at(&mut self, path: &Path) -> bool {
+        let counted = self.counts();
+        if path.is_file() {
+            self.standing = Standing::Saved;
+        } else if self.standing == Standing::Saved {
+            self.standing = Standing::Orphaned;
+        }
+        counted != self.counts()
     }
 
     pub(crate) fn text(&self) -> String {

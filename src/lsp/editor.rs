@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use strum::VariantNames;
 
 use super::buffer::Encoding;
+use super::edits::OPERATIONS;
 use crate::clients;
 use crate::config::Overrides;
 use crate::load::Model;
@@ -26,11 +27,12 @@ pub(super) struct Editor {
     pub(super) encoding: Encoding,
     capabilities: Value,
     options: Value,
+    name: Option<String>,
 }
 
 impl Editor {
-    pub(super) fn new(capabilities: &ClientCapabilities, options: Value) -> Editor {
-        let mut editor = Editor { encoding: Encoding::Utf16, capabilities: json!(capabilities), options };
+    pub(super) fn new(capabilities: &ClientCapabilities, options: Value, name: Option<String>) -> Editor {
+        let mut editor = Editor { encoding: Encoding::Utf16, capabilities: json!(capabilities), options, name };
         if editor.lists("/general/positionEncodings", "utf-8") {
             editor.encoding = Encoding::Utf8;
         }
@@ -63,6 +65,18 @@ impl Editor {
 
     pub(super) fn applies_edits(&self) -> bool {
         self.can("/workspace/applyEdit")
+    }
+
+    /// Neovim fails on an empty folder unless it may delete all that lies in it, which we never allow.
+    pub(super) fn removes_folders(&self) -> bool {
+        self.lists(OPERATIONS, "delete") && self.name.as_deref() != Some("Neovim")
+    }
+
+    /// An editor that can take an edit back, as VS Code can, does so from the files that the edit names. It saves only
+    /// those, too.
+    pub(super) fn moves_file_by_file(&self) -> bool {
+        let on_failure = self.capabilities.pointer("/workspace/workspaceEdit/failureHandling");
+        self.removes_folders() && on_failure.and_then(Value::as_str).is_some_and(|it| it != "abort")
     }
 
     /// A page in the format that the editor puts first in the list at `formats`. All take plain text.
@@ -116,7 +130,10 @@ impl Editor {
                 commands: vec![REVEAL.into(), APPLY.into()],
                 ..Default::default()
             }),
-            workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), ..Default::default() }),
+            workspace: Some(WorkspaceServerCapabilities {
+                workspace_folders: Some(folders),
+                file_operations: self.move_offer(),
+            }),
             ..Default::default()
         };
         let server = ServerInfo { name: "exposure".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
@@ -135,6 +152,12 @@ impl Editor {
             return OneOf::Left(true);
         }
         OneOf::Right(RenameOptions { prepare_provider: Some(true), work_done_progress_options: QUIET })
+    }
+
+    /// Instructions may name any file or folder.
+    fn move_offer(&self) -> Option<WorkspaceFileOperationsServerCapabilities> {
+        let offer = json!({ "willRename": { "filters": [{ "scheme": "file", "pattern": { "glob": "**/*" } }] } });
+        self.can("/workspace/fileOperations/willRename").then(|| serde_json::from_value(offer).ok())?
     }
 
     fn symbol_offer(&self) -> OneOf<bool, DocumentSymbolOptions> {

@@ -7,6 +7,7 @@ mod editor;
 mod edits;
 mod features;
 pub(crate) mod frames;
+mod moves;
 mod outbox;
 mod process;
 mod progress;

@@ -13,6 +13,7 @@ use tower_lsp_server::ls_types::{
 use super::buffer::Buffer;
 use super::diagnostics::Published;
 use super::editor::Editor;
+use super::moves::Offered;
 use super::outbox::Outbox;
 use super::progress::Progress;
 use super::view::{EditorFile, EditorView};
@@ -84,7 +85,7 @@ impl Server {
         }
         let options = params.initialization_options.unwrap_or_default();
         self.take_settings(&options);
-        self.editor = Editor::new(&params.capabilities, options);
+        self.editor = Editor::new(&params.capabilities, options, params.client_info.map(|it| it.name));
         let folders = params.workspace_folders.unwrap_or_default();
         #[allow(deprecated)]
         let root = params.root_uri.as_ref().and_then(uri::to_path).or(params.root_path.map(PathBuf::from));
@@ -115,7 +116,9 @@ impl Server {
     pub(super) fn open(&mut self, document: TextDocumentItem) {
         let Some(path) = uri::to_path(&document.uri) else { return };
         self.published.resend(&document.uri);
-        self.buffers.insert(path.clone(), Buffer::new(document.uri, document.version, &document.text));
+        let mut buffer = Buffer::new(document.uri, document.version, &document.text);
+        buffer.look_at(&path);
+        self.buffers.insert(path.clone(), buffer);
         // Outside any project, the folder could be a whole home.
         if let Some(folder) = path
             .parent()
@@ -201,6 +204,10 @@ impl Server {
         self.disk = None;
         if self.workspaces.iter().any(Workspace::is_displaced) {
             self.arrange();
+        }
+        let changed = self.buffers.iter_mut().filter_map(|(path, buffer)| buffer.look_at(path).then(|| path.clone()));
+        for path in changed.collect::<Vec<_>>() {
+            self.take_buffer(&path);
         }
         let dirty: Vec<_> = self.workspaces.iter().map(|workspace| workspace.watch.take_dirty()).collect();
         let has_news = dirty.iter().any(|dirty| !dirty.is_empty());
@@ -333,6 +340,6 @@ impl Server {
         let (began, watch) = (Instant::now(), Watch::start(&layout.top, self.events.clone(), self.outbox.clone()));
         let project = Project::new(analyse(layout, self.overrides.clone(), Store::Disk));
         tracing::info!(top = %project.analysis.layout.top.display(), elapsed = ?began.elapsed(), "scanned");
-        Workspace { project, watch, folders: Vec::new(), open: BTreeMap::new() }
+        Workspace { project, watch, folders: Vec::new(), open: BTreeMap::new(), offered: Offered::default() }
     }
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::buffer::Buffer;
+use super::moves::Offered;
 use super::watch::Watch;
 use crate::config::layout::{Fallback, Layout};
 use crate::project::Project;
@@ -19,6 +20,7 @@ pub(super) struct Workspace {
     pub(super) folders: Vec<Folder>,
     /// The names of the open files, by their keys among the buffers. Through a linked folder, two can share one.
     pub(super) open: BTreeMap<PathBuf, RelPath>,
+    pub(super) offered: Offered,
 }
 
 /// A workspace folder, which the editor may know by way of a symlink.
@@ -100,7 +102,7 @@ impl Workspace {
         path: &Path,
         buffers: &BTreeMap<PathBuf, Buffer>,
     ) -> Option<BTreeSet<RelPath>> {
-        let text = buffers.get(path).map(Buffer::text);
+        let text = buffers.get(path).filter(|buffer| buffer.counts()).map(Buffer::text);
         let new = text.as_ref().and_then(|_| self.name_of(path));
         if self.open.get(path) == new.as_ref() {
             return self.project.set_buffer(&new?, text);

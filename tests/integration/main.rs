@@ -25,6 +25,7 @@ mod moved;
 mod not_counted;
 mod promises;
 mod protocol;
+mod renames;
 mod reports;
 mod rules;
 mod server;

@@ -14,7 +14,7 @@ pub(crate) const PATHS: &str = "paths";
 pub(crate) const MANUAL: &str = "disable-model-invocation";
 pub(crate) const IN_MENU: &str = "user-invocable";
 pub(crate) const MANUAL_BY_KEY: &str = "disable-model-invocation leaves it to the user";
-const SCOPE_KEYS: [&str; 4] = [PATHS, "globs", "applyTo", "fileMatchPattern"];
+pub(crate) const SCOPE_KEYS: [&str; 4] = [PATHS, "globs", "applyTo", "fileMatchPattern"];
 const GATE_KEYS: [&str; 3] = [PATHS, MANUAL, IN_MENU];
 
 /// The gate keys that a block names at any indent, once each, whether or not it parses.

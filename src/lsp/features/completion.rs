@@ -6,9 +6,9 @@ use tower_lsp_server::ls_types::{
     CompletionItem, CompletionItemKind as ItemKind, CompletionTextEdit, Documentation, MarkupKind, TextEdit,
 };
 
-use super::setting::{Setting, root_shape};
 use super::{cards, subject};
 use crate::analysis::Analysis;
+use crate::analysis::setting::{Setting, root_shape};
 use crate::clients;
 use crate::clients::ai_rulez::sources::{SOURCE_KEYS, Source};
 use crate::clients::shared::keys::SPECIFIED_KEYS;

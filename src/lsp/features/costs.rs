@@ -3,9 +3,9 @@
 use serde_json::json;
 use tower_lsp_server::ls_types::{CodeLens, Command, InlayHint, InlayHintLabel, Range};
 
-use super::setting::Setting;
 use super::subject;
 use crate::analysis::Analysis;
+use crate::analysis::setting::Setting;
 use crate::files::File;
 use crate::load::{Artifact, Client};
 use crate::lsp::view::EditorFile;

@@ -2,8 +2,8 @@
 
 use tower_lsp_server::ls_types::{Hover, HoverContents};
 
-use super::setting::{Setting, root_shape};
 use super::{cards, subject};
+use crate::analysis::setting::{Setting, root_shape};
 use crate::clients;
 use crate::config::shape::Meaning;
 use crate::files::File;

@@ -8,7 +8,7 @@ pub(super) mod costs;
 pub(super) mod hover;
 pub(super) mod jumps;
 pub(super) mod references;
+pub(super) mod rename;
 pub(super) mod requests;
-mod setting;
 mod subject;
 pub(super) mod symbols;

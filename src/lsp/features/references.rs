@@ -1,17 +1,19 @@
-//! The uses of an area or a term, and the renaming of an area.
+//! The uses of an area, a term, a path or a name, and the renaming of an area.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tower_lsp_server::jsonrpc::{Error, Result};
-use tower_lsp_server::ls_types::{Location, Range, ReferenceContext, WorkspaceEdit};
+use tower_lsp_server::ls_types::{Location, ReferenceContext, WorkspaceEdit};
 
-use super::setting::Setting;
 use super::subject;
 use crate::analysis::Analysis;
+use crate::analysis::setting::Setting;
 use crate::config::is_area_name;
 use crate::config::shape::Meaning;
 use crate::files::{File, Place};
 use crate::fix::Edit;
+use crate::fix::relink::callable::Callables;
+use crate::fix::relink::pointer;
 use crate::load::Kind;
 use crate::lsp::edits::workspace_edit;
 use crate::lsp::view::EditorFile;
@@ -23,6 +25,30 @@ pub(in crate::lsp) fn find(
     context: ReferenceContext,
 ) -> Option<Vec<Location>> {
     let (analysis, file) = (document.view.analysis, &document.file);
+    let places = of_name(analysis, file, offset, context)
+        .or_else(|| Some(pointer::places_naming(analysis, &pointer::at(analysis, file, offset)?.target)))
+        .or_else(|| of_area_or_term(analysis, file, offset, context))
+        .or_else(|| of_file(analysis, file, offset))?;
+    Some(places.iter().filter_map(|place| document.view.location(place)).collect())
+}
+
+/// Of a skill, command or agent, under each of its names.
+fn of_name(analysis: &Analysis, file: &File, offset: usize, context: ReferenceContext) -> Option<Vec<Place>> {
+    let all = Callables::new(analysis);
+    let (callable, _) = all.at(file, offset)?;
+    let copies = callable.copies.iter().filter(|_| context.include_declaration);
+    let declarations = copies.map(|copy| copy.label.clone().unwrap_or_else(|| copy.file.first_line()));
+    let names: BTreeSet<&str> = callable.names().collect();
+    Some(declarations.chain(names.into_iter().flat_map(|name| all.uses(callable, name))).collect())
+}
+
+/// A document's first line stands for the document.
+fn of_file(analysis: &Analysis, file: &File, offset: usize) -> Option<Vec<Place>> {
+    let is_on_top = crate::clients::is_markdown(&file.path) && offset <= file.first_line().span.end;
+    is_on_top.then(|| pointer::places_naming(analysis, &file.path)).filter(|places| !places.is_empty())
+}
+
+fn of_area_or_term(analysis: &Analysis, file: &File, offset: usize, context: ReferenceContext) -> Option<Vec<Place>> {
     let setting = Setting::at(analysis, file, offset);
     let (name, meanings, uses) = if let Some(area) = setting.as_ref().filter(|setting| setting.names_area()) {
         let artifacts = analysis
@@ -46,9 +72,7 @@ pub(in crate::lsp) fn find(
     let meanings = &meanings[usize::from(!context.include_declaration)..];
     let in_config =
         Setting::all(analysis).filter(|it| meanings.contains(&it.meaning()) && it.text().trim().to_lowercase() == name);
-    Some(
-        in_config.map(|setting| setting.place).chain(uses).filter_map(|place| document.view.location(&place)).collect(),
-    )
+    Some(in_config.map(|setting| setting.place).chain(uses).collect())
 }
 
 /// In all that a session can load by itself, which of a skill or agent is the frontmatter.
@@ -74,11 +98,7 @@ fn occurrences(analysis: &Analysis, term: &str) -> Vec<Place> {
     places
 }
 
-pub(in crate::lsp) fn prepare_rename(document: &EditorFile<'_>, offset: usize) -> Option<Range> {
-    area_at(document, offset).map(|area| document.range(area.word.span))
-}
-
-pub(in crate::lsp) fn rename(document: &EditorFile<'_>, offset: usize, new: &str) -> Option<Result<WorkspaceEdit>> {
+pub(super) fn rename_area(document: &EditorFile<'_>, offset: usize, new: &str) -> Option<Result<WorkspaceEdit>> {
     let (area, settings) = (area_at(document, offset)?, Setting::all(document.view.analysis).collect::<Vec<_>>());
     let old = area.text();
     if !is_area_name(new) {
@@ -100,7 +120,7 @@ pub(in crate::lsp) fn rename(document: &EditorFile<'_>, offset: usize, new: &str
     workspace_edit(&document.view, &edits).map(Ok)
 }
 
-fn area_at(document: &EditorFile<'_>, offset: usize) -> Option<Setting> {
+pub(super) fn area_at(document: &EditorFile<'_>, offset: usize) -> Option<Setting> {
     Setting::at(document.view.analysis, &document.file, offset)
         .filter(|setting| setting.names_area() && !setting.text().is_empty())
 }

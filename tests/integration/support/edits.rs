@@ -16,9 +16,13 @@ pub(crate) fn apply_edit(repo: &Repo, client: &Client, edit: &Value) {
                 assert!(!to.exists(), "the move overwrites {}", to.display());
                 std::fs::rename(from, to).unwrap();
             }
+            Some("delete") => std::fs::remove_dir(repo.root.join(client.path(&change["uri"]))).unwrap(),
             _ => {
                 let path = client.path(&change["textDocument"]["uri"]);
-                let mut content = repo.read(&path);
+                let saved = repo.read(&path);
+                // An editor hides a byte order mark.
+                let mut content = saved.trim_start_matches('\u{FEFF}').to_owned();
+                let mark = &saved[..saved.len() - content.len()];
                 let span = |edit: &Value| ["start", "end"].map(|side| offset(&content, &edit["range"][side]));
                 let mut edits: Vec<_> =
                     items(&change["edits"]).iter().map(|it| (span(it), text(&it["newText"]))).collect();
@@ -27,7 +31,7 @@ pub(crate) fn apply_edit(repo: &Repo, client: &Client, edit: &Value) {
                 for ([start, end], new) in edits.into_iter().rev() {
                     content.replace_range(start..end, new);
                 }
-                repo.write(&path, content);
+                repo.write(&path, format!("{mark}{content}"));
             }
         }
     }

@@ -8,32 +8,32 @@ use crate::syntax::toml_words;
 use crate::syntax::toml_words::{Part, Word};
 
 /// A key or a value. It is found without parsing, since a file is often broken while someone types in it.
-pub(super) struct Setting {
-    pub(super) word: Word,
-    pub(super) place: Place,
+pub(crate) struct Setting {
+    pub(crate) word: Word,
+    pub(crate) place: Place,
     /// For a key, the table that holds it; for a value, what it must be.
-    pub(super) shape: &'static Shape,
+    pub(crate) shape: &'static Shape,
     /// What the nearest known key above it is for.
-    pub(super) about: &'static str,
+    pub(crate) about: &'static str,
 }
 
 impl Setting {
-    pub(super) fn at(analysis: &Analysis, file: &File, offset: usize) -> Option<Setting> {
+    pub(crate) fn at(analysis: &Analysis, file: &File, offset: usize) -> Option<Setting> {
         Setting::new(root_shape(analysis, file)?, file, toml_words::word_at(file.text(), offset)?)
     }
 
-    pub(super) fn all_in(analysis: &Analysis, file: &File) -> Vec<Setting> {
+    pub(crate) fn all_in(analysis: &Analysis, file: &File) -> Vec<Setting> {
         let Some(root) = root_shape(analysis, file) else { return Vec::new() };
         toml_words::words(file.text()).into_iter().filter_map(|word| Setting::new(root, file, word)).collect()
     }
 
     /// In every file of the configuration.
-    pub(super) fn all(analysis: &Analysis) -> impl Iterator<Item = Setting> {
+    pub(crate) fn all(analysis: &Analysis) -> impl Iterator<Item = Setting> {
         analysis.config.files().flat_map(|file| Setting::all_in(analysis, file))
     }
 
     /// The other keys under the same header. Those of inline tables share a path, so they have none.
-    pub(super) fn siblings(&self, analysis: &Analysis) -> Vec<Setting> {
+    pub(crate) fn siblings(&self, analysis: &Analysis) -> Vec<Setting> {
         let file = &self.place.file;
         let begins_line =
             |word: &Word| word.part == Part::Key && file.line_at(word.span.start).span.start >= word.span.start;
@@ -42,23 +42,23 @@ impl Setting {
         all
     }
 
-    pub(super) fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         self.place.text()
     }
 
     /// The key of which it is the value.
-    pub(super) fn key(&self) -> &str {
+    pub(crate) fn key(&self) -> &str {
         self.word.path.last().map_or("", |key| key.of(self.place.file.text()))
     }
 
-    pub(super) fn meaning(&self) -> Meaning {
+    pub(crate) fn meaning(&self) -> Meaning {
         match (self.word.part, self.shape.element()) {
             (Part::Value, Shape::Text(meaning)) | (Part::Key, Shape::Map(meaning, _)) => *meaning,
             _ => Meaning::Free,
         }
     }
 
-    pub(super) fn names_area(&self) -> bool {
+    pub(crate) fn names_area(&self) -> bool {
         matches!(self.meaning(), Meaning::AreaName | Meaning::AreaReference)
     }
 
@@ -71,7 +71,7 @@ impl Setting {
     }
 }
 
-pub(super) fn root_shape(analysis: &Analysis, file: &File) -> Option<&'static Shape> {
+pub(crate) fn root_shape(analysis: &Analysis, file: &File) -> Option<&'static Shape> {
     let (config, is_it) = (&analysis.config, |other: &File| other.real == file.real);
     match file.path.name() {
         _ if config.areas_file.as_ref().is_some_and(is_it) => Some(&AREAS_FILE),
