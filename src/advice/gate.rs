@@ -11,7 +11,7 @@ use crate::fix::{Fix, leak};
 use crate::load::{Artifact, Entry, Role};
 use crate::project::Project;
 use crate::syntax::Node;
-use crate::text::series;
+use crate::text::{RelPath, series};
 
 /// The words that name a language, and the endings of its files.
 const LANGUAGES: [(&[&str], &[&str]); 14] = [
@@ -60,8 +60,8 @@ impl Step for AddGate {
     }
 }
 
-pub(super) fn propose(analysis: &Analysis, scopes: &Scopes<'_>) -> Vec<Proposal> {
-    let gatable = at_start(analysis).filter(|(slot, artifact, file)| {
+pub(super) fn propose(analysis: &Analysis, scopes: &Scopes<'_>, focus: Option<&RelPath>) -> Vec<Proposal> {
+    let gatable = at_start(analysis, focus).filter(|(slot, artifact, file)| {
         matches!(slot.entry.role, Role::Rule | Role::Skill)
             && slot.entry.scope == analysis.layout.root
             && artifact.gate.is_none()

@@ -48,12 +48,12 @@ impl Step for MakeManual {
     }
 }
 
-pub(super) fn propose(analysis: &Analysis) -> Vec<Proposal> {
+pub(super) fn propose(analysis: &Analysis, focus: Option<&RelPath>) -> Vec<Proposal> {
     let texts = LazyCell::new(|| {
         let files = analysis.session().artifacts().flat_map(Artifact::files);
         files.filter_map(|file| analysis.files.reader().open(&file.path)).collect::<Vec<File>>()
     });
-    let skills = at_start(analysis).filter(|(slot, ..)| {
+    let skills = at_start(analysis, focus).filter(|(slot, ..)| {
         matches!(slot.entry.role, Role::Skill | Role::Command) && analysis.client().reads_key(MANUAL, slot.entry.role)
     });
     let proposals = skills.filter_map(|(_, skill, file)| {

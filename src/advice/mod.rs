@@ -170,11 +170,25 @@ impl Move {
 
 /// The best first, and none that was declined. The bench stays as it is.
 pub(crate) fn moves(bench: &mut Bench<'_>) -> Vec<Move> {
-    let mut proposals = proposals(bench);
+    tried(bench, proposals(bench, None), &|| true)
+}
+
+/// The moves of one file, for an editor. It gives up as soon as `goes_on` says so.
+pub(crate) fn moves_in(bench: &mut Bench<'_>, real: &RelPath, goes_on: &dyn Fn() -> bool) -> Vec<Move> {
+    let readers = bench.analysis().session().readers_of(real);
+    if !readers.iter().flat_map(|slot| slot.unit.artifacts()).any(Artifact::is_at_start) {
+        return Vec::new();
+    }
+    let mut proposals = proposals(bench, Some(real));
+    proposals.retain(|proposal| proposal.file.real == *real);
+    tried(bench, proposals, goes_on)
+}
+
+fn tried(bench: &mut Bench<'_>, mut proposals: Vec<Proposal>, goes_on: &dyn Fn() -> bool) -> Vec<Move> {
     proposals.retain(|proposal| !bench.analysis().config.declined.contains(&proposal.id(bench.analysis())));
     proposals.sort_by_key(|proposal| Reverse(proposal.weight));
     let mut moves: Vec<Move> = Vec::new();
-    for proposal in proposals.into_iter().take(MOST_TRIED) {
+    for proposal in proposals.into_iter().take(MOST_TRIED).take_while(|_| goes_on()) {
         // A whole file can go only one way.
         let is_taken = |it: &Move| it.proposal.span.is_none() && it.proposal.file.real == proposal.file.real;
         if proposal.span.is_none() && moves.iter().any(is_taken) {
@@ -191,23 +205,28 @@ pub(crate) fn moves(bench: &mut Bench<'_>) -> Vec<Move> {
     moves
 }
 
-/// Of two for one file, the surer comes first.
-fn proposals(bench: &Bench<'_>) -> Vec<Proposal> {
+/// Of two for one file, the surer comes first. With `focus`, those of other files may be missing.
+fn proposals(bench: &Bench<'_>, focus: Option<&RelPath>) -> Vec<Proposal> {
     let mut all = repair::propose(bench);
     let analysis = bench.analysis();
     let scopes = Scopes::new(analysis);
-    all.extend(manual::propose(analysis));
-    all.extend(gate::propose(analysis, &scopes));
-    all.extend(reference::propose(analysis));
-    all.extend(section::propose(analysis, &scopes));
-    all.extend(pointer::propose(analysis));
+    all.extend(manual::propose(analysis, focus));
+    all.extend(gate::propose(analysis, &scopes, focus));
+    all.extend(reference::propose(analysis, focus));
+    all.extend(section::propose(analysis, &scopes, focus));
+    all.extend(pointer::propose(analysis, focus));
     all.extend(duplicate::propose(analysis));
     all
 }
 
 /// What the measured session starts with and a move may edit, each with its whole file.
-fn at_start(analysis: &Analysis) -> impl Iterator<Item = (&Slot, &Artifact, File)> {
-    let own = analysis.session().slots().iter().filter(|slot| slot.entry.plugin.is_none());
+fn at_start<'a>(
+    analysis: &'a Analysis,
+    focus: Option<&RelPath>,
+) -> impl Iterator<Item = (&'a Slot, &'a Artifact, File)> + use<'a> {
+    let slots =
+        focus.map_or_else(|| analysis.session().slots().iter().collect(), |it| analysis.session().readers_of(it));
+    let own = slots.into_iter().filter(|slot| slot.entry.plugin.is_none());
     own.filter_map(|slot| {
         let artifact = slot.unit.artifacts().first().filter(|it| it.is_at_start() && *it.path() == slot.entry.path)?;
         Some((slot, artifact, editable(analysis, artifact.path())?))

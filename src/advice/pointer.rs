@@ -43,8 +43,8 @@ impl Step for Point {
     }
 }
 
-pub(super) fn propose(analysis: &Analysis) -> Vec<Proposal> {
-    let imports = at_start(analysis).flat_map(|(_, artifact, _)| &artifact.imports);
+pub(super) fn propose(analysis: &Analysis, focus: Option<&RelPath>) -> Vec<Proposal> {
+    let imports = at_start(analysis, focus).flat_map(|(_, artifact, _)| &artifact.imports);
     imports.filter(|import| import.tokens >= LEAST_TOKENS).filter_map(|it| of(analysis, it, it.chain.last()?)).collect()
 }
 

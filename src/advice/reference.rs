@@ -52,9 +52,9 @@ fn pointers(analysis: &Analysis, file: &File, rule: &Entry) -> Vec<(Place, RelPa
     found.filter(|(place, _)| place.file.real != rule.path).collect()
 }
 
-pub(super) fn propose(analysis: &Analysis) -> Vec<Proposal> {
-    let texts: Vec<_> = at_start(analysis).collect();
-    let rules = texts.iter().filter(|(slot, _, file)| {
+pub(super) fn propose(analysis: &Analysis, focus: Option<&RelPath>) -> Vec<Proposal> {
+    let texts = std::cell::LazyCell::new(|| at_start(analysis, None).collect::<Vec<_>>());
+    let rules = at_start(analysis, focus).filter(|(slot, _, file)| {
         slot.entry.role == Role::Rule
             && file.real == file.path
             && !is_meant_for_all(analysis, file)
@@ -62,7 +62,7 @@ pub(super) fn propose(analysis: &Analysis) -> Vec<Proposal> {
     });
     let proposals = rules.filter_map(|(slot, artifact, rule)| {
         let (mut skills, mut conditions) = (Vec::new(), Vec::new());
-        for (user, listed, file) in &texts {
+        for (user, listed, file) in texts.iter() {
             let places = pointers(analysis, file, &slot.entry);
             match user.entry.role {
                 Role::Instructions => conditions.extend(places.into_iter().map(|(place, _)| place).filter(says_when)),
@@ -71,9 +71,9 @@ pub(super) fn propose(analysis: &Analysis) -> Vec<Proposal> {
             }
         }
         Some(Proposal {
-            evidence: evidence(analysis, rule, &skills, conditions.first())?,
+            evidence: evidence(analysis, &rule, &skills, conditions.first())?,
             consequence: "The rule no longer loads by itself. The model must follow a pointer to it".into(),
-            ..Proposal::new(Kind::Reference, rule, artifact.text().len(), MakeDocument(slot.entry.clone()))
+            ..Proposal::new(Kind::Reference, &rule, artifact.text().len(), MakeDocument(slot.entry.clone()))
         })
     });
     proposals.collect()

@@ -51,9 +51,9 @@ fn opening(file: &File, section: &Section) -> String {
     words.take(12).collect::<Vec<_>>().join(" ")
 }
 
-pub(super) fn propose(analysis: &Analysis, scopes: &Scopes<'_>) -> Vec<Proposal> {
+pub(super) fn propose(analysis: &Analysis, scopes: &Scopes<'_>, focus: Option<&RelPath>) -> Vec<Proposal> {
     let mut proposals = Vec::new();
-    for (slot, artifact, _) in at_start(analysis).filter(|(slot, ..)| slot.entry.role == Role::Instructions) {
+    for (slot, artifact, _) in at_start(analysis, focus).filter(|(slot, ..)| slot.entry.role == Role::Instructions) {
         for file in artifact.files().filter_map(|file| editable(analysis, &file.path)) {
             let found = local(analysis, scopes, &file).into_iter();
             proposals.extend(found.map(|(section, scope)| {

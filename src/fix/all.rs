@@ -26,7 +26,7 @@ impl Offers {
             let offer = if super::is_plain(&finding) {
                 bench.offers(&finding).into_iter().next()
             } else {
-                super::outlined(bench.analysis(), &finding).map(|fix| Offer { fix, is_safe: false })
+                super::outlined(bench.analysis(), &finding).map(Offer::untried)
             };
             self.0.extend(offer.map(|offer| (key(&finding), offer)));
         }

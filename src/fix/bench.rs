@@ -22,6 +22,14 @@ pub(crate) struct Offer {
     pub(crate) fix: Fix,
     /// The author's intent is plain, no file moves, no client loses text, and no warning comes.
     pub(crate) is_safe: bool,
+    /// Before and after. `None` if it was only named, and not tried.
+    pub(crate) start_tokens: Option<(usize, usize)>,
+}
+
+impl Offer {
+    pub(crate) fn untried(fix: Fix) -> Offer {
+        Offer { fix, is_safe: false, start_tokens: None }
+    }
 }
 
 impl<'a> Bench<'a> {
@@ -70,11 +78,9 @@ impl<'a> Bench<'a> {
 
     pub(crate) fn offer(&mut self, finding: &Finding, mut fix: Fix) -> Option<Offer> {
         let (effects, _) = self.try_out(&fix, |_| {});
-        let caveats = effects.caveats();
-        if !caveats.is_empty() {
-            fix.title = format!("{} (then {})", fix.title, caveats.join("; "));
-        }
-        effects.removes(finding).then(|| Offer { is_safe: super::is_plain(finding) && caveats.is_empty(), fix })
+        fix.title = effects.titled(&fix.title);
+        let is_safe = super::is_plain(finding) && effects.caveats().is_empty();
+        effects.removes(finding).then_some(Offer { fix, is_safe, start_tokens: Some(effects.start_tokens) })
     }
 }
 

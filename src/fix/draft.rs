@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use similar::{Algorithm, DiffTag};
+
 use super::{Edit, Fix};
 use crate::files::{Document, File, Files, Place, Trial};
-use crate::text::RelPath;
+use crate::text::{RelPath, Span};
 
 /// Fixes laid one over the other. Each is made for the repository as those before it leave it.
 #[derive(Clone, Default)]
@@ -89,9 +91,36 @@ impl Draft {
         self.trial.extend(arrivals);
     }
 
+    /// The same as edits of the files as they are now, which touch only the lines that change.
+    pub(crate) fn edits(&self) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        for (path, Rewrite { old, text }) in &self.texts {
+            let Some(old) = old else {
+                edits.push(Edit::Create(path.clone(), text.to_string()));
+                continue;
+            };
+            let old = File { path: old.real.clone(), ..old.clone() };
+            let new = text.strip_prefix(old.doc.mark()).unwrap_or(text);
+            edits.extend(differences(old.text(), new).map(|(span, lines)| Edit::Replace(old.at(span), lines)));
+        }
+        edits.extend(self.moves.iter().cloned().map(|(from, to)| Edit::Move { from, to }));
+        edits
+    }
+
     /// Each file that changes: its path on the disk if it has one, and its last path.
     pub(crate) fn changed(&self) -> BTreeMap<&RelPath, Option<&RelPath>> {
         let written = self.texts.iter().map(|(path, it)| (path, it.old.as_ref().map(|old| &old.real)));
         self.origins.iter().map(|(path, origin)| (path, Some(origin))).chain(written).collect()
     }
+}
+
+/// Each run of lines of `old` that differs, and what stands there in `new`.
+fn differences<'a>(old: &'a str, new: &'a str) -> impl Iterator<Item = (Span, String)> + 'a {
+    let [before, after]: [Vec<&str>; 2] = [old, new].map(|text| text.split_inclusive('\n').collect());
+    let mut end = 0;
+    similar::capture_diff_slices(Algorithm::Myers, &before, &after).into_iter().filter_map(move |change| {
+        let span = Span::sized(end, before[change.old_range()].iter().map(|line| line.len()).sum());
+        end = span.end;
+        (change.tag() != DiffTag::Equal).then(|| (span, after[change.new_range()].concat()))
+    })
 }

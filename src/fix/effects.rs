@@ -155,6 +155,12 @@ impl Effects {
         self.gone.iter().any(|gone| identity(gone) == identity(finding))
     }
 
+    /// An edit's title, with its caveats.
+    pub(crate) fn titled(&self, title: &str) -> String {
+        let caveats = self.caveats();
+        if caveats.is_empty() { title.to_owned() } else { format!("{title} (then {})", caveats.join("; ")) }
+    }
+
     /// What a user must know before taking the edit, as clauses.
     pub(crate) fn caveats(&self) -> Vec<String> {
         let losers = series(self.losers.iter().map(|client| client.title), "and");

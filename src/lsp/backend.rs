@@ -6,6 +6,7 @@ use serde_json::Value;
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::{LanguageServer, LspService};
 
+use super::advised::Urgency;
 use super::features::{actions, commands, completion, costs, hover, jumps, references, rename, symbols};
 use super::server::Server;
 use super::view::EditorFile;
@@ -99,6 +100,7 @@ impl LanguageServer for Backend {
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.server().advise(&params.text_document.uri, Urgency::Aside);
         Ok(self.with_document(&params.text_document, costs::lenses))
     }
 

@@ -19,6 +19,9 @@ use tower_lsp_server::ls_types::*;
 pub(super) const REVEAL: &str = "exposure.reveal";
 /// The command that stands for a quick fix where the editor takes no code action literals.
 pub(super) const APPLY: &str = "exposure.apply";
+/// The command of a lens with advice, which makes that move.
+pub(super) const MOVE: &str = "exposure.move";
+pub(super) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.exposure");
 
 const QUIET: WorkDoneProgressOptions = WorkDoneProgressOptions { work_done_progress: None };
 
@@ -127,7 +130,7 @@ impl Editor {
             document_symbol_provider: Some(self.symbol_offer()),
             workspace_symbol_provider: Some(OneOf::Left(true)),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: vec![REVEAL.into(), APPLY.into()],
+                commands: vec![REVEAL.into(), APPLY.into(), MOVE.into()],
                 ..Default::default()
             }),
             workspace: Some(WorkspaceServerCapabilities {
@@ -144,7 +147,8 @@ impl Editor {
         if !self.takes_action_literals() {
             return true.into();
         }
-        CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]), ..Default::default() }.into()
+        let kinds = vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR, FIX_ALL];
+        CodeActionOptions { code_action_kinds: Some(kinds), ..Default::default() }.into()
     }
 
     fn rename_offer(&self) -> OneOf<bool, RenameOptions> {

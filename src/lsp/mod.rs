@@ -1,5 +1,6 @@
 //! The language server. One thread owns the state, and takes one message at a time: apply, publish, reply.
 
+mod advised;
 mod backend;
 pub(crate) mod buffer;
 mod diagnostics;
@@ -30,12 +31,15 @@ use tower_lsp_server::LspService;
 use tower_lsp_server::jsonrpc::{Error, Request, Response};
 use tower_service::Service;
 
+use self::advised::Typing;
 use self::backend::Backend;
 use self::features::requests;
 use self::frames::Frame;
 use self::outbox::Outbox;
 use self::server::Server;
 use crate::config::Overrides;
+
+const CHANGE: &str = "textDocument/didChange";
 
 /// What the main loop wakes for.
 enum Event {
@@ -59,17 +63,21 @@ pub(crate) fn serve(defaults: Overrides, editor_process: Option<u32>) -> ExitCod
 /// The library's own loop lets a reply overtake the diagnostics before it, and ends at the first bad frame.
 fn run(input: impl BufRead + Send + 'static, outbox: Outbox, defaults: Overrides) -> u8 {
     let (sender, events) = mpsc::unbounded_channel();
-    let service = Backend::service(Server::new(outbox.clone(), sender.clone(), defaults));
-    let for_reader = outbox.clone();
-    std::thread::spawn(move || listen(input, &for_reader, &sender));
+    let server = Server::new(outbox.clone(), sender.clone(), defaults);
+    let (for_reader, typing) = (outbox.clone(), server.typing.clone());
+    let service = Backend::service(server);
+    std::thread::spawn(move || listen(input, &for_reader, &typing, &sender));
     let Ok(runtime) = tokio::runtime::Builder::new_current_thread().enable_time().build() else { return 1 };
     // The process ends next, which frees a large project much sooner than dropping it would.
     let main_loop = Box::leak(Box::new(MainLoop { service, outbox, events, stage: Stage::New }));
     runtime.block_on(main_loop.run())
 }
 
-fn listen(mut input: impl BufRead, outbox: &Outbox, events: &mpsc::UnboundedSender<Event>) {
+fn listen(mut input: impl BufRead, outbox: &Outbox, typing: &Typing, events: &mpsc::UnboundedSender<Event>) {
     while let Some(frame) = frames::read(&mut input) {
+        if matches!(&frame, Frame::Call(call) if call.method() == CHANGE) {
+            typing.hear_change();
+        }
         let event = match frame {
             Frame::Answer(Some(id), result) => outbox.hear_answer(id, result).map(Event::Sequel),
             frame => Some(Event::Frame(frame)),
@@ -123,6 +131,9 @@ impl MainLoop {
     async fn call(&mut self, call: Request) {
         let id = call.id().cloned();
         tracing::debug!(method = call.method(), "received");
+        if call.method() == CHANGE {
+            self.service.inner().server().typing.take_change();
+        }
         if id.is_some() {
             self.guarded(Server::catch_up);
         }

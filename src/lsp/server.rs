@@ -10,6 +10,7 @@ use tower_lsp_server::ls_types::{
     DidChangeTextDocumentParams, InitializeParams, InitializeResult, TextDocumentItem, Uri, WorkspaceFoldersChangeEvent,
 };
 
+use super::advised::{AdviceCache, PAUSE, Typing, Urgency};
 use super::buffer::Buffer;
 use super::diagnostics::Published;
 use super::editor::Editor;
@@ -24,6 +25,7 @@ use crate::config::Overrides;
 use crate::config::layout::{Layout, is_in_project};
 use crate::files::{File, Store};
 use crate::project::{Project, analyse};
+use crate::report;
 use crate::text::RelPath;
 
 /// Disk events are taken in after this much quiet, but no later than `LONGEST_WAIT`.
@@ -48,6 +50,7 @@ pub(super) struct Server {
     /// In the order of their first folders. Folders with one project root share a workspace.
     pub(super) workspaces: Vec<Workspace>,
     pub(super) buffers: BTreeMap<PathBuf, Buffer>,
+    pub(super) typing: Typing,
     published: Published,
     /// When the first disk event that waits came, and when to look again.
     disk: Option<(Instant, Instant)>,
@@ -71,6 +74,7 @@ impl Server {
             is_rootless: false,
             workspaces,
             buffers,
+            typing: Typing::default(),
             published,
             disk,
             refresh_at,
@@ -212,7 +216,7 @@ impl Server {
         let dirty: Vec<_> = self.workspaces.iter().map(|workspace| workspace.watch.take_dirty()).collect();
         let has_news = dirty.iter().any(|dirty| !dirty.is_empty());
         let mut dirty = dirty.into_iter();
-        self.update(None, |workspace, _| workspace.project.refresh(dirty.next().filter(|dirty| !dirty.is_empty())?));
+        self.update(None, |workspace, _| workspace.refresh(dirty.next().filter(|dirty| !dirty.is_empty())?));
         // A configuration or a `.git` that came or went moves the project root.
         if has_news || self.is_broken {
             self.arrange();
@@ -243,9 +247,23 @@ impl Server {
 
     /// For trying an edit, which must be lifted again.
     pub(super) fn project_mut(&mut self, uri: &Uri) -> Option<&mut Project> {
-        let (found, _) = self.workspace_of(&uri::to_path(uri)?)?;
+        Some(&mut self.workspace_mut(uri)?.0.project)
+    }
+
+    /// Finds the moves of a file, unless they are known. If they must wait, the editor is told later to ask again.
+    pub(super) fn advise(&mut self, uri: &Uri, urgency: Urgency) {
+        let typing = self.typing.clone();
+        let Some((workspace, name)) = self.workspace_mut(uri) else { return };
+        let (real, is_sound) = (workspace.real(&name), report::require_sound_map(&workspace.project.analysis).is_ok());
+        if is_sound && !workspace.advice.update(&mut workspace.project, &real, &typing, urgency) {
+            self.refresh_at = Some(Instant::now() + PAUSE);
+        }
+    }
+
+    fn workspace_mut(&mut self, uri: &Uri) -> Option<(&mut Workspace, RelPath)> {
+        let (found, name) = self.workspace_of(&uri::to_path(uri)?)?;
         let index = self.workspaces.iter().position(|workspace| std::ptr::eq(workspace, found))?;
-        Some(&mut self.workspaces[index].project)
+        Some((&mut self.workspaces[index], name))
     }
 
     pub(super) fn views(&self) -> impl Iterator<Item = EditorView<'_>> {
@@ -340,6 +358,13 @@ impl Server {
         let (began, watch) = (Instant::now(), Watch::start(&layout.top, self.events.clone(), self.outbox.clone()));
         let project = Project::new(analyse(layout, self.overrides.clone(), Store::Disk));
         tracing::info!(top = %project.analysis.layout.top.display(), elapsed = ?began.elapsed(), "scanned");
-        Workspace { project, watch, folders: Vec::new(), open: BTreeMap::new(), offered: Offered::default() }
+        Workspace {
+            project,
+            watch,
+            folders: Vec::new(),
+            open: BTreeMap::new(),
+            offered: Offered::default(),
+            advice: AdviceCache::default(),
+        }
     }
 }

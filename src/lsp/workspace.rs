@@ -6,10 +6,12 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::advised::AdviceCache;
 use super::buffer::Buffer;
 use super::moves::Offered;
 use super::watch::Watch;
 use crate::config::layout::{Fallback, Layout};
+use crate::files::Dirty;
 use crate::project::Project;
 use crate::text::RelPath;
 
@@ -21,6 +23,7 @@ pub(super) struct Workspace {
     /// The names of the open files, by their keys among the buffers. Through a linked folder, two can share one.
     pub(super) open: BTreeMap<PathBuf, RelPath>,
     pub(super) offered: Offered,
+    pub(super) advice: AdviceCache,
 }
 
 /// A workspace folder, which the editor may know by way of a symlink.
@@ -95,6 +98,12 @@ impl Workspace {
         name.to_native(&self.layout().top)
     }
 
+    /// Takes in what has changed on the disk, and answers as [`Workspace::take_buffer`] does.
+    pub(super) fn refresh(&mut self, dirty: impl IntoIterator<Item = Dirty>) -> Option<BTreeSet<RelPath>> {
+        self.advice.outdate();
+        self.project.refresh(dirty)
+    }
+
     /// Takes in the buffer at `path`, or its absence. Gives the real paths whose findings may have changed, or `None`
     /// if nothing did.
     pub(super) fn take_buffer(
@@ -102,6 +111,7 @@ impl Workspace {
         path: &Path,
         buffers: &BTreeMap<PathBuf, Buffer>,
     ) -> Option<BTreeSet<RelPath>> {
+        self.advice.outdate();
         let text = buffers.get(path).filter(|buffer| buffer.counts()).map(Buffer::text);
         let new = text.as_ref().and_then(|_| self.name_of(path));
         if self.open.get(path) == new.as_ref() {

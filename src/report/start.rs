@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::not_counted::NotCounted;
+use super::words::Wording;
 use super::{Block, Head, Page, Plugins, Report, words};
 use crate::analysis::Analysis;
 use crate::files::Place;
@@ -53,6 +54,8 @@ pub(crate) struct Start<'a> {
     stop: Option<String>,
     #[serde(skip)]
     start_imports: Vec<ImportCost>,
+    #[serde(skip)]
+    wording: Wording,
 }
 
 /// The skills that are listed at start, against the client's budget for them.
@@ -173,9 +176,14 @@ impl Start<'_> {
                 .map(|phase| (phase, BTreeMap::new()))
                 .into(),
             items: items.collect(),
+            wording: Wording::Fixed,
         };
         report.add_up();
         report
+    }
+
+    pub(crate) fn for_people(self) -> Self {
+        Start { wording: Wording::People, ..self }
     }
 
     pub(crate) fn fails_budget(&self) -> bool {
@@ -184,23 +192,29 @@ impl Start<'_> {
 
     fn write_budgets(&self, page: &mut Page) {
         let Listing { context_window, skills, chars, budget_chars, over_budget_chars, .. } = self.listing;
-        let over = if over_budget_chars > 0 { format!(", {over_budget_chars} over") } else { String::new() };
+        let number = |number: usize| self.wording.number(number);
+        let over = if over_budget_chars > 0 { format!(", {} over", number(over_budget_chars)) } else { String::new() };
         let skills = counted(skills, "skill");
-        let budget =
-            if budget_chars > 0 || !over.is_empty() { format!(" of {budget_chars} budget") } else { String::new() };
-        let window = if context_window > 0 { format!(" ({context_window} token window)") } else { String::new() };
-        page.line(format!("skill listing: {skills}, {chars} chars{budget}{window}{over}"));
+        let budget = if budget_chars > 0 || !over.is_empty() {
+            format!(" of {} budget", number(budget_chars))
+        } else {
+            String::new()
+        };
+        let window =
+            if context_window > 0 { format!(" ({} token window)", number(context_window)) } else { String::new() };
+        page.line(format!("skill listing: {skills}, {} chars{budget}{window}{over}", number(chars)));
         if let Some(McpSchemas { servers, tokens_per_server, tokens }) = self.mcp_schemas {
-            let sum = format!("{} x {tokens_per_server} = {tokens} tokens", counted(servers, "server"));
+            let sum =
+                format!("{} x {} = {} tokens", counted(servers, "server"), number(tokens_per_server), number(tokens));
             page.line(format!("mcp tool schemas (estimated): {sum}, included in the start tokens"));
         }
         if self.start_budget > 0 {
             let standing = match self.start_budget.checked_sub(self.start_tokens) {
-                None => format!("{} over", self.start_tokens - self.start_budget),
+                None => format!("{} over", number(self.start_tokens - self.start_budget)),
                 Some(_) if self.fails_budget() => "cannot be verified".into(),
-                Some(left) => format!("{left} left"),
+                Some(left) => format!("{} left", number(left)),
             };
-            let line = format!("start budget: {} tokens, {standing}", self.start_budget).into();
+            let line = format!("start budget: {} tokens, {standing}", number(self.start_budget)).into();
             page.push(if self.fails_budget() { Block::Alert(line) } else { Block::Line(line) });
         }
     }
@@ -221,8 +235,9 @@ impl Start<'_> {
         if !rest.is_empty() {
             rows.push((format!("in {} more", rest.len()), rest.iter().map(|import| import.tokens).sum()));
         }
-        let width = rows.iter().map(|(_, tokens)| tokens.to_string().len() + 1).max().unwrap_or(0);
-        let rows = rows.into_iter().map(|(name, tokens)| (format!("{:>width$} {name}", format!("~{tokens}")), tokens));
+        let about = |tokens: usize| format!("~{}", self.wording.number(tokens));
+        let width = rows.iter().map(|(_, tokens)| about(*tokens).len()).max().unwrap_or(0);
+        let rows = rows.into_iter().map(|(name, tokens)| (format!("{:>width$} {name}", about(tokens)), tokens));
         self.write_shares(page, "imports at start, included in their importers:", rows.collect());
     }
 
@@ -249,34 +264,44 @@ fn descending<'a>(map: &BTreeMap<&'a str, usize>) -> impl Iterator<Item = (&'a s
 
 impl Report for Start<'_> {
     fn write(&self, page: &mut Page) {
+        let wording = self.wording;
+        let figure = |key: &str, tokens: usize| format!("{}: {}", wording.name(key), wording.number(tokens));
         let mut at_start: Vec<&Item<'_>> = self.items.iter().filter(|item| item.phase.is_start()).collect();
         page.push(Block::Heading(
-            format!("start of session: {}, ~{} tokens", counted(at_start.len(), "artifact"), self.start_tokens).into(),
+            format!(
+                "start of session: {}, ~{} tokens",
+                counted(at_start.len(), "artifact"),
+                wording.number(self.start_tokens)
+            )
+            .into(),
         ));
         page.blocks.extend(self.stop.iter().map(|stop| Block::Alert(format!("{} {stop}", self.harness.title).into())));
         self.write_budgets(page);
-        let kinds = descending(&self.start_tokens_by_kind).map(|(kind, tokens)| (format!("{kind}: {tokens}"), tokens));
+        let kinds = descending(&self.start_tokens_by_kind).map(|(kind, tokens)| (figure(kind, tokens), tokens));
         self.write_shares(page, "start tokens by kind:", kinds.collect());
         let counts = self.counts_by_phase_and_kind.iter().map(|(phase, kinds)| {
-            let kinds: Vec<String> = descending(kinds).map(|(kind, count)| format!("{kind} {count}")).collect();
-            format!("{phase}: {}", if kinds.is_empty() { "none".into() } else { kinds.join(", ") })
+            let kinds: Vec<String> = descending(kinds)
+                .map(|(kind, count)| format!("{} {}", wording.name(kind), wording.number(count)))
+                .collect();
+            format!("{}: {}", wording.name(phase), if kinds.is_empty() { "none".into() } else { kinds.join(", ") })
         });
         page.list("artifacts by phase and kind:", counts);
         page.list(
             "tokens if loaded, by phase:",
-            self.tokens_by_phase.iter().map(|(phase, tokens)| format!("{phase}: {tokens}")),
+            self.tokens_by_phase.iter().map(|(phase, tokens)| figure(&phase.to_string(), *tokens)),
         );
 
         at_start.retain(|item| item.tokens > 0);
         at_start.sort_by_key(|item| Reverse(item.tokens));
-        let width = at_start.first().map_or(0, |item| item.tokens.to_string().len() + 1);
+        let width = at_start.first().map_or(0, |item| wording.number(item.tokens).len() + 1);
         let heaviest = at_start.iter().take(HEAVIEST).map(|item| {
             let name = if matches!(item.kind, Kind::McpServer | Kind::Plugin) {
                 format!(" ({})", item.name)
             } else {
                 String::new()
             };
-            (format!("{:>width$} {} {}{name}", format!("~{}", item.tokens), item.kind, item.path), item.tokens)
+            let tokens = format!("~{}", wording.number(item.tokens));
+            (format!("{tokens:>width$} {}{name}", wording.file(item.kind, &item.path)), item.tokens)
         });
         self.write_shares(page, "heaviest at start:", heaviest.collect());
         self.write_imports(page);

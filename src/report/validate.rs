@@ -292,7 +292,7 @@ impl<'a> Validation<'a> {
                 scope: scope(analysis, finding),
                 accepted: !reported.is_open(),
                 accept_reason: reported.reason(),
-                fix: offer.map(|Offer { fix, is_safe }| FixNote {
+                fix: offer.map(|Offer { fix, is_safe, .. }| FixNote {
                     title: &fix.title,
                     applicability: if *is_safe { Applicability::Safe } else { Applicability::Unsafe },
                 }),

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::verdict::{Outcome, Verdict};
+use super::words::Wording;
 use super::{Block, Head, Item, Page, Report, words};
 use crate::analysis::Analysis;
 use crate::config::areas::{AreaSource, Placement};
@@ -36,6 +37,8 @@ pub(crate) struct Why<'a> {
     findings: Vec<Finding<'a>>,
     #[serde(skip)]
     footer: String,
+    #[serde(skip)]
+    wording: Wording,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -147,7 +150,12 @@ impl<'a> Why<'a> {
             clients: clients.collect(),
             findings: findings.collect(),
             footer: words::footer(analysis, in_use),
+            wording: Wording::Fixed,
         }
+    }
+
+    pub(crate) fn for_people(self) -> Self {
+        Why { wording: Wording::People, ..self }
     }
 }
 
@@ -171,7 +179,7 @@ impl Report for Why<'_> {
         }
         for client in &self.clients {
             page.push(Block::Gap);
-            page.list(&format!("{}: {}", client.harness.title, client.loads.in_words()), client.items());
+            page.list(&format!("{}: {}", client.harness.title, client.loads.in_words()), client.items(self.wording));
         }
         page.push(Block::Gap);
         let findings = self
@@ -186,7 +194,7 @@ impl Report for Why<'_> {
 }
 
 impl ClientVerdict<'_> {
-    fn items(&self) -> Vec<Item> {
+    fn items(&self, wording: Wording) -> Vec<Item> {
         let mut lines = vec![format!("why: {}{}", self.reason, at(self.decided_at.as_ref()))];
         let cost = words::tokens(self.tokens);
         match self.invoked_tokens {
@@ -200,8 +208,10 @@ impl ClientVerdict<'_> {
             let is_by_start = self.harness.nested == When::StartingIn;
             let opening = if is_by_start { "a session started in its folder adds" } else { "reading it brings in" };
             let total = words::tokens(self.brings_in.iter().map(|it| it.tokens).sum());
-            let below =
-                self.brings_in.iter().map(|it| format!("~{} {} {}", grouped(it.tokens), it.kind, it.path).into());
+            let below = self
+                .brings_in
+                .iter()
+                .map(|it| format!("~{} {}", grouped(it.tokens), wording.file(it.kind, &it.path)).into());
             items.push(Item { line: format!("{opening} {total}:").into(), below: below.collect() });
         }
         items

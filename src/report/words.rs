@@ -170,3 +170,44 @@ pub(crate) fn stop(inventory: &Inventory) -> Option<String> {
     let stop = inventory.stop()?;
     Some(format!("refuses to start, for {}:{}", inventory.session.show(stop.place.path()), stop.place.line()))
 }
+
+/// An edit's title, with what it does to the start tokens if it changes them.
+pub(crate) fn with_effect(title: &str, (before, after): (usize, usize)) -> String {
+    if before == after {
+        return title.to_owned();
+    }
+    format!("{title} · {} {} at start", if after < before { "saves" } else { "adds" }, tokens(before.abs_diff(after)))
+}
+
+/// How a report's text writes kinds, phases and numbers.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Wording {
+    /// As the JSON does. Scripts read the command line's text.
+    Fixed,
+    /// As the rest of an editor does.
+    People,
+}
+
+impl Wording {
+    pub(crate) fn number(self, number: usize) -> String {
+        if self == Wording::Fixed { number.to_string() } else { grouped(number) }
+    }
+
+    /// `key` is a kind or a phase as the JSON names it.
+    pub(crate) fn name(self, key: impl std::fmt::Display) -> String {
+        let key = key.to_string();
+        match key.as_str() {
+            _ if self == Wording::Fixed => key,
+            "mcp_server" => "MCP server".into(),
+            "mcp_schemas" => "MCP tools".into(),
+            _ if key.ends_with("_md") => key.trim_end_matches("_md").to_uppercase() + ".md",
+            _ => key.replace('_', " "),
+        }
+    }
+
+    /// A file with its kind. For people, the name of an instruction file says that already.
+    pub(crate) fn file(self, kind: crate::load::Kind, path: &str) -> String {
+        let is_plain = self == Wording::People && kind.is_instruction_file();
+        if is_plain { path.to_owned() } else { format!("{} {path}", self.name(kind)) }
+    }
+}

@@ -18,10 +18,12 @@ pub(super) static RULE: Rule = Rule {
     why: "Start text grows one small change at a time, and every session pays for all of it. An import that \
         cannot be followed fails the budget too, as the total is then unknown.",
     example: "[exposure]\nstart_budget = 6000",
-    remedy: "Run `exposure` for the heaviest artifacts. Gate them, move them into an area's folder, or raise the \
-        budget.",
+    remedy: "Run `exposure advise` for the moves that cut the start, or `exposure` for the heaviest artifacts. Or \
+        raise the budget.",
     checks: &[Check::Project(check)],
 };
+
+const ADVICE: &str = "`exposure` by itself lists the heaviest artifacts, and `exposure advise` says what to change";
 
 fn check(cx: &mut Context<'_>) {
     let exposure = &cx.config.exposure;
@@ -54,7 +56,7 @@ fn check_one(cx: &mut Context<'_>, whose: &Client, budget: &Placed<usize>, key: 
         finding.reach = Reach::Start;
         // The message is a format, and names a program that this repository may not use.
         if !has_ai_rulez {
-            finding.relate(budget.place.clone(), "`exposure` by itself lists the heaviest artifacts");
+            finding.relate(budget.place.clone(), ADVICE);
         }
         return;
     }

@@ -274,7 +274,7 @@ fn our_own_requests_give_what_the_command_line_does() {
     let (repo, mut client) = workspace();
     assert_eq!(client.request("exposure/report", json!({})), repo.json("--tokenizer bytes"));
     assert_eq!(client.request("exposure/inventory", json!({})), repo.json("inventory --tokenizer bytes"));
-    for (method, arguments) in [("summary", ""), ("show", "show"), ("why", "why docs/é.md")] {
+    for (method, arguments) in [("show", "show"), ("why", "why docs/é.md")] {
         let answer = client.request(&format!("exposure/{method}"), json!({ "uri": client.uri("docs/é.md") }));
         assert_eq!(text(&answer["text"]), repo.text(&format!("{arguments} --tokenizer bytes")));
     }

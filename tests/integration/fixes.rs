@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use crate::cases::Case;
-use crate::support::{AI_RULEZ, AREAS, Client, Repo, apply_edit, items, skill, text};
+use crate::support::{AI_RULEZ, AREAS, Client, Repo, apply_edit, items, skill, text, title};
 
 const SKILL: &str = ".claude/skills/pay/SKILL.md";
 const RULE: &str = ".claude/rules/pay.md";
@@ -39,7 +39,7 @@ fn check(before: &[(&str, &str)], (path, code): (&str, &str), title: &str, after
 }
 
 fn titles(repo: &Repo, path: &str, code: &str) -> Vec<String> {
-    Client::start(repo).fixes(path, code).iter().map(|it| text(&it["title"]).to_owned()).collect()
+    Client::start(repo).fixes(path, code).iter().map(title).collect()
 }
 
 #[test]

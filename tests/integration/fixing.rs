@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use crate::support::{AREAS, Client, Repo, assert_holds, items, skill, text};
+use crate::support::{AREAS, Client, Repo, assert_holds, items, skill, text, title};
 
 const RULE: &str = ".claude/rules/db.md";
 const GROUPED: &str = ".claude/skills/group/deploy/SKILL.md";
@@ -86,10 +86,7 @@ fn a_fix_that_sends_text_twice_says_so() {
         ("AGENTS.md", "Use tabs.\n"),
         (".github/copilot-instructions.md", "Hi.\n"),
     ]);
-    assert_eq!(
-        Client::start(&repo).fixes("CLAUDE.md", "EX110")[0]["title"],
-        "Import AGENTS.md (then EX405 sent-twice)"
-    );
+    assert_eq!(title(&Client::start(&repo).fixes("CLAUDE.md", "EX110")[0]), "Import AGENTS.md (then EX405 sent-twice)");
 }
 
 #[test]
@@ -116,7 +113,7 @@ fn a_skill_goes_to_the_area_that_the_map_gives_it() {
     ]);
     repo.write("services/search/a.rs", "");
     let mut client = Client::start(&repo);
-    let titles: Vec<_> = client.fixes(path, "AR9W0").iter().take(2).map(|it| it["title"].clone()).collect();
+    let titles: Vec<_> = client.fixes(path, "AR9W0").iter().take(2).map(title).collect();
     assert_eq!(titles, ["Gate it with the paths of search", "Move it to services/search/.claude/skills/find"]);
     assert!(client.fixes(agent, "AR9W0").iter().all(|it| text(&it["title"]).starts_with("Accept")));
 }

@@ -1,13 +1,15 @@
 //! After any sequence of changes, a running server is what a new one would be.
 
+use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
-use crate::support::{AI_RULEZ, AREAS, Client, Repo};
+use crate::support::{AI_RULEZ, AREAS, Client, Repo, edited, items, position, splices};
 
 const MARKDOWN: [&str; 36] = [
     "Claude.md",
@@ -48,7 +50,7 @@ const MARKDOWN: [&str; 36] = [
     ".opencode/skills/find/SKILL.md",
 ];
 
-const PROSE: [&str; 26] = [
+const PROSE: [&str; 28] = [
     "",
     "Retry an invoice. 😀\r\nThen reindex.\r\n",
     "@AGENTS.md\n@docs/a.md\n",
@@ -75,6 +77,8 @@ const PROSE: [&str; 26] = [
     "---\nname: helper\ndescription: Helps.\ncolor: blue\n---\nLeads.\n",
     "One.\nTwo.\nThree.\nFour.\nFive.\nSix.\n",
     "One.\nTwo.\nThree.\nFour.\nFive.\nSeven.\n",
+    "Run /pay, then /find or @agent-helper. See `.claude/skills/find/SKILL.md` and [a](docs/a.md).\n",
+    "---\nname: find\ndescription: Finds a customer by name. Explicit invocation only.\n---\n`docs/a.md`\n",
 ];
 
 const LINKS: [(&str, &str); 13] = [
@@ -171,6 +175,14 @@ enum Step {
     Save(Index),
     Close(Index),
     Configure(&'static str, &'static str),
+    /// Opens one of the files that there are, as it is saved.
+    Visit(Index),
+    /// The editor moves one of those files or its folder, and asks first.
+    Move(Index, bool, &'static str),
+    /// One of the names or paths in a file gets a new one.
+    RenameWord(Index, Index, &'static str),
+    /// Takes one of a file's code actions.
+    Act(Index, Index),
 }
 
 fn file() -> impl Strategy<Value = (&'static str, String)> {
@@ -190,6 +202,11 @@ fn step() -> impl Strategy<Value = Step> {
         4 => (any::<Index>(), any::<Index>(), typed).prop_map(|(buffer, at, text)| Step::Type(buffer, at, text)),
         1 => any::<Index>().prop_map(Step::Save),
         1 => any::<Index>().prop_map(Step::Close),
+        2 => any::<Index>().prop_map(Step::Visit),
+        2 => (any::<Index>(), any::<bool>(), path()).prop_map(|(file, is_folder, to)| Step::Move(file, is_folder, to)),
+        3 => (any::<Index>(), any::<Index>(), select(&["pay", "ship", "docs/c.md"][..]))
+            .prop_map(|(file, word, name)| Step::RenameWord(file, word, name)),
+        2 => (any::<Index>(), any::<Index>()).prop_map(|(file, action)| Step::Act(file, action)),
         1 => (select(&["auto", "observed", "ai-rulez"][..]), select(&HARNESSES[..]))
             .prop_map(|(model, harness)| Step::Configure(model, harness)),
     ]
@@ -201,6 +218,9 @@ struct Session {
     settings: Value,
     /// The open files, the last edited last: of two names for one file, that one's text counts.
     open: Vec<&'static str>,
+    /// Those of them that have been on the disk, and those that have gone since and so do not count.
+    saved: BTreeSet<&'static str>,
+    orphaned: BTreeSet<&'static str>,
 }
 
 impl Session {
@@ -216,7 +236,7 @@ impl Session {
         ]);
         files.iter().for_each(|(path, text)| repo.write(path, text));
         let client = Client::with(&repo, &json!({ "initializationOptions": settings }));
-        Session { repo, client, settings, open: Vec::new() }
+        Session { repo, client, settings, open: Vec::new(), saved: BTreeSet::new(), orphaned: BTreeSet::new() }
     }
 
     /// A step that the disk refuses is a step too.
@@ -237,7 +257,9 @@ impl Session {
             Step::Rename(from, to) => self.on_disk(&[from, to], || fs::rename(root.join(from), root.join(to))),
             Step::Open(path, text) => {
                 self.client.open_as(path, &text);
+                self.forget(path);
                 self.touch(path);
+                self.look_at_buffers();
             }
             Step::Type(buffer, at, typed) => {
                 let Some(path) = chosen(buffer) else { return };
@@ -256,11 +278,112 @@ impl Session {
             Step::Close(buffer) => {
                 let Some(path) = chosen(buffer) else { return };
                 self.client.close(path);
-                self.open.retain(|open| *open != path);
+                self.forget(path);
             }
             Step::Configure(model, harness) => {
                 self.settings = json!({ "model": model, "harness": harness });
                 self.client.notify("workspace/didChangeConfiguration", json!({ "settings": self.settings }));
+            }
+            Step::Visit(file) => {
+                let Some(path) = self.file(file) else { return };
+                self.take(Step::Open(path, self.repo.read(path)));
+            }
+            Step::Move(file, is_folder, to) => self.move_file(file, is_folder, to),
+            Step::RenameWord(file, word, name) => self.rename_word(file, word, name),
+            Step::Act(file, action) => self.act(file, action),
+        }
+    }
+
+    /// `None` while a file is open under two names, as an edit then fits only one of their texts.
+    fn file(&self, index: Index) -> Option<&'static str> {
+        let real = |path: &&str| {
+            let native = self.repo.root.join(path);
+            native.ancestors().find_map(|it| Some(it.canonicalize().ok()?.join(native.strip_prefix(it).ok()?)))
+        };
+        let is_plain = self.open.iter().map(real).collect::<BTreeSet<_>>().len() == self.open.len();
+        let mut files = self.repo.files();
+        files.retain(|path| self.repo.root.join(path).is_file());
+        (is_plain && !files.is_empty()).then(|| &*index.get(&files).clone().leak())
+    }
+
+    fn text(&self, path: &str) -> String {
+        self.client.buffers.get(path).cloned().unwrap_or_else(|| self.repo.read(path))
+    }
+
+    fn move_file(&mut self, file: Index, is_folder: bool, to: &'static str) {
+        let Some(path) = self.file(file) else { return };
+        let from = path.rsplit_once('/').filter(|_| is_folder).map_or(path, |(folder, _)| folder);
+        let files = json!([{ "oldUri": self.client.uri(from), "newUri": self.client.uri(to) }]);
+        let edit = self.client.request("workspace/willRenameFiles", json!({ "files": files }));
+        self.apply(&edit);
+        self.take(Step::Rename(from, to));
+    }
+
+    fn rename_word(&mut self, file: Index, word: Index, name: &str) {
+        let Some(path) = self.file(file) else { return };
+        let text = self.text(path);
+        let words = ["pay", "find", "helper", ".md"].iter().flat_map(|word| text.match_indices(word));
+        let places: Vec<usize> = words.map(|(at, _)| at).chain([0]).collect();
+        let mut params = self.client.document(path);
+        (params["position"], params["newName"]) = (position(&text, *word.get(&places)), name.into());
+        let response = self.client.call("textDocument/rename", params);
+        assert!(response["error"].is_null() || response["error"]["code"] == -32602, "{response}");
+        self.apply(&response["result"]);
+    }
+
+    fn act(&mut self, file: Index, action: Index) {
+        let Some(path) = self.file(file) else { return };
+        let (text, mut params) = (self.text(path), self.client.document(path));
+        self.client.request("textDocument/codeLens", params.clone());
+        params["range"] = json!({ "start": position(&text, 0), "end": position(&text, text.len()) });
+        params["context"] = json!({ "diagnostics": [] });
+        let actions = self.client.request("textDocument/codeAction", params);
+        if !items(&actions).is_empty() {
+            self.apply(&action.get(items(&actions))["edit"]);
+        }
+    }
+
+    /// An open file changes in its buffer, which stays behind when the file moves.
+    fn apply(&mut self, edit: &Value) {
+        for change in items(&edit["documentChanges"]) {
+            let path = |uri: &Value| &*self.client.path(uri).leak();
+            match change["kind"].as_str() {
+                Some("create") => self.take(Step::Write(path(&change["uri"]), String::new())),
+                Some("rename") => self.take(Step::Rename(path(&change["oldUri"]), path(&change["newUri"]))),
+                _ => self.edit_text(path(&change["textDocument"]["uri"]), &change["edits"]),
+            }
+        }
+    }
+
+    fn edit_text(&mut self, path: &'static str, edits: &Value) {
+        let Some(text) = self.client.buffers.get(path) else {
+            let saved = fs::read_to_string(self.repo.root.join(path)).unwrap_or_default();
+            return self.take(Step::Write(path, edited(&saved, edits)));
+        };
+        for (bytes, new) in splices(text, edits) {
+            self.client.splice(path, bytes, new);
+        }
+        self.touch(path);
+    }
+
+    fn forget(&mut self, path: &str) {
+        self.open.retain(|open| *open != path);
+        self.saved.remove(path);
+        self.orphaned.remove(path);
+    }
+
+    /// A buffer whose file comes back is taken in anew, and so is the last edited.
+    fn look_at_buffers(&mut self) {
+        let mut open = self.open.clone();
+        open.sort_by_key(|path| Path::new(*path));
+        for path in open {
+            if self.repo.root.join(path).is_file() {
+                self.saved.insert(path);
+                if self.orphaned.remove(path) {
+                    self.touch(path);
+                }
+            } else if self.saved.contains(path) {
+                self.orphaned.insert(path);
             }
         }
     }
@@ -283,11 +406,13 @@ impl Session {
         for path in touched.iter().chain(&natives) {
             self.client.hint(path.to_str().unwrap());
         }
+        self.client.settle();
+        self.look_at_buffers();
     }
 
     fn assert_fresh(&mut self) {
         let mut fresh = Client::with(&self.repo, &json!({ "initializationOptions": self.settings }));
-        for path in &self.open {
+        for path in self.open.iter().filter(|path| !self.orphaned.contains(*path)) {
             fresh.open_as(path, &self.client.buffers[*path]);
         }
         for method in ["exposure/inventory", "exposure/report", "exposure/show", "exposure/tree"] {

@@ -4,6 +4,7 @@
 mod acceptances;
 mod adoption;
 mod advice;
+mod advice_in_place;
 mod cases;
 mod checkouts;
 mod ci;

@@ -35,7 +35,10 @@ fn check(written: &str, files: &[&str], meant: Option<&str>) {
 fn fixed(repo: &Repo, code: &str, title: &str) -> String {
     let mut client = Client::start(repo);
     let fixes = client.fixes("CLAUDE.md", code);
-    let fix = fixes.iter().find(|it| it["title"] == title).unwrap_or_else(|| panic!("no {title:?} in {fixes:#?}"));
+    let fix = fixes
+        .iter()
+        .find(|it| crate::support::title(it) == title)
+        .unwrap_or_else(|| panic!("no {title:?} in {fixes:#?}"));
     apply_edit(repo, &client, &fix["edit"]);
     assert_eq!(repo.codes(""), NONE);
     repo.read("CLAUDE.md")

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::support::{Client, Repo, apply_edit, assert_holds, skill, text};
+use crate::support::{Client, Repo, apply_edit, assert_holds, skill, text, title};
 
 type Files<'a> = &'a [(&'a str, &'a str)];
 
@@ -196,7 +196,7 @@ fn a_gate_that_is_undone_is_restored() {
     let waiting = Repo::new(&[(path, "---\nglobs: lib/**\n---\nTabs.\n")]);
     assert_holds(text(&waiting.findings("")[0]["message"]), &["no file matches its patterns yet"]);
     assert_eq!(
-        Client::start(&waiting).fixes(path, "EX201")[0]["title"],
+        title(&Client::start(&waiting).fixes(path, "EX201")[0]),
         "Add `paths` with the same patterns (then EX202 gate-matches-nothing)"
     );
 }

@@ -1,21 +1,26 @@
-//! Quick fixes: a finding's own, then its acceptance.
+//! Code actions: a finding's own fixes and its acceptance, the moves that advice has, and all safe fixes at once.
 
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::{
-    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command, Range, Uri, WorkspaceEdit,
+    CodeAction, CodeActionContext, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeActionTriggerKind,
+    Command, Range, Uri, WorkspaceEdit,
 };
 
-use super::commands;
+use super::{advice, commands};
+use crate::advice::Kind;
 use crate::config::write::{NO_REASON, NewAccept};
 use crate::files::File;
-use crate::fix::bench::Bench;
-use crate::fix::{Edit, Fix, accept, leak};
+use crate::fix::all::fix_all;
+use crate::fix::bench::{Bench, Offer};
+use crate::fix::{Edit, accept, leak};
+use crate::lsp::advised::Urgency;
 use crate::lsp::diagnostics::diagnostic;
-use crate::lsp::editor::REVEAL;
+use crate::lsp::editor::{FIX_ALL, REVEAL};
 use crate::lsp::edits::workspace_edit;
 use crate::lsp::server::Server;
 use crate::lsp::view::{EditorFile, EditorView};
 use crate::project::Reported;
+use crate::report::words;
 use crate::rules::Rule;
 use crate::rules::finding::Finding;
 use crate::text::{Span, escape, line_around};
@@ -23,11 +28,7 @@ use crate::text::{Span, escape, line_around};
 const MOST_FINDINGS: usize = 50;
 
 pub(in crate::lsp) fn actions(server: &mut Server, params: &CodeActionParams) -> Option<Vec<CodeActionOrCommand>> {
-    let is_wanted = |kind: &CodeActionKind| matches!(kind.as_str(), "" | "quickfix");
-    if params.context.only.as_ref().is_some_and(|kinds| !kinds.is_empty() && !kinds.iter().any(is_wanted)) {
-        return Some(Vec::new());
-    }
-    let actions = at(server, &params.text_document.uri, params.range)?.into_iter();
+    let actions = at(server, &params.text_document.uri, params.range, &params.context)?.into_iter();
     if server.editor.takes_action_literals() {
         return Some(actions.map(CodeActionOrCommand::CodeAction).collect());
     }
@@ -35,11 +36,55 @@ pub(in crate::lsp) fn actions(server: &mut Server, params: &CodeActionParams) ->
     Some(actions.filter_map(|action| commands::standing_for(&document, params.range, action)).map(Into::into).collect())
 }
 
-pub(super) fn at(server: &mut Server, uri: &Uri, range: Range) -> Option<Vec<CodeAction>> {
+pub(super) fn at(server: &mut Server, uri: &Uri, range: Range, context: &CodeActionContext) -> Option<Vec<CodeAction>> {
+    let only = context.only.as_deref().unwrap_or_default();
+    let is_named = |kind: &CodeActionKind| {
+        let mut rests = only.iter().filter_map(|wanted| kind.as_str().strip_prefix(wanted.as_str()));
+        rests.any(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    let is_open = only.is_empty() || only.contains(&CodeActionKind::EMPTY);
+    let is_automatic = context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
+    let mut actions = Vec::new();
+    if is_open || is_named(&CodeActionKind::QUICKFIX) {
+        actions = quick_fixes(server, uri, range)?;
+    }
+    let has_fixes = !actions.is_empty();
+    if is_open || is_named(&CodeActionKind::REFACTOR) {
+        server.advise(uri, if is_automatic { Urgency::Aside } else { Urgency::Asked });
+        let document = server.document(uri)?;
+        // A repair is a quick fix too.
+        let moves = advice::within(&document, range).filter(|it| !(has_fixes && it.kind == Kind::Repair));
+        actions.extend(moves.filter_map(|it| advice::action(&document, it)));
+    }
+    // Some editors cannot ask for a kind. Their list has it where it does more than one quick fix would.
+    if is_named(&FIX_ALL) || (is_open && !is_automatic) {
+        actions.extend(all_safe_fixes(server, uri, if is_open { 2 } else { 1 }));
+    }
+    Some(actions)
+}
+
+/// What `validate --fix` does for the findings of one file, if that takes at least `least` fixes.
+fn all_safe_fixes(server: &mut Server, uri: &Uri, least: usize) -> Option<CodeAction> {
+    let real = server.document(uri)?.file.real;
+    let mut bench = Bench::new(server.project_mut(uri)?);
+    let before = bench.analysis().session().totals.tokens;
+    let count = fix_all(&mut bench, false, &|finding| finding.place.file.real == real).len();
+    let (edits, after) = (bench.draft().edits(), bench.analysis().session().totals.tokens);
+    drop(bench);
+    let title = if count == 1 { "Apply the safe fix".into() } else { format!("Apply all {count} safe fixes") };
+    Some(CodeAction {
+        title: words::with_effect(&title, (before, after)),
+        kind: Some(FIX_ALL),
+        edit: Some(workspace_edit(&server.document(uri).filter(|_| count >= least)?.view, &edits)?),
+        ..CodeAction::default()
+    })
+}
+
+fn quick_fixes(server: &mut Server, uri: &Uri, range: Range) -> Option<Vec<CodeAction>> {
     let document = server.document(uri)?;
     let (file, open) = (document.file.clone(), document.view.findings(&document.file.real));
     let chosen = chosen(&document, &open, range);
-    let fixes: Vec<Vec<Fix>> = {
+    let fixes: Vec<Vec<Offer>> = {
         let mut bench = Bench::new(server.project_mut(uri)?);
         chosen.iter().map(|reported| fixes(&mut bench, &reported.finding, &file)).collect()
     };
@@ -69,25 +114,25 @@ fn chosen<'a>(document: &EditorFile<'_>, open: &'a [Reported], range: Range) -> 
     meeting(if meeting(selection).next().is_some() { selection } else { lines }).take(MOST_FINDINGS).collect()
 }
 
-fn fixes(bench: &mut Bench<'_>, finding: &Finding, file: &File) -> Vec<Fix> {
+fn fixes(bench: &mut Bench<'_>, finding: &Finding, file: &File) -> Vec<Offer> {
     // A source's leak names the generated file, which no fix edits.
     if finding.place.file.real != file.real {
-        return leak::gate_source(bench.analysis(), finding, file).into_iter().collect();
+        return leak::gate_source(bench.analysis(), finding, file).map(Offer::untried).into_iter().collect();
     }
-    bench.offers(finding).into_iter().map(|offer| offer.fix).collect()
+    bench.offers(finding)
 }
 
 /// `open` has all the findings of the file.
-fn for_finding(document: &EditorFile<'_>, reported: &Reported, fixes: &[Fix], open: &[Reported]) -> Vec<CodeAction> {
+fn for_finding(document: &EditorFile<'_>, reported: &Reported, fixes: &[Offer], open: &[Reported]) -> Vec<CodeAction> {
     let (view, finding) = (&document.view, &*reported.finding);
     let base = CodeAction {
         kind: Some(CodeActionKind::QUICKFIX),
         diagnostics: Some(vec![diagnostic(view, &document.file.real, reported)]),
         ..CodeAction::default()
     };
-    let own = fixes.iter().filter_map(|fix| {
+    let own = fixes.iter().filter_map(|Offer { fix, start_tokens, .. }| {
         Some(CodeAction {
-            title: escape::line(&fix.title).into(),
+            title: words::with_effect(&escape::line(&fix.title), start_tokens.unwrap_or_default()),
             edit: Some(workspace_edit(view, &fix.edits)?),
             ..base.clone()
         })

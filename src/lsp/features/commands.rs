@@ -3,10 +3,13 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, Result};
-use tower_lsp_server::ls_types::{CodeAction, Command, ExecuteCommandParams, Range, Uri, WorkspaceEdit};
+use tower_lsp_server::ls_types::{
+    CodeAction, CodeActionContext, Command, ExecuteCommandParams, Range, Uri, WorkspaceEdit,
+};
 
-use super::actions;
-use crate::lsp::editor::{APPLY, REVEAL};
+use super::{actions, advice};
+use crate::lsp::advised::Urgency;
+use crate::lsp::editor::{APPLY, MOVE, REVEAL};
 use crate::lsp::outbox::Outbox;
 use crate::lsp::server::Server;
 use crate::lsp::view::EditorFile;
@@ -17,6 +20,13 @@ struct Offered {
     uri: Uri,
     range: Range,
     edit: WorkspaceEdit,
+}
+
+/// The argument of `MOVE`.
+#[derive(Deserialize)]
+struct Chosen {
+    uri: Uri,
+    id: String,
 }
 
 /// A quick fix for an editor that takes only commands, if it can carry that out.
@@ -33,6 +43,7 @@ pub(in crate::lsp) fn execute(server: &mut Server, params: &ExecuteCommandParams
     let Some(argument) = params.arguments.first() else { return Ok(()) };
     match params.command.as_str() {
         APPLY if server.editor.applies_edits() => return apply(server, argument),
+        MOVE if server.editor.applies_edits() => return make_move(server, argument),
         REVEAL if server.editor.shows_documents() => reveal(&server.outbox, argument),
         _ => {}
     }
@@ -42,7 +53,7 @@ pub(in crate::lsp) fn execute(server: &mut Server, params: &ExecuteCommandParams
 fn apply(server: &mut Server, argument: &Value) -> Result<()> {
     let offered = Offered::deserialize(argument).map_err(|error| Error::invalid_params(error.to_string()))?;
     // The text may have changed since, and such an editor seldom checks versions.
-    let current = actions::at(server, &offered.uri, offered.range);
+    let current = actions::at(server, &offered.uri, offered.range, &CodeActionContext::default());
     let Some(action) = current.into_iter().flatten().find(|action| action.edit.as_ref() == Some(&offered.edit)) else {
         return Err(Error::invalid_params("the text has changed since this fix was offered"));
     };
@@ -53,6 +64,20 @@ fn apply(server: &mut Server, argument: &Value) -> Result<()> {
             reveal(&outbox, &uri);
         }
     });
+    Ok(())
+}
+
+fn make_move(server: &mut Server, argument: &Value) -> Result<()> {
+    let Chosen { uri, id } = Chosen::deserialize(argument).map_err(|error| Error::invalid_params(error.to_string()))?;
+    server.advise(&uri, Urgency::Asked);
+    let action = server.document(&uri).and_then(|document| {
+        let moves = document.view.workspace.advice.current(&document.file.real);
+        advice::action(&document, moves.iter().find(|it| it.id == id)?)
+    });
+    let action = action.ok_or(Error::invalid_params("this move no longer holds, or this editor cannot make it"))?;
+    // An editor saves the files of a refactoring together.
+    let params = json!({ "label": action.title, "edit": action.edit, "metadata": { "isRefactoring": true } });
+    server.outbox.ask("workspace/applyEdit", Some(params));
     Ok(())
 }
 

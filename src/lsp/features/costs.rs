@@ -3,7 +3,7 @@
 use serde_json::json;
 use tower_lsp_server::ls_types::{CodeLens, Command, InlayHint, InlayHintLabel, Range};
 
-use super::subject;
+use super::{advice, subject};
 use crate::analysis::Analysis;
 use crate::analysis::setting::Setting;
 use crate::files::File;
@@ -29,7 +29,8 @@ pub(in crate::lsp) fn lenses(document: &EditorFile<'_>) -> Vec<CodeLens> {
         }
     };
     let on_artifacts = of_artifacts(document.view.analysis, &document.file).into_iter().map(lens("exposure.why"));
-    on_artifacts.chain(of_config(document).into_iter().map(lens("exposure.report"))).collect()
+    let on_config = of_config(document).into_iter().map(lens("exposure.report"));
+    on_artifacts.chain(on_config).chain(advice::lenses(document)).collect()
 }
 
 fn of_artifacts(analysis: &Analysis, file: &File) -> Vec<(Span, String)> {

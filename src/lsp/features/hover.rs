@@ -2,14 +2,14 @@
 
 use tower_lsp_server::ls_types::{Hover, HoverContents};
 
-use super::{cards, subject};
+use super::{advice, cards, subject};
 use crate::analysis::setting::{Setting, root_shape};
 use crate::clients;
 use crate::config::shape::Meaning;
 use crate::files::File;
 use crate::lsp::view::EditorFile;
-use crate::report::Page;
 use crate::report::verdict::Verdict;
+use crate::report::{Line, Page};
 use crate::rules::Rule;
 use crate::syntax::frontmatter::{STRICT, key_lines};
 use crate::syntax::toml_words::Part;
@@ -61,6 +61,7 @@ fn in_artifact(document: &EditorFile<'_>, offset: usize) -> Option<(Span, Vec<Pa
     if offset <= header_end || (!clients::is_markdown(&file.path) && is_on_name()) {
         parts.push(cards::file(analysis, file, offset));
     }
+    parts.extend(advice::cards(document, offset));
     Some((span.unwrap_or_else(|| line_around(text, offset)), parts))
 }
 
@@ -83,6 +84,18 @@ fn in_config(document: &EditorFile<'_>, offset: usize) -> (Span, Vec<Page>) {
             Meaning::AreaReference => named = Some(setting.text()),
             _ => {}
         }
+    }
+    // The finding's message is a format, and names a program that this repository may not use.
+    let mut budgets = project.findings_on(&file.real).iter().filter(|it| it.finding.rule.code == "AR9W3");
+    if analysis.config.ai_rulez.is_none()
+        && budgets.any(|it| line_around(file.text(), offset).touches(it.finding.place.span.start))
+    {
+        parts.push(
+            Line::new()
+                .code("exposure advise")
+                .plain(" names the moves that cut the start, and what each saves.")
+                .into(),
+        );
     }
     let mut areas = analysis.config.map.iter().flat_map(|map| &map.areas);
     let index = areas.position(|it| {

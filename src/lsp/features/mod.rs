@@ -1,6 +1,7 @@
 //! The editor features. Each is a plain function of a document, and changes nothing.
 
 pub(super) mod actions;
+mod advice;
 mod cards;
 pub(super) mod commands;
 pub(super) mod completion;

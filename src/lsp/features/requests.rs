@@ -43,7 +43,7 @@ pub(in crate::lsp) fn answer<'a>(server: &'a Server, method: &str, params: &Valu
     Ok(Answer::Other(match method {
         "report" => return Ok(Answer::Report(Box::new(Start::new(analysis()?)))),
         "inventory" => return Ok(Answer::Inventory(Box::new(InventoryReport::new(analysis()?)))),
-        "summary" => json!({ "text": text::page(&Start::new(analysis()?).page()) }),
+        "summary" => json!({ "text": text::page(&Start::new(analysis()?).for_people().page()) }),
         "show" => json!({ "text": show::start_text(analysis()?) }),
         "why" => why(server, params)?,
         "clients" => clients_known(analysis().ok()),
@@ -67,7 +67,7 @@ fn target<'a>(server: &'a Server, params: &Value) -> Result<(EditorView<'a>, Opt
 fn why(server: &Server, params: &Value) -> Result<Value> {
     let (view, name) = target(server, params)?;
     let name = name.ok_or_else(|| failure("the file lies in no open repository"))?;
-    Ok(json!({ "text": text::page(&Why::new(&view.workspace.project, &name).page()) }))
+    Ok(json!({ "text": text::page(&Why::new(&view.workspace.project, &name).for_people().page()) }))
 }
 
 fn status(server: &Server, params: &Value) -> Value {

@@ -19,20 +19,27 @@ pub(crate) fn apply_edit(repo: &Repo, client: &Client, edit: &Value) {
             Some("delete") => std::fs::remove_dir(repo.root.join(client.path(&change["uri"]))).unwrap(),
             _ => {
                 let path = client.path(&change["textDocument"]["uri"]);
-                let saved = repo.read(&path);
-                // An editor hides a byte order mark.
-                let mut content = saved.trim_start_matches('\u{FEFF}').to_owned();
-                let mark = &saved[..saved.len() - content.len()];
-                let span = |edit: &Value| ["start", "end"].map(|side| offset(&content, &edit["range"][side]));
-                let mut edits: Vec<_> =
-                    items(&change["edits"]).iter().map(|it| (span(it), text(&it["newText"]))).collect();
-                edits.sort_by_key(|(span, _)| *span);
-                assert!(edits.is_sorted_by(|a, b| a.0[1] <= b.0[0]), "the edits overlap");
-                for ([start, end], new) in edits.into_iter().rev() {
-                    content.replace_range(start..end, new);
-                }
-                repo.write(&path, format!("{mark}{content}"));
+                repo.write(&path, edited(&repo.read(&path), &change["edits"]));
             }
         }
     }
+}
+
+/// A saved file after some text edits. An editor hides its byte order mark.
+pub(crate) fn edited(saved: &str, edits: &Value) -> String {
+    let mut content = saved.trim_start_matches('\u{FEFF}').to_owned();
+    let mark = &saved[..saved.len() - content.len()];
+    for (bytes, new) in splices(&content, edits) {
+        content.replace_range(bytes, new);
+    }
+    format!("{mark}{content}")
+}
+
+/// Text edits by their bytes, the last first.
+pub(crate) fn splices<'a>(content: &str, edits: &'a Value) -> Vec<(std::ops::Range<usize>, &'a str)> {
+    let span = |edit: &Value| ["start", "end"].map(|side| offset(content, &edit["range"][side]));
+    let mut edits: Vec<_> = items(edits).iter().map(|it| (span(it), text(&it["newText"]))).collect();
+    edits.sort_by_key(|(span, _)| *span);
+    assert!(edits.is_sorted_by(|a, b| a.0[1] <= b.0[0]), "the edits overlap");
+    edits.into_iter().rev().map(|([start, end], new)| (start..end, new)).collect()
 }

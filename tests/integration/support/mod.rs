@@ -7,7 +7,7 @@ mod terminal;
 
 pub(crate) use self::terminal::{on_terminal, typing};
 pub(crate) use client::{Client, position};
-pub(crate) use edits::apply_edit;
+pub(crate) use edits::{apply_edit, edited, splices};
 pub(crate) use repo::{Output, Repo};
 use serde_json::Value;
 
@@ -41,6 +41,11 @@ pub(crate) fn items(value: &Value) -> &[Value] {
 
 pub(crate) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_else(|| panic!("{value} is no string"))
+}
+
+/// An action's title, without its effect on the start tokens.
+pub(crate) fn title(action: &Value) -> String {
+    text(&action["title"]).split(" · ").next().unwrap().to_owned()
 }
 
 #[track_caller]
