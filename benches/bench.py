@@ -119,6 +119,7 @@ def measure(program: str, root: Path, scale: int) -> Figures:
     figures = {
         "walk floor": median(lambda _: subprocess.run(["find", root, "-name", "SKILL.md"], capture_output=True), 5),
         "validate": median(validate, 5),
+        "reads": median(lambda _: subprocess.run([program, "reads"], cwd=root, capture_output=True, check=True), 5),
         "start": statistics.median(start() for _ in range(5)),
         "echo floor": echo_floor(),
     }
@@ -186,6 +187,7 @@ def targets(by_scale: dict[int, Figures]) -> list[tuple[str, float, float]]:
     large = by_scale[max(by_scale)]
     rows = [
         ("validate / walk floor", large["validate"] / large["walk floor"], 2),
+        ("reads / walk floor", large["reads"] / large["walk floor"], 3),
         ("start / walk floor", large["start"] / large["walk floor"], 2.5),
         ("keystroke / echo floor", large["keystroke"] / large["echo floor"], 30),
         ("CLAUDE.md keystroke / echo floor", large["keystroke, CLAUDE.md"] / large["echo floor"], 30),

@@ -163,6 +163,15 @@ def gates_and_source_files(repo: Repo, count: int) -> float:
     return repo.time("validate")
 
 
+def reads_by_gates_and_files(repo: Repo, count: int) -> float:
+    for index in range(count):
+        paths = f'["**/d{index}/**/*.ts", "**/*.x{index}", "src/d{index}/f*1.ts"]'
+        repo.write(f".claude/rules/r{index}.md", f"---\npaths: {paths}\n---\nUse tabs.\n")
+    for index in range(50 * count):
+        repo.write(f"src/d{index // 50}/f{index}.ts")
+    return repo.time("reads")
+
+
 def new_file_and_dead_gates(repo: Repo, count: int) -> float:
     def create(client: Client, step: int) -> None:
         path = f"src/new{step}.ts"
@@ -251,6 +260,7 @@ DIMENSIONS: dict[Dimension, int] = {
     dead_paths_and_moved_files: 200,
     findings_on_one_line: 600,
     gates_and_source_files: 40,
+    reads_by_gates_and_files: 100,
     new_file_and_dead_gates: 20,
     keystroke_and_acceptances: 400,
     starts_by_areas_and_skills: 30,

@@ -72,8 +72,10 @@ fn long_statements<'a>(analysis: &Analysis, file: &'a File) -> impl Iterator<Ite
     })
 }
 
+/// Not the user's: the rest of the team lacks a copy that is kept there.
 fn start_files(analysis: &Analysis) -> impl Iterator<Item = &File> {
-    analysis.session().artifacts().filter(|artifact| artifact.is_start_text()).flat_map(Artifact::files)
+    let texts = analysis.session().artifacts().filter(|it| it.is_start_text() && !it.path().is_users());
+    texts.flat_map(Artifact::files)
 }
 
 pub(super) fn propose(analysis: &Analysis) -> Vec<Proposal> {

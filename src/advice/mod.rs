@@ -226,7 +226,7 @@ fn at_start<'a>(
 ) -> impl Iterator<Item = (&'a Slot, &'a Artifact, File)> + use<'a> {
     let slots =
         focus.map_or_else(|| analysis.session().slots().iter().collect(), |it| analysis.session().readers_of(it));
-    let own = slots.into_iter().filter(|slot| slot.entry.plugin.is_none());
+    let own = slots.into_iter().filter(|slot| slot.entry.plugin.is_none() && !slot.entry.is_users());
     own.filter_map(|slot| {
         let artifact = slot.unit.artifacts().first().filter(|it| it.is_at_start() && *it.path() == slot.entry.path)?;
         Some((slot, artifact, editable(analysis, artifact.path())?))

@@ -3,6 +3,7 @@
 pub(crate) mod collisions;
 pub(crate) mod inventory;
 pub(crate) mod names;
+pub(crate) mod reads;
 pub(crate) mod setting;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -77,7 +78,8 @@ pub(crate) struct Update {
 
 impl Analysis {
     pub(crate) fn new(layout: Layout, overrides: Overrides, store: Store, rule_names: Box<RuleNames>) -> Analysis {
-        let files = Files::new(layout.top.clone(), layout.start.clone(), clients::folders(), store);
+        let files =
+            Files::new(layout.top.clone(), layout.start.clone(), clients::folders(), store).with_user(overrides.user);
         let mut reader = files.reader();
         let config = Config::load(&layout, &overrides, &rule_names, &mut reader);
         let config_reads = reader.finish();
@@ -190,6 +192,11 @@ impl Analysis {
         self.config.clients.iter().map(|client| self.inventory(View::new(Model::Observed, client)))
     }
 
+    /// The source files of the measured session, in groups by what reading one brings in. The heaviest comes first.
+    pub(crate) fn first_reads(&self) -> Vec<reads::FirstRead<'_>> {
+        reads::ranked(self.session(), &self.files)
+    }
+
     /// The tokens of a text that no inventory holds.
     pub(crate) fn count(&self, text: &str, client: &Client) -> usize {
         self.of(client).tokenizer().count(text)
@@ -216,7 +223,8 @@ impl Analysis {
         let skill_names = if artifact.kind == Kind::Skill { &names[..] } else { &[] };
         let text =
             if artifact.kind == Kind::Skill && artifact.plugin.is_some() { &artifact.name } else { artifact.text() };
-        Some(self.config.map.as_ref()?.place(skill_names, self.claimable(artifact.area_scope()), text))
+        let folder = if artifact.path().is_users() { "" } else { self.claimable(artifact.area_scope()) };
+        Some(self.config.map.as_ref()?.place(skill_names, folder, text))
     }
 
     /// The skill that `skill_areas` or an agent means by a name.
@@ -280,7 +288,7 @@ fn session(config: &Config, layout: &Layout, view: View, start: &RelPath) -> Ses
     }
 }
 
-/// The artifact that a collision names.
+/// The artifact that a collision or a group of reads names.
 pub(crate) fn listing_at(inventory: &Inventory, (position, index): Key) -> &Artifact {
     &inventory.slots()[position].unit.artifacts()[index]
 }

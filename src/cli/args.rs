@@ -56,6 +56,8 @@ pub(super) enum Command {
         #[arg(long, value_name = "N")]
         max_growth: Option<u32>,
     },
+    /// Rank the source files by what reading one brings in
+    Reads,
     /// Compare sessions started in each area's folder
     Starts,
     /// Print the area map and the area of every artifact
@@ -199,6 +201,9 @@ pub(super) struct Options {
     /// The name of the ai-rulez configuration's folder, if it is not .ai-rulez
     #[arg(long, global = true, value_name = "NAME", conflicts_with = "config")]
     pub(super) config_dir: Option<String>,
+    /// Add what each client loads from your home folder
+    #[arg(long, global = true)]
+    pub(super) user: bool,
     /// Leave out the layer config.local.toml
     #[arg(long, global = true)]
     no_local: bool,
@@ -238,6 +243,7 @@ impl Options {
             mcp_server_tokens: self.mcp_server_tokens.map(|tokens| tokens as usize),
             areas: self.areas.as_deref().map(super::open::existing_file).transpose()?,
             skip_local_layer: self.no_local,
+            user: self.user,
             ..Overrides::default()
         })
     }

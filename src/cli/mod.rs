@@ -32,6 +32,7 @@ use crate::report::collisions::CollisionsReport;
 use crate::report::diff::Diff;
 use crate::report::inventory::InventoryReport;
 use crate::report::leakage::Leakage;
+use crate::report::reads::Reads;
 use crate::report::schema::SCHEMAS;
 use crate::report::start::Start;
 use crate::report::starts::Starts;
@@ -69,6 +70,7 @@ pub fn run() -> ExitCode {
             model: cli.options.model,
             client: cli.options.harness,
             tokenizer: cli.options.tokenizer,
+            user: cli.options.user,
             ..Overrides::default()
         };
         return lsp::serve(defaults, editor_process);
@@ -110,6 +112,7 @@ fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Statu
             options.print_report(&Why::new(project, &open::locate(&project.analysis, path)?))?;
         }
         Some(Command::Diff { revision, max_growth }) => return diff(options, revision, *max_growth),
+        Some(Command::Reads) => options.print_report(&Reads::new(open::analysis(options)?))?,
         Some(Command::Starts) => options.print_report(&Starts::new(open::analysis(options)?))?,
         Some(Command::Init { print }) => {
             init::run(options, if *print { init::Destination::Screen } else { init::Destination::File })?;

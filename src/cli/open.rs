@@ -71,7 +71,12 @@ pub(super) fn existing_file(path: &Path) -> anyhow::Result<PathBuf> {
 pub(super) fn locate(analysis: &Analysis, path: &Path) -> anyhow::Result<RelPath> {
     let layout = &analysis.layout;
     let here = dunce::canonicalize(".").context("cannot read the working folder")?;
-    let readings = [here, layout.start.to_native(&layout.top)].map(|base| layout.enclose(&base.join(path)));
+    let of_user = |path: &Path| analysis.files.user_path(path.to_str()?).filter(RelPath::is_users);
+    if let Some(found) = of_user(path).filter(|_| path.starts_with("~")) {
+        return Ok(found);
+    }
+    let readings = [here, layout.start.to_native(&layout.top)].map(|base| base.join(path));
+    let readings = readings.map(|path| layout.enclose(&path).or_else(|| of_user(&path)));
     let exists = |path: &&RelPath| path.to_native(&layout.top).symlink_metadata().is_ok();
     let found = readings.iter().flatten().find(exists).or(readings.iter().flatten().next());
     found

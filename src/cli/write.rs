@@ -24,6 +24,11 @@ pub(super) fn lock(layout: &Layout) -> Option<fs::File> {
 
 /// Writes a whole draft, or nothing.
 pub(super) fn apply(layout: &Layout, draft: &Draft) -> anyhow::Result<()> {
+    if let Some(path) =
+        draft.changed().into_iter().flat_map(|(new, old)| old.into_iter().chain([new])).find(|it| it.is_users())
+    {
+        bail!("{path} is one of the user's own files; nothing was written");
+    }
     let mut writer = Writer { layout, done: Vec::new() };
     let Err(error) = writer.write(draft) else {
         for (from, _) in &draft.moves {

@@ -10,7 +10,9 @@ pub(crate) mod opencode;
 pub(crate) mod shared;
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -114,6 +116,16 @@ pub(crate) fn readers_of_key(clients: &[&Client], name: &str, role: Role) -> Str
 pub(crate) fn is_own_name(name: &str) -> bool {
     let mut homes = ALL.iter().flat_map(|client| client.homes).filter(|home| home.role != Role::Instructions);
     homes.any(|home| home.path.split('/').next() == Some(name)) || name == ".claude-plugin"
+}
+
+/// Whether a file lies where some client loads from, and so is no source file.
+pub(crate) fn is_own_file(path: &RelPath) -> bool {
+    fn homes() -> impl Iterator<Item = &'static Home> {
+        ALL.iter().flat_map(|client| client.homes)
+    }
+    static FIRST_NAMES: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| homes().filter_map(|home| home.path.split('/').next()).collect());
+    path.segments().any(|name| FIRST_NAMES.contains(name)) && homes().any(|home| home.holds(path))
 }
 
 /// An instruction file is, whatever its name ends in.

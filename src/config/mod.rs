@@ -54,6 +54,8 @@ pub(crate) struct Overrides {
     pub(crate) areas: Option<std::path::PathBuf>,
     pub(crate) baseline: Option<std::path::PathBuf>,
     pub(crate) skip_local_layer: bool,
+    /// The user's own files count too.
+    pub(crate) user: bool,
 }
 
 pub(crate) struct Config {
@@ -106,6 +108,7 @@ pub(crate) struct Exposure {
     pub(crate) other_budgets: Vec<(&'static Client, usize)>,
     /// The table `[budgets]`, which holds whichever client is measured.
     pub(crate) budgets: Vec<(&'static Client, Placed<usize>)>,
+    pub(crate) read_budget: Option<Placed<usize>>,
     pub(crate) collision_min_score: Option<Placed<f64>>,
 }
 
@@ -154,9 +157,10 @@ impl Config {
         };
         let usual_model = own_model.and_then(|name| name.parse().ok()).unwrap_or(by_default);
         let usual_client = layers.merged.get("exposure").and_then(|table| clients::named(table.get_str("harness")?));
+        // ai-rulez has no account of any other client, nor of the user's files.
+        let is_known = Harness::of(exposure.client).is_some() && !overrides.user;
         Config {
-            // ai-rulez has no account of any other client.
-            model: Harness::of(exposure.client).map_or(Model::Observed, |_| overrides.model.unwrap_or(usual_model)),
+            model: if is_known { overrides.model.unwrap_or(usual_model) } else { Model::Observed },
             usual: (usual_model, usual_client.or(first).unwrap_or(clients::DEFAULT)),
             recursive_exclude: layers
                 .merged
@@ -238,6 +242,7 @@ impl Exposure {
         let budgets = layers.budgets(problems);
         budget.extend(budgets.iter().find(|(whose, _)| *whose == client).cloned());
         let mcp_server_tokens = count("mcp_server_tokens").map(|tokens| tokens.value.min(u32::MAX as usize));
+        let read_budget = count("read_budget");
         let collision_min_score = table.entry("collision_min_score").and_then(|entry| {
             let (value, place) = (entry.node.as_number()?, layers.place(entry.span()));
             if !(0.0..=1.0).contains(&value) {
@@ -260,6 +265,7 @@ impl Exposure {
             budget: budget.pop().map(|(_, budget)| budget),
             other_budgets: others.into_iter().map(|(client, budget)| (client, budget.value)).collect(),
             budgets,
+            read_budget,
             collision_min_score,
         }
     }

@@ -110,6 +110,7 @@ const EXPOSURE: &[Key] = &[
     ),
     key("start_budget", Shape::Count, "The most tokens that a Claude Code session may start with. Turns AR9W3 on."),
     key("codex_start_budget", Shape::Count, "The most tokens that a Codex session may start with. Turns AR9W3 on."),
+    key("read_budget", Shape::Count, "The most tokens that reading one source file may bring in. Turns EX410 on."),
     key("mcp_server_tokens", Shape::Count, "Tokens to add for each MCP server's tools, which files cannot tell."),
     key("collision_min_score", Shape::Score, "The overlap of two listings, from 0 to 1, to report. Turns AR9W2 on."),
     key("areas_file", Shape::Text(Meaning::File), "A file that holds the area map, from the project root."),

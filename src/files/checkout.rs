@@ -134,12 +134,11 @@ impl Files {
         self.checkout.history.exists()
     }
 
-    /// Whether a real path lies in a submodule, a clone or a worktree, or in the repository around ours.
+    /// Whether a real path lies in a submodule, a clone or a worktree, in the repository around ours, or with the user.
     pub(crate) fn is_in_other_checkout(&self, real: &RelPath) -> bool {
         let base = &self.checkout.base;
         let mut above = real.lineage().filter(|folder| folder.len() > base.as_str().len() && *folder != real.as_str());
-        (!base.is_top() && !real.is_within(base))
-            || above.any(|folder| self.folders.get(folder).is_some_and(|listing| listing.holds(GIT)))
+        !real.is_within(base) || above.any(|folder| self.folders.get(folder).is_some_and(|listing| listing.holds(GIT)))
     }
 
     /// Git rewrites its index far more often than it changes which files that holds.

@@ -89,7 +89,7 @@ impl Files {
     /// Reads a folder anew, and adds the buffers that have no file yet.
     pub(super) fn list(&self, path: &RelPath) -> Folder {
         let mut folder = Folder::default();
-        let mut entries = self.store.list(&self.top, path).unwrap_or_else(|fault| {
+        let mut entries = self.store_of(path).list(&self.top, path).unwrap_or_else(|fault| {
             folder.rare.get_or_insert_default().fault = Some(("", fault));
             Vec::new()
         });
@@ -110,7 +110,7 @@ impl Files {
             names += name;
             ends.push(u32::try_from(names.len() << 2).unwrap_or(u32::MAX) | *kind as u32);
             if *kind == EntryKind::Link {
-                let target = self.store.read_link(&self.top, &path.join(name));
+                let target = self.store_of(path).read_link(&self.top, &path.join(name));
                 folder.rare.get_or_insert_default().links.insert(name.clone(), target);
             } else if name == IGNORE_FILE && *kind == EntryKind::File {
                 match self.ignore_file(&path.join(name)) {

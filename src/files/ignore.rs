@@ -5,6 +5,7 @@ use std::sync::Arc;
 use gix_ignore::glob::pattern::Case;
 use gix_ignore::glob::{Pattern, wildmatch};
 
+use super::File;
 use crate::text::RelPath;
 
 /// The patterns of one file.
@@ -51,8 +52,17 @@ impl Rules {
     }
 }
 
-/// Whether a file in Git's format covers a path, or a folder above it.
-pub(crate) fn ignore_file_covers(text: &str, path: &RelPath) -> bool {
-    let rules = Rules::new(&RelPath::default(), &Arc::new(IgnoreFile::parse(text)), false);
-    path.lineage().skip(1).any(|step| rules.cover(&RelPath::new(step), step != path.as_str()))
+/// A client's own file in Git's format.
+pub(crate) struct IgnoreList(Rules);
+
+impl IgnoreList {
+    pub(crate) fn new(file: &File) -> IgnoreList {
+        IgnoreList(Rules::new(&file.path.parent(), &Arc::new(IgnoreFile::parse(file.text())), false))
+    }
+
+    /// Whether it covers a file, or a folder above it.
+    pub(crate) fn covers(&self, path: &RelPath) -> bool {
+        let mut steps = path.lineage().filter(|step| step.len() > self.0.base.as_str().len());
+        steps.any(|step| self.0.cover(&RelPath::new(step), step != path.as_str()))
+    }
 }

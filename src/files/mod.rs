@@ -12,9 +12,11 @@ mod mention;
 mod reader;
 mod refresh;
 mod snapshot;
+mod sources;
 mod spelling;
 mod store;
 mod tails;
+mod user;
 mod walk;
 
 use std::collections::BTreeMap;
@@ -31,7 +33,7 @@ pub(crate) use document::{Document, File, Place, ReadError};
 pub(crate) use folder::{EntryKind, Folder};
 pub(crate) use spelling::Difference;
 
-pub(crate) use ignore::ignore_file_covers;
+pub(crate) use ignore::IgnoreList;
 pub(crate) use mention::{Mentions, mention};
 pub(crate) use reader::{Dependents, Reader, Reads, Target};
 pub(crate) use refresh::{Changes, Dirty, Journal, Trial};
@@ -45,6 +47,8 @@ pub(crate) struct Files {
     root: RelPath,
     client_folders: ClientFolders,
     store: Store,
+    /// The user's own files count too.
+    has_user: bool,
     folders: DashMap<RelPath, Arc<Folder>, FxBuildHasher>,
     documents: DashMap<RelPath, Arc<Document>, FxBuildHasher>,
     /// A monorepo repeats one ignore file many times.
@@ -74,6 +78,7 @@ impl Files {
             root,
             client_folders,
             store,
+            has_user: false,
             folders: DashMap::default(),
             documents: DashMap::default(),
             ignore_rules: DashMap::default(),
@@ -148,7 +153,7 @@ impl Files {
 
     fn read(&self, real: &RelPath) -> Document {
         self.disk_reads.fetch_add(1, Ordering::Relaxed);
-        match self.store.read(&self.top, real) {
+        match self.store_of(real).read(&self.top, real) {
             Ok(content) => {
                 self.journal().read.push((real.clone(), content.stamp));
                 Document::from_bytes(content.bytes, content.stamp.size())

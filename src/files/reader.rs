@@ -145,7 +145,8 @@ impl<'a> Reader<'a> {
         // Only real folders are cached, so a cached parent has no link above it.
         let (parent, name) = path.split();
         match self.files.folders.get(parent).map(|folder| folder.kind(name)) {
-            _ if path.is_top() => return Target::Folder(path.clone()),
+            _ if path.is_users() && !self.files.has_user => return Target::Missing,
+            _ if path.is_top() || path.is_users_top() => return Target::Folder(path.clone()),
             Some(Some(EntryKind::File)) => return Target::File(path.clone()),
             Some(Some(EntryKind::Folder)) => return Target::Folder(path.clone()),
             Some(None) => return Target::Missing,
@@ -154,13 +155,14 @@ impl<'a> Reader<'a> {
         // Each name still to follow, and whether it comes from a link.
         let mut pending: Vec<(String, bool)> = path.segments().rev().map(|name| (name.to_owned(), false)).collect();
         let mut folder = RelPath::default();
+        if path.is_users() {
+            folder = RelPath::new(&pending.pop().unwrap_or_default().0);
+        }
         let mut hops = 0;
         while let Some((name, linked)) = pending.pop() {
             if name == ".." {
-                if folder.is_top() {
-                    return Target::Outside;
-                }
-                folder = folder.parent();
+                let Some(above) = self.files.follow(&folder, "..") else { return Target::Outside };
+                folder = above;
                 continue;
             }
             let (listing, next) = (self.files.folder(&folder), folder.join(&name));
@@ -168,6 +170,10 @@ impl<'a> Reader<'a> {
                 (Some(EntryKind::Folder), _) if pending.last().is_some_and(|(name, _)| name == "..") => {
                     self.depend_on(&next);
                     folder = next;
+                }
+                // The way may lead into the home folder or the repository, whose files have one name each.
+                (Some(EntryKind::Folder), _) if next.is_users() => {
+                    folder = self.files.follow(&next, ".").unwrap_or(next);
                 }
                 (Some(EntryKind::Folder), _) => folder = next,
                 (Some(EntryKind::File), _) if pending.is_empty() => return Target::File(next),
@@ -179,7 +185,11 @@ impl<'a> Reader<'a> {
                         return Target::Dangling;
                     }
                     let mut target = target.as_path();
-                    if target.has_root() {
+                    if target.has_root() && folder.is_users() {
+                        let root = target.ancestors().last().unwrap_or(target);
+                        let Some(top) = RelPath::of_user(&self.files.top, root) else { return Target::Outside };
+                        (target, folder) = (target.strip_prefix(root).unwrap_or(target), top);
+                    } else if target.has_root() {
                         let Ok(inside) = target.strip_prefix(&self.files.top) else { return Target::Outside };
                         (target, folder) = (inside, RelPath::default());
                     }

@@ -44,6 +44,9 @@ impl Files {
 
     /// Whether an ignore file covers the path, which need not exist, or a folder above it.
     pub(crate) fn is_ignored(&self, path: &RelPath, kind: EntryKind) -> bool {
+        if path.is_users() {
+            return false;
+        }
         let mut rules = self.checkout.rules();
         let mut folder = Some(self.folder(&RelPath::default()));
         let mut above = RelPath::default();

@@ -249,6 +249,10 @@ impl Artifact {
         self.kind == Kind::Rule && !self.excerpt.is_verbatim()
     }
 
+    pub(crate) fn waits_for_read(&self) -> bool {
+        self.when == When::Reading && self.kind != Kind::Settings
+    }
+
     /// Its gate, if that is what it waits for.
     pub(crate) fn closed_gate(&self) -> Option<&Gate> {
         if self.when == When::Reading { self.gate.as_ref() } else { None }

@@ -10,6 +10,7 @@ mod fault;
 mod home;
 mod imports;
 mod job;
+mod run;
 mod session;
 mod unit;
 
@@ -27,6 +28,7 @@ pub(crate) use fault::{Fault, FaultKind, Related, Repair};
 pub(crate) use home::{Home, SKILL_FILE, Shape};
 pub(crate) use imports::{Follower, MAX_IMPORTS};
 pub(crate) use job::{Job, Loaded};
+pub(crate) use run::Run;
 pub(crate) use session::{Model, Part, PluginMode, Session};
 pub(crate) use unit::{
     Claim, ListingSize, Loss, LostImport, Purpose, Room, Ruling, Skip, SkipKind, Space, Stage, Unit, Use,
@@ -77,9 +79,14 @@ pub(crate) trait Loader: Send + Sync {
         false
     }
 
-    /// Whether the model may read a file, and so bring in what waits for it.
-    fn can_read(&self, _: &RelPath, _: &Session, _: &mut Reader<'_>) -> bool {
+    /// Whether the model may read a file, and so bring in what waits for it. `is_ignored` asks Git's rules.
+    fn can_read(&self, _: &RelPath, _: &Session, _is_ignored: &dyn Fn() -> bool) -> bool {
         true
+    }
+
+    /// What a run of one of its agents starts with.
+    fn run_of(&self, agent: &Artifact, session: &Session, _: &mut Reader<'_>) -> Run {
+        Run { has_instructions: session.client.version.map(|_| true), ..Run::of_markdown(agent.file(), session) }
     }
 }
 
@@ -119,6 +126,11 @@ pub(crate) enum Role {
 impl Entry {
     pub(crate) fn new(path: RelPath, role: Role, scope: &RelPath, name: &str) -> Entry {
         Entry { path, role, scope: scope.clone(), name: name.into(), plugin: None }
+    }
+
+    /// The user's entries belong to the start folder, as their gates count from there.
+    pub(crate) fn is_users(&self) -> bool {
+        self.path.is_users()
     }
 
     /// Why its plugin does not load.

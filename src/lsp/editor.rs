@@ -197,5 +197,11 @@ pub(super) fn apply_settings(settings: &Value, defaults: &Overrides, overrides: 
     if let Some(name) = given("tokenizer", Tokenizer::VARIANTS) {
         overrides.tokenizer = name.parse().ok().or(defaults.tokenizer);
     }
+    if let Some(value) = settings.get("user") {
+        if !(value.is_boolean() || value.is_null()) {
+            problems.push(format!("the setting user must be true or false; {value} is ignored"));
+        }
+        overrides.user = value.as_bool().unwrap_or(defaults.user);
+    }
     problems
 }

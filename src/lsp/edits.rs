@@ -20,7 +20,7 @@ struct Changes {
     moves: Vec<Value>,
 }
 
-/// `None` if it needs a move or a new file that the editor cannot make.
+/// `None` if it needs a move or a new file that the editor cannot make, or would change one of the user's files.
 pub(super) fn workspace_edit(view: &EditorView<'_>, edits: &[Edit]) -> Option<WorkspaceEdit> {
     Changes::of(view, edits)?.finish(view.editor)
 }
@@ -39,6 +39,8 @@ impl Changes {
         let mut changes = Changes::default();
         for edit in edits {
             let (uri, version, range, text) = match edit {
+                Edit::Replace(place, _) if place.file.real.is_users() => return None,
+                Edit::Move { from, to } if from.is_users() || to.is_users() => return None,
                 Edit::Replace(place, text) => {
                     (view.uri(&place.file)?, view.buffer(&place.file).map(|it| it.version), view.range(place), text)
                 }

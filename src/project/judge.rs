@@ -82,6 +82,10 @@ fn judge_one(analysis: &Analysis, finding: Arc<Finding>, has_marks: bool) -> Opt
     if !lint.severities.contains_key(rule.code) {
         reported.severity = finding.severity.unwrap_or(reported.severity);
     }
+    // The team can neither mend nor accept what is in one person's files.
+    if finding.path().is_users() {
+        return None;
+    }
     // Another repository's file is not ours to mend, but what it leaks into our sessions is ours to stop.
     let is_foreign = finding.leak.is_none()
         && !matches!(finding.reach, Reach::Project)

@@ -73,12 +73,13 @@ fn has_run(analysis: &Analysis, rule: &Rule) -> bool {
     {
         return false;
     }
-    let is_resized = overrides.context_window.is_some() || overrides.plugins.is_some();
+    let is_resized = overrides.context_window.is_some() || overrides.plugins.is_some() || overrides.user;
     let is_recounted = overrides.tokenizer.is_some() || overrides.mcp_server_tokens.is_some();
     let is_usual = (config.model, analysis.client()) == config.usual;
     let is_over = |(client, budget): &(&Client, usize)| analysis.of(client).totals.tokens > *budget;
     match rule.code {
         _ if is_resized => false,
+        "EX410" => is_usual && !is_recounted,
         "EX304" => analysis.files.has_history() && !analysis.files.is_sparse(),
         "AR9W3" => is_usual && !is_recounted && !config.exposure.other_budgets.iter().any(is_over),
         // Other sessions are asked about leaks, and our own rules follow no model or client.

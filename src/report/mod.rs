@@ -9,6 +9,8 @@ pub(crate) mod inventory;
 pub(crate) mod leakage;
 pub(crate) mod not_counted;
 mod page;
+pub(crate) mod reads;
+pub(crate) mod run;
 pub(crate) mod schema;
 
 mod beyond;

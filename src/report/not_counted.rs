@@ -49,7 +49,9 @@ impl NotCounted {
         for (name, place) in &overview.outside_plugins {
             all.push(declared(Source::Plugin, name.clone(), place));
         }
-        all.push(NotCounted { kind: Source::UserFiles, name: "~".into(), path: None, line: None });
+        if !analysis.overrides.user {
+            all.push(NotCounted { kind: Source::UserFiles, name: "~".into(), path: None, line: None });
+        }
         all
     }
 
@@ -63,7 +65,7 @@ impl NotCounted {
             Source::McpServer => format!("the tools and instructions of the MCP server {name}"),
             Source::Hook => format!("the output of the hook {name}"),
             Source::Plugin => format!("the outside plugin {name}"),
-            Source::UserFiles => "the user's own files".into(),
+            Source::UserFiles => "the user's own files (--user adds them)".into(),
         };
         match self.path.as_ref().zip(self.line) {
             Some((path, line)) => format!("{what} ({path}:{line})"),

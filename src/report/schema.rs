@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use super::{advice, areas, clients, collisions, diff, inventory, leakage, start, starts, validate, why};
+use super::{advice, areas, clients, collisions, diff, inventory, leakage, reads, start, starts, validate, why};
 use crate::config::shape::{AREAS_FILE, CONFIG, Shape};
 
 pub(crate) type Generate = fn() -> Value;
 
-pub(crate) static SCHEMAS: [(&str, Generate); 13] = [
+pub(crate) static SCHEMAS: [(&str, Generate); 14] = [
     ("config", || of_file("exposure.toml", &CONFIG)),
     ("areas-file", || of_file("An exposure areas file", &AREAS_FILE)),
     ("report", of_report::<start::Start<'_>>),
@@ -22,6 +22,7 @@ pub(crate) static SCHEMAS: [(&str, Generate); 13] = [
     ("diff", of_report::<diff::Diff<'_>>),
     ("clients", of_report::<clients::Clients>),
     ("advise", of_report::<advice::Advice>),
+    ("reads", of_report::<reads::Reads<'_>>),
     ("starts", of_report::<starts::Starts<'_>>),
 ];
 

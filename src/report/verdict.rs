@@ -275,6 +275,7 @@ impl<'a> Subject<'a> {
             Target::Dangling => return never("a symlink on the way leads to no file"),
             Target::Outside => return never("it lies outside the repository, behind a symlink, and is not read"),
             Target::Folder(_) => return never("it is a folder"),
+            _ if self.path.is_users() => return never(&format!("{client} does not load this file of the user's")),
             _ if session.excludes(self.path) => {
                 return never("`exclude` in exposure.toml leaves it out of the analysis");
             }

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::run::AgentRun;
 use super::verdict::{Outcome, Verdict};
 use super::words::Wording;
 use super::{Block, Head, Item, Page, Report, words};
@@ -66,6 +67,9 @@ struct ClientVerdict<'a> {
     /// What the body of a skill or agent adds when it is used.
     #[serde(skip_serializing_if = "Option::is_none")]
     invoked_tokens: Option<usize>,
+    /// Only for an agent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run: Option<AgentRun>,
     notes: Vec<String>,
     /// What reading it loads, or what starting in its folder adds in Codex.
     brings_in: Vec<Brought<'a>>,
@@ -123,6 +127,7 @@ impl<'a> Why<'a> {
             decided_at: verdict.decided_at.as_ref().map(locate),
             tokens: verdict.tokens,
             invoked_tokens: verdict.artifacts.first().and_then(|it| analysis.invoked_tokens(it, harness)),
+            run: verdict.artifacts.iter().find_map(|it| AgentRun::of(analysis, harness, it)),
             brings_in: if is_artifact { Vec::new() } else { brought_in(analysis, harness, path) },
             reason: verdict.reason,
             notes: verdict.notes,
@@ -204,6 +209,7 @@ impl ClientVerdict<'_> {
         }
         lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
         let mut items: Vec<Item> = lines.into_iter().map(Item::from).collect();
+        items.extend(self.run.as_ref().map(|run| run.item("a run of it starts with ".into())));
         if !self.brings_in.is_empty() {
             let is_by_start = self.harness.nested == When::StartingIn;
             let opening = if is_by_start { "a session started in its folder adds" } else { "reading it brings in" };

@@ -109,6 +109,7 @@ pub(crate) fn cause(artifact: &Artifact, session: &Session) -> String {
         (When::StartingIn, ..) => format!("only a session started in or below {folder} gets it"),
         (.., Some(plugin)) => format!("the plugin {} is loaded", plugin.name),
         _ if artifact.kind == Kind::Settings => "it shapes the session, and sends no text".into(),
+        _ if artifact.path().is_users() => "it is one of the user's own files".into(),
         _ if artifact.is_row() => "a line about it is listed in every session".into(),
         _ if artifact.is_listed() => "it is listed in every session".into(),
         _ if artifact.kind == Kind::Rule => "it has no paths gate, so every session gets it".into(),

@@ -44,6 +44,7 @@ mod name_ignored;
 mod negation_ignored;
 mod passed;
 pub(crate) mod path_dead;
+mod read_budget;
 mod readme_loaded;
 mod rule_unknown;
 mod rule_unreferenced;
@@ -67,7 +68,7 @@ use crate::config::Config;
 use crate::config::lint::{RuleName, RuleNames, Severity};
 use crate::load::{FaultKind, Model};
 
-pub(crate) static RULES: [&Rule; 50] = [
+pub(crate) static RULES: [&Rule; 51] = [
     &area_term::RULE,
     &area_term_ambiguous::RULE,
     &area_collision::RULE,
@@ -114,6 +115,7 @@ pub(crate) static RULES: [&Rule; 50] = [
     &description_missing::RULE,
     &hook_cut::RULE,
     &copies_drifted::RULE,
+    &read_budget::RULE,
     &accept_reason_missing::RULE,
     &rule_unknown::RULE,
     &claim_dead::RULE,

@@ -36,7 +36,7 @@ fn check(cx: &mut Context<'_>) {
         let artifacts = inventory.start_texts().into_iter().flat_map(|slot| slot.unit.artifacts());
         let mut routes: FxHashMap<&RelPath, (&Artifact, Option<&Place>)> = FxHashMap::default();
         let mut sent = Sent::default();
-        for artifact in artifacts.filter(|artifact| artifact.is_start_text()) {
+        for artifact in artifacts.filter(|artifact| artifact.is_start_text() && !artifact.path().is_users()) {
             let imports = artifact.imports.iter().map(|it| (&it.excerpt, it.chain.last(), it.tokens));
             for (excerpt, directive, tokens) in
                 [(&artifact.excerpt, None, artifact.cost.text)].into_iter().chain(imports)

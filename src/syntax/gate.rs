@@ -68,7 +68,7 @@ impl Matcher {
 
     /// Whether a file that it lets in may have none of the names in its patterns.
     pub(crate) fn is_open_ended(&self) -> bool {
-        !self.prefix.is_top() || (self.is_plain && self.patterns.iter().any(|pattern| pattern.negated))
+        !self.prefix.is_top() || self.opens_by_default()
     }
 
     /// Whether reading this file opens the gate. A matching folder lets in all below it.
@@ -80,15 +80,21 @@ impl Matcher {
     /// Whether the last pattern that fits this very path lets it in.
     pub(crate) fn names(&self, path: &str, kind: PathKind) -> bool {
         let path = self.folded(path);
-        let name = path.rsplit('/').next().unwrap_or_default();
-        let fits = |pattern: &&Pattern| {
-            (kind == PathKind::Folder || !pattern.folders_only)
-                && fast_glob::glob_match(&pattern.glob, if pattern.anchored { &path } else { name })
-        };
+        let fits = |pattern: &&Pattern| pattern.fits(&path, kind);
         if self.is_plain {
             return kind == PathKind::File && self.patterns.iter().any(|pattern| fits(&pattern) != pattern.negated);
         }
         self.patterns.iter().rfind(fits).is_some_and(|pattern| !pattern.negated)
+    }
+
+    /// Whether one of its patterns fits this very path, negated or not.
+    pub(crate) fn fits(&self, pattern: &Pattern, path: &str, kind: PathKind) -> bool {
+        !(self.is_plain && kind == PathKind::Folder) && pattern.fits(&self.folded(path), kind)
+    }
+
+    /// Whether it lets in a file that none of its patterns fits.
+    pub(crate) fn opens_by_default(&self) -> bool {
+        self.is_plain && self.patterns.iter().any(|pattern| pattern.negated)
     }
 
     /// Whether a pattern can match below this folder.
@@ -117,6 +123,24 @@ impl Matcher {
 }
 
 impl Pattern {
+    fn fits(&self, folded: &str, kind: PathKind) -> bool {
+        let path = if self.anchored { folded } else { folded.rsplit('/').next().unwrap_or_default() };
+        (kind == PathKind::Folder || !self.folders_only) && fast_glob::glob_match(&self.glob, path)
+    }
+
+    /// The texts that a path which fits must hold, once it has a slash at each end. The first stands at the glob's start.
+    pub(crate) fn literal_runs(&self) -> Vec<String> {
+        // Nothing is sure inside a class, a choice or an escape, nor in a glob that is negated as a whole.
+        let head = self.glob.find(['[', '\\', '{']).map(|at| &self.glob[..at]);
+        let tail = self.glob.rfind([']', '\\', '}']).filter(|at| !self.glob[*at..].starts_with('\\'));
+        let plain = match head {
+            _ if self.glob.starts_with('!') => "*".to_owned(),
+            Some(head) => format!("{head}*{}", tail.map_or("", |at| &self.glob[at + 1..])),
+            None => self.glob.clone(),
+        };
+        format!("/{plain}/").split(['*', '?']).filter(|run| !run.is_empty()).map(str::to_owned).collect()
+    }
+
     /// The texts that some name on a matching path must hold, with a slash where they touch that name's end.
     pub(crate) fn literal_parts(&self) -> Vec<String> {
         // A class or an escape may hold anything, a slash too.

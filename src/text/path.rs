@@ -1,9 +1,19 @@
 use std::borrow::Borrow;
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+/// Opens the path of one of the user's files. No name on a disk holds it, so none in a repository can pass for one.
+const USER: char = '\0';
+
+static HOME: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+    let home = std::env::home_dir().filter(|home| home.is_absolute())?;
+    Some(dunce::canonicalize(&home).unwrap_or(home))
+});
 
 /// A normalised, slash-separated path below the repository top. The top itself is empty, and prints as `.`.
+///
+/// The user's files lie below tops of their own: the home folder, which prints as `~`, and the root of the disk.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct RelPath(Arc<str>);
 
@@ -31,7 +41,44 @@ impl RelPath {
         Some(RelPath::new(&segments.join("/")))
     }
 
+    /// The name of an absolute path that the user's own files lead to. In the repository it keeps its usual one.
+    pub(crate) fn of_user(top: &Path, path: &Path) -> Option<RelPath> {
+        let root = path.ancestors().last().filter(|_| path.is_absolute())?;
+        let path = RelPath::from_native(root, path)?.to_native(root);
+        let home = HOME.as_deref().filter(|home| path.starts_with(home));
+        let (folder, name) = match home {
+            _ if path.starts_with(top) && home.is_none_or(|home| top.starts_with(home)) => (top, String::new()),
+            Some(home) => (home, format!("{USER}~")),
+            None => (root, format!("{USER}{}", root.to_str()?.trim_end_matches(std::path::MAIN_SEPARATOR))),
+        };
+        Some(RelPath::new(&name).join(RelPath::from_native(folder, &path)?.as_str()))
+    }
+
+    /// Like [`RelPath::resolve`], for a path that may be absolute, begin with `~/`, or climb out of the home folder.
+    pub(crate) fn resolve_for_user(&self, top: &Path, written: &str) -> Option<RelPath> {
+        let native = match written.strip_prefix("~/") {
+            Some(rest) => HOME.as_ref()?.join(rest),
+            None => self.to_native(top).join(written),
+        };
+        RelPath::of_user(top, &native)
+    }
+
+    /// Whether it is one of the user's, outside the repository.
+    pub(crate) fn is_users(&self) -> bool {
+        self.0.starts_with(USER)
+    }
+
+    /// Whether it is the home folder or the root of the disk.
+    pub(crate) fn is_users_top(&self) -> bool {
+        self.is_users() && !self.0.contains('/')
+    }
+
     pub(crate) fn to_native(&self, top: &Path) -> PathBuf {
+        if let Some(shown) = self.0.strip_prefix(USER) {
+            let (first, rest) = shown.split_once('/').unwrap_or((shown, ""));
+            let top = HOME.clone().filter(|_| first == "~").unwrap_or_else(|| format!("{first}/").into());
+            return RelPath::new(rest).to_native(&top);
+        }
         let mut path = PathBuf::with_capacity(top.as_os_str().len() + self.0.len() + 1);
         path.push(top);
         path.extend(self.segments());
@@ -78,13 +125,13 @@ impl RelPath {
 
     /// The top is its own parent.
     pub(crate) fn parent(&self) -> RelPath {
-        RelPath::new(self.split().0)
+        if self.is_users_top() { self.clone() } else { RelPath::new(self.split().0) }
     }
 
     /// The top first, this path last.
     pub(crate) fn lineage(&self) -> impl DoubleEndedIterator<Item = &str> {
         let between = self.0.match_indices('/').map(|(end, _)| &self.0[..end]);
-        std::iter::once("").chain(between).chain((!self.is_top()).then_some(&*self.0))
+        (!self.is_users()).then_some("").into_iter().chain(between).chain((!self.is_top()).then_some(&*self.0))
     }
 
     pub(crate) fn join(&self, tail: &str) -> RelPath {
@@ -101,7 +148,8 @@ impl RelPath {
         for segment in written.split('/') {
             match segment {
                 "" | "." => {}
-                ".." => drop(segments.pop()?),
+                ".." => drop(segments.pop().filter(|name| !name.starts_with(USER))?),
+                name if name.starts_with(USER) => return None,
                 name => segments.push(name),
             }
         }
@@ -111,6 +159,7 @@ impl RelPath {
     /// What is left after `folder`, if this path is that folder or lies below it.
     pub(crate) fn below(&self, folder: &RelPath) -> Option<&str> {
         match self.0.strip_prefix(&*folder.0)? {
+            _ if folder.is_top() && self.is_users() => None,
             rest if folder.is_top() || rest.is_empty() => Some(rest),
             rest => rest.strip_prefix('/'),
         }
@@ -127,8 +176,8 @@ impl RelPath {
 
     /// How to write this path from `folder`, with `..` where needed.
     pub(crate) fn relative_to(&self, folder: &RelPath) -> String {
-        if Path::new(&*self.0).is_absolute() {
-            return self.0.to_string();
+        if Path::new(&*self.0).is_absolute() || (self.is_users() && !folder.is_users()) {
+            return self.to_string();
         }
         if let Some(rest) = self.below(folder) {
             return if rest.is_empty() { "." } else { rest }.to_owned();
@@ -147,7 +196,7 @@ impl Borrow<str> for RelPath {
 
 impl fmt::Display for RelPath {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(if self.is_top() { "." } else { &self.0 })
+        formatter.pad(if self.is_top() { "." } else { self.0.trim_start_matches(USER) })
     }
 }
 
@@ -179,6 +228,17 @@ mod tests {
         let from = RelPath::new("a/b");
         let shown = ["a/b", "a/b/c", "a/x", ""].map(|path| RelPath::new(path).relative_to(&from));
         assert_eq!(shown, [".", "c", "../x", "../.."]);
+    }
+
+    #[test]
+    fn the_users_paths_stay_apart_from_the_repositorys() {
+        let (top, repository) = (Path::new("/nowhere/repo"), RelPath::default());
+        let path = repository.resolve_for_user(top, "~/a/../b.md").unwrap();
+        assert_eq!(path.relative_to(&RelPath::new("web")), "~/b.md");
+        assert!(!path.is_within(&repository) && path != RelPath::new("~/b.md"));
+        assert_eq!(path.parent().resolve("../b.md"), None);
+        assert_eq!(repository.resolve(path.as_str()), None);
+        assert_eq!(path.resolve_for_user(top, "/nowhere/repo/a.md"), Some(RelPath::new("a.md")));
     }
 
     #[test]

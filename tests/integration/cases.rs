@@ -20,6 +20,8 @@ pub(crate) struct Case {
     #[serde(default)]
     files: BTreeMap<String, String>,
     #[serde(default)]
+    home: BTreeMap<String, String>,
+    #[serde(default)]
     symlinks: BTreeMap<String, String>,
     #[serde(default)]
     repeat: BTreeMap<String, Filler>,
@@ -106,12 +108,15 @@ impl Case {
     }
 
     pub(crate) fn client(&self, repo: &Repo) -> Client {
-        let options = json!({ "model": self.model, "harness": self.harness, "tokenizer": self.tokenizer });
+        let user = !self.home.is_empty();
+        let options =
+            json!({ "model": self.model, "harness": self.harness, "tokenizer": self.tokenizer, "user": user });
         Client::with(repo, &json!({ "initializationOptions": options }))
     }
 
     fn write(&self, repo: &Repo) {
         self.files.iter().for_each(|(path, content)| repo.write(path, content));
+        self.home.iter().for_each(|(path, content)| repo.write_home(path, content));
         self.repeat.iter().for_each(|(path, filler)| repo.append(path, &filler.text.repeat(filler.times)));
         self.symlinks.iter().for_each(|(path, target)| repo.link(path, target));
     }
@@ -135,6 +140,7 @@ fn check_command_line(case: &Case) {
         assert!(!expect.quiet || serious().count() == 0, "{findings:#?}");
     }
     let flags = case.cwd.as_ref().map_or(flags.clone(), |cwd| format!("{flags} --root={cwd}"));
+    let flags = if case.home.is_empty() { flags } else { format!("{flags} --user") };
     if !(expect.absent.is_empty() && expect.not_at_start.is_empty() && expect.artifacts.is_empty()) {
         let inventory = repo.json(&format!("inventory --with-text {flags}"));
         let at = |path: &str| items(&inventory["artifacts"]).iter().filter(|it| it["path"] == path).collect::<Vec<_>>();
@@ -206,7 +212,7 @@ fn is_subset(wanted: &Value, found: &Value) -> bool {
 
 /// One server watches the files appear and go. Another starts while they are there.
 fn check_server(case: &Case) {
-    let (repo, flags) = (Repo::new(&[]), case.flags());
+    let (repo, flags) = (Repo::new(&[]), case.flags() + if case.home.is_empty() { "" } else { " --user" });
     let mut watching = case.client(&repo);
     case.write(&repo);
     let line = |path: &str, severity: &str, it: &Value| format!("{path} {severity} {} {}", it["code"], it["message"]);

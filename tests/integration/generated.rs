@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::cases::Case;
 use crate::support::{Client, Repo, assert_holds, items, text};
 
-const REPORTS: [(&str, &str); 11] = [
+const REPORTS: [(&str, &str); 12] = [
     ("report", "--mcp-server-tokens 9"),
     ("inventory", "inventory --with-text"),
     ("areas", "areas"),
@@ -17,6 +17,7 @@ const REPORTS: [(&str, &str); 11] = [
     ("why", "why CLAUDE.md"),
     ("diff", "diff HEAD"),
     ("starts", "starts"),
+    ("reads", "reads"),
     ("advise", "advise"),
     ("clients", "clients"),
 ];

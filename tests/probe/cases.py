@@ -10,7 +10,7 @@ from pathlib import Path
 from harnesses import Json, ProbeError
 
 CASES = Path(__file__).resolve().parent.parent / "cases"
-MEASURED_FOLDERS = ("observed", "reports", "outside", "copilot", "gemini", "opencode")
+MEASURED_FOLDERS = ("observed", "reports", "outside", "copilot", "gemini", "opencode", "user")
 TEXT_KEYS = ("in_start_text", "not_in_start_text", "times_in_start_text", "after_reading", "not_after_reading")
 
 
@@ -32,25 +32,31 @@ def load(path: Path) -> Json:
         raise ProbeError(f"cannot read {path}: {error}") from error
 
 
+def place(root: Path, name: str) -> Path:
+    path = root / name
+    if not path.resolve().is_relative_to(root.resolve()):
+        raise ProbeError(f"path leaves its folder: {name}")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def write_home(case: Json, home: Path) -> None:
+    home.mkdir()
+    for name, text in case.get("home", {}).items():
+        place(home, name).write_bytes(text.encode())
+
+
 def write_repository(case: Json, root: Path) -> None:
     """Write a case's files, repeats and symlinks below `root`."""
-
-    def place(name: str) -> Path:
-        path = root / name
-        if not path.resolve().is_relative_to(root.resolve()):
-            raise ProbeError(f"path leaves the repository: {name}")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return path
-
     # An empty .git is not enough: some clients ask Git where the root is.
     subprocess.run(["git", "init", "--quiet", "--template=", "--initial-branch=main", str(root)], check=True)
     for name, text in case.get("files", {}).items():
-        place(name).write_bytes(text.encode())
+        place(root, name).write_bytes(text.encode())
     for name, repeat in case.get("repeat", {}).items():
-        with place(name).open("ab") as file:
+        with place(root, name).open("ab") as file:
             file.write(repeat["text"].encode() * repeat["times"])
     for name, target in case.get("symlinks", {}).items():
-        place(name).symlink_to(target)
+        place(root, name).symlink_to(target)
 
 
 def expects_text(case: Json) -> bool:

@@ -18,11 +18,13 @@ pub(crate) struct Delta {
     pub(crate) troubled: bool,
     /// One of them is or was start text.
     pub(crate) start_text: bool,
+    /// One of them waits for other reads now.
+    pub(super) regated: bool,
 }
 
 impl Delta {
     pub(super) fn of_all(entries: BTreeSet<RelPath>) -> Delta {
-        Delta { entries, reordered: true, renamed: true, troubled: true, start_text: true }
+        Delta { entries, reordered: true, renamed: true, troubled: true, start_text: true, regated: true }
     }
 
     pub(super) fn add(&mut self, path: &RelPath, old: &Unit, new: &Unit) {
@@ -32,6 +34,10 @@ impl Delta {
             both.map(|unit| unit.candidates.iter().map(|it| (&it.name, it.when, it.at.of(it.file().text()))));
         let [old_files, new_files] =
             both.map(|unit| unit.artifacts().iter().flat_map(Artifact::files).map(|file| &file.real));
+        let [old_gates, new_gates] = both.map(|unit| {
+            unit.artifacts().iter().map(|it| it.waits_for_read().then(|| it.gate.as_ref().map(|gate| &gate.patterns)))
+        });
+        self.regated |= old_gates.ne(new_gates);
         self.renamed |= old_kind != new_kind || old_names.ne(new_names) || both.iter().any(|it| !it.uses.is_empty());
         self.troubled |= old.is_troubled() || new.is_troubled() || old_files.ne(new_files);
         self.start_text |= both.iter().flat_map(|unit| unit.artifacts()).any(Artifact::is_start_text);

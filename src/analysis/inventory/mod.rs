@@ -5,12 +5,14 @@ mod rulings;
 mod totals;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::files::{Changes, Dependents, File, Files, Place, Reader, Reads};
+use super::collisions::Key;
+use super::reads::Group;
+use crate::files::{Changes, Dependents, EntryKind, File, Files, Place, Reader, Reads};
 use crate::load::{
     Artifact, Entry, Job, ListingSize, Loader, MakeLoader, Overview, Phase, Room, Ruling, Session, Skip, SkipKind, Unit,
 };
@@ -35,6 +37,8 @@ pub(crate) struct Inventory {
     listed: BTreeMap<usize, (Arc<ListingSize>, Room)>,
     pub(crate) listing: Listing,
     pub(crate) totals: Totals,
+    /// Made on first use, and kept until a name or a gate changes.
+    pub(super) read_groups: OnceLock<Vec<Group>>,
 }
 
 pub(crate) struct Slot {
@@ -108,6 +112,7 @@ impl Inventory {
             listed: BTreeMap::new(),
             listing: Listing::default(),
             totals: Totals::default(),
+            read_groups: OnceLock::new(),
         };
         let mut delta = Delta { reordered: true, ..Delta::default() };
         let added = inventory.list_entries(files, &mut delta);
@@ -140,6 +145,9 @@ impl Inventory {
         dirty.sort_unstable();
         dirty.dedup();
         self.settle(&dirty, files, &mut delta);
+        if changes.structure || delta.reordered || delta.regated {
+            self.read_groups.take();
+        }
         delta
     }
 
@@ -219,9 +227,17 @@ impl Inventory {
         self.artifacts().filter(|artifact| artifact.is_at_start())
     }
 
+    /// The artifacts that some read would bring in.
+    pub(super) fn waiting_for_reads(&self) -> impl Iterator<Item = (Key, &Artifact)> {
+        self.slots.iter().enumerate().flat_map(|(position, slot)| {
+            let waiting = slot.unit.artifacts().iter().enumerate().filter(|(_, it)| it.waits_for_read());
+            waiting.map(move |(index, artifact)| ((position, index), artifact))
+        })
+    }
+
     /// What reading a file brings in, or for some clients starting in its folder.
     pub(crate) fn after_reading<'a>(&'a self, path: &RelPath, files: &Files) -> Vec<&'a Artifact> {
-        if !self.loader().can_read(path, &self.session, &mut files.reader()) {
+        if !self.loader().can_read(path, &self.session, &|| files.is_ignored(path, EntryKind::File)) {
             return Vec::new();
         }
         let opens = |gate: &Gate, inside| gate.compile().is_some_and(|matcher| matcher.matches(inside));

@@ -5,7 +5,7 @@ use super::{Claude, facts, lose_name, nearness, with_header};
 use crate::clients::shared::listings::is_notes;
 use crate::files::{File, Place, Reader};
 use crate::load::{
-    Artifact, Entry, Excerpt, Job, Kind, Loaded, Purpose, Role, Skip, SkipKind, Space, Stage, Use, When,
+    Artifact, Entry, Excerpt, Job, Kind, Loaded, Purpose, Role, Run, Session, Skip, SkipKind, Space, Stage, Use, When,
 };
 use crate::syntax::Node;
 use crate::text::{RelPath, Span};
@@ -32,7 +32,9 @@ impl Main {
                 found.push((entry, file, name == wanted));
             }
         }
-        let best = found.into_iter().max_by_key(|(entry, _, is_exact)| (*is_exact, entry.scope.as_str().len()));
+        let best = found
+            .into_iter()
+            .max_by_key(|(entry, _, is_exact)| (*is_exact, !entry.is_users(), entry.scope.as_str().len()));
         let Some((_, file, _)) = best else {
             let (_, starts_others) = facts::BUILT_IN_AGENTS.iter().find(|(name, _)| *name == wanted)?;
             let denied = if *starts_others { Vec::new() } else { vec!["Agent".into()] };
@@ -87,7 +89,7 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
         (None, Some((why, place))) => return Skip::err(SkipKind::TurnedOff, place, why),
         (None, None) => job.unit.uses = preloads(claude, &file),
     }
-    let notes = memory(job, &name, &file, main.is_some());
+    let notes = memory(claude, job, &name, &file, main.is_some());
     job.unit.candidates.extend(notes);
     job.only_at_start(&file)
 }
@@ -109,15 +111,16 @@ fn main_texts(job: &Job<'_>, main: &Main, name: &str, file: &File) -> Vec<Artifa
     texts.collect()
 }
 
-/// The notes that the agent keeps in the repository.
-fn memory(job: &mut Job<'_>, name: &str, agent: &File, is_main: bool) -> Option<Artifact> {
+/// The notes that the agent keeps.
+fn memory(claude: &Claude, job: &mut Job<'_>, name: &str, agent: &File, is_main: bool) -> Option<Artifact> {
     let key = agent.doc.keys(&DIALECT).entry("memory")?;
     let folder = match key.node.as_str()? {
-        "project" => "agent-memory",
-        "local" => "agent-memory-local",
+        "project" => job.session.start.join(".claude/agent-memory"),
+        "local" => job.session.start.join(".claude/agent-memory-local"),
+        "user" => claude.user.as_ref()?.folder.join("agent-memory"),
         _ => return None,
     };
-    let path = job.session.start.resolve(&format!(".claude/{folder}/{}/MEMORY.md", name.replace(':', "-")))?;
+    let path = folder.resolve(&format!("{}/MEMORY.md", name.replace(':', "-")))?;
     let file = job.reader.open(&path).filter(|file| file.doc.fault.is_none())?;
     let end = file.text().split_inclusive('\n').take(facts::MEMORY_LINES).map(str::len).sum();
     let excerpt = Excerpt::slice(&file, Span::new(0, end).trimmed(file.text()));
@@ -129,6 +132,12 @@ fn memory(job: &mut Job<'_>, name: &str, agent: &File, is_main: bool) -> Option<
     };
     notes.decide(when, reason, Some(agent.at(key.span())));
     Some(notes)
+}
+
+pub(super) fn run(claude: &Claude, file: &File, session: &Session) -> Run {
+    let omits = file.doc.keys(&DIALECT).get("omitClaudeMd").and_then(Node::as_loose_bool) == Some(true);
+    let skills = preloads(claude, file).into_iter().map(|used| used.name).collect();
+    Run { has_instructions: Some(!omits), skills, ..Run::of_markdown(file, session) }
 }
 
 fn preloads(claude: &Claude, file: &File) -> Vec<Use> {

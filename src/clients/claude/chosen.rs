@@ -1,13 +1,13 @@
 //! A settings file as a unit: the texts that it sends, the names that it uses, and the output style that it chooses.
 
 use super::dialect::DIALECT;
-use super::{Claude, facts, with_header};
+use super::{Claude, facts, lose_name, nearness, with_header};
 use crate::clients::shared::SELECTED;
 use crate::clients::shared::settings;
 use crate::files::{Document, File, Place};
-use crate::load::{Artifact, Excerpt, Job, Kind, Loaded, Purpose, Role, Skip, SkipKind, Use, When};
+use crate::load::{Artifact, Excerpt, Job, Kind, Loaded, Purpose, Role, Skip, SkipKind, Space, Stage, Use, When};
 use crate::syntax::Node;
-use crate::text::Span;
+use crate::text::{RelPath, Span};
 
 pub(super) fn load_settings(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     let file = job.read(Document::MAX_BYTES)?;
@@ -72,6 +72,10 @@ pub(super) fn load_style(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     if !is_forced && claude.settings.get("outputStyle").and_then(Node::as_str) != Some(&name) {
         let why = format!("the settings do not name \"{name}\" as outputStyle");
         return Skip::err(SkipKind::ByDesign, file.first_line(), why);
+    }
+    let winner = job.claim(Stage::Name, Space::Roles, RelPath::new(&name), nearness(job));
+    if let Some(winner) = winner.filter(|_| job.entry.is_users()) {
+        return lose_name(job, winner, file.first_line());
     }
     job.only_at_start(&file)
 }

@@ -1,6 +1,7 @@
 //! The files that Claude Code looks at, in the order in which it sends them.
 
-use crate::clients::shared::entries::{commands, markdown, sort_by_name};
+use super::user::User;
+use crate::clients::shared::entries::{commands, file_at, markdown, sort_by_name};
 use crate::clients::shared::plugins;
 use crate::clients::shared::plugins::Installed;
 use crate::clients::shared::settings::{LOCAL, SHARED};
@@ -11,11 +12,23 @@ use crate::text::RelPath;
 
 const MARKS: [&str; 5] = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".mcp.json", ".claude"];
 
-pub(super) fn list(installed: &[Installed], session: &Session, reader: &mut Reader<'_>) -> Vec<Entry> {
+pub(super) fn list(
+    installed: &[Installed],
+    user: Option<&User>,
+    session: &Session,
+    reader: &mut Reader<'_>,
+) -> Vec<Entry> {
     let files = reader.files;
     let checkout = scopes_in_checkout(&session.start, reader).swap_remove(0);
-    let mut lister = Lister { session, files, checkout, entries: Vec::new(), plugin_folders: Vec::new() };
+    let mut lister =
+        Lister { session, files, checkout, entries: Vec::new(), commands: Vec::new(), plugin_folders: Vec::new() };
+    if let Some(user) = user {
+        lister.before_project(user);
+    }
     lister.scopes(&start_scopes(session));
+    if let Some(user) = user {
+        lister.after_project(user);
+    }
 
     let in_skills =
         lister.plugin_folders.iter().filter_map(|folder| Installed::in_skills_folder(folder, session, reader));
@@ -33,11 +46,18 @@ pub(super) fn list(installed: &[Installed], session: &Session, reader: &mut Read
     lister.entries
 }
 
-/// The agents of the start folder and those above it, and then those of the plugins that load.
-pub(super) fn agents(installed: &[Installed], session: &Session, reader: &mut Reader<'_>) -> Vec<Entry> {
+/// The agents of the user, of the start folder and those above it, and then those of the plugins that load.
+pub(super) fn agents(
+    installed: &[Installed],
+    user: Option<&User>,
+    session: &Session,
+    reader: &mut Reader<'_>,
+) -> Vec<Entry> {
     reader.depend_on_tree();
     let scopes = scopes_in_checkout(&session.start, reader);
-    let own = scopes.iter().flat_map(|scope| markdown(reader.files, &scope.join(".claude/agents"), Role::Agent, scope));
+    let folders = user.map(|user| (user.folder.join("agents"), &session.start)).into_iter();
+    let folders = folders.chain(scopes.iter().map(|scope| (scope.join(".claude/agents"), scope)));
+    let own = folders.flat_map(|(folder, scope)| markdown(reader.files, &folder, Role::Agent, scope));
     let loaded: Vec<&Installed> = installed.iter().filter(|it| it.plugin.dormant.is_none()).collect();
     own.chain(plugins::entries(&loaded, session, reader.files)).filter(|entry| entry.role == Role::Agent).collect()
 }
@@ -48,6 +68,8 @@ struct Lister<'a> {
     /// Above this folder, only instructions, rules and servers are found.
     checkout: RelPath,
     entries: Vec<Entry>,
+    /// The user's, until they are sorted in among those of the project.
+    commands: Vec<Entry>,
     /// Folders among the skills that hold a plugin manifest.
     plugin_folders: Vec<RelPath>,
 }
@@ -82,10 +104,38 @@ impl Lister<'_> {
         scopes.iter().for_each(|scope| self.file(scope, ".mcp.json", Role::Servers));
     }
 
+    fn before_project(&mut self, user: &User) {
+        let start = &self.session.start;
+        self.users_file(&user.folder.join("CLAUDE.md"), Role::Instructions);
+        self.entries.extend(markdown(self.files, &user.folder.join("rules"), Role::Rule, start));
+        for folder in &user.above {
+            for name in ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", ".claude/AGENTS.md", "CLAUDE.local.md"] {
+                self.users_file(&folder.join(name), Role::Instructions);
+            }
+            self.entries.extend(markdown(self.files, &folder.join(".claude/rules"), Role::Rule, start));
+        }
+        self.skills(&user.folder.join("skills"), start);
+        self.commands = commands(self.files, &user.folder.join("commands"), start);
+    }
+
+    fn after_project(&mut self, user: &User) {
+        for (folder, role) in [("agents", Role::Agent), ("output-styles", Role::Style)] {
+            self.entries.extend(markdown(self.files, &user.folder.join(folder), role, &self.session.start));
+        }
+        self.users_file(&user.notes, Role::Instructions);
+        self.users_file(&user.settings(), Role::Settings);
+        self.users_file(&user.state, Role::Servers);
+    }
+
+    fn users_file(&mut self, path: &RelPath, role: Role) {
+        self.entries.extend(file_at(self.session, self.files, &self.session.start, path, role));
+    }
+
     fn listings(&mut self, scopes: &[&RelPath]) {
-        scopes.iter().rev().for_each(|scope| self.skills(scope));
-        let found = scopes.iter().rev().flat_map(|scope| commands(self.files, &scope.join(".claude/commands"), scope));
-        let mut found: Vec<Entry> = found.collect();
+        scopes.iter().rev().for_each(|scope| self.skills(&scope.join(".claude/skills"), scope));
+        let mut found = std::mem::take(&mut self.commands);
+        found
+            .extend(scopes.iter().rev().flat_map(|scope| commands(self.files, &scope.join(".claude/commands"), scope)));
         sort_by_name(&mut found);
         self.entries.extend(found);
     }
@@ -103,11 +153,10 @@ impl Lister<'_> {
         }
     }
 
-    fn skills(&mut self, scope: &RelPath) {
-        let root = scope.join(".claude/skills");
+    fn skills(&mut self, root: &RelPath, scope: &RelPath) {
         let mut skills = Vec::new();
-        for path in self.files.expand(&root, 3) {
-            match path.below(&root).and_then(|rest| rest.split_once('/')) {
+        for path in self.files.expand(root, 3) {
+            match path.below(root).and_then(|rest| rest.split_once('/')) {
                 Some((folder, SKILL_FILE)) => skills.push(Entry::new(path.clone(), Role::Skill, scope, folder)),
                 Some((folder, plugins::MANIFEST)) => self.plugin_folders.push(root.join(folder)),
                 _ => {}

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::dialect::DIALECT;
 use super::gate::{GATES, written_patterns};
-use super::{Claude, facts, with_header};
+use super::{Claude, facts, user, with_header};
 use crate::clients::shared::gates::{PATHS, gate_keys};
 use crate::files::{File, ReadError, Reader, Target};
 use crate::load::{
@@ -38,10 +38,13 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     };
     let mut artifact = with_header(job.artifact(kind, &entry.name, sent_text(&file)));
     if kind == Kind::AgentsMd && job.at_start() {
-        artifact.reason = Some("there is no CLAUDE.md, so AGENTS.md takes its place");
+        artifact.reason = Some(match job.switch {
+            Some(_) => "the user's settings have it load beside CLAUDE.md",
+            None => "there is no CLAUDE.md, so AGENTS.md takes its place",
+        });
     }
     if kind == Kind::Rule {
-        if file.real != file.path && !file.real.is_within(&job.session.start) {
+        if file.real != file.path && !entry.is_users() && !file.real.is_within(&job.session.start) {
             return Skip::err(SkipKind::ByDesign, file.first_line(), "it is a link to a rule outside the start folder");
         }
         if file.real.extension() != Some("md") {
@@ -62,7 +65,12 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
 
 /// The client does not open a file that it has no use for, so nothing can be wrong with that file.
 fn yield_to_claude_md(claude: &Claude, job: &mut Job<'_>) -> Loaded {
-    let Some(winner) = job.switch.cloned().or_else(|| claude_md_in(&job.entry.scope, claude, &mut job.reader)) else {
+    let choice = user::instruction_files(&claude.settings);
+    if let Some(("claude-md", place)) = choice {
+        return Skip::err(SkipKind::TurnedOff, place, "the user's settings choose CLAUDE.md alone");
+    }
+    let winner = job.switch.cloned().or_else(|| claude_md_in(&job.entry.scope, claude, &mut job.reader));
+    let Some(winner) = winner.filter(|_| !matches!(choice, Some(("claude-md-and-agents-md", _)))) else {
         return claude
             .limits
             .fallback
@@ -71,7 +79,8 @@ fn yield_to_claude_md(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     };
     job.unit.file = job.reader.open(&job.entry.path);
     let why = format!("{} exists, and AGENTS.md is only the fallback", job.session.show(&winner));
-    let is_lost = job.unit.file.clone().is_some_and(|file| !is_bridged(&file, &job.entry.scope, &mut job.reader));
+    let is_lost = !winner.is_users()
+        && job.unit.file.clone().is_some_and(|file| !is_bridged(&file, &job.entry.scope, &mut job.reader));
     let place = File::absent(&winner).first_line();
     Skip::err(if is_lost { SkipKind::Superseded(winner) } else { SkipKind::ByDesign }, place, why)
 }
@@ -107,7 +116,7 @@ pub(super) fn route(to: &RelPath, loaded_as: &str, reader: &mut Reader<'_>) -> R
 /// The file of a folder that turns its `AGENTS.md` off.
 pub(super) fn claude_md_in(scope: &RelPath, claude: &Claude, reader: &mut Reader<'_>) -> Option<RelPath> {
     NAMES.into_iter().find_map(|name| {
-        let file = reader.open(&scope.join(name))?;
+        let file = reader.open(&scope.join(name)).filter(|file| !claude.is_users_own(&file.path))?;
         let counts = file.doc.fault.is_some() || !sent_spans(&file).is_empty();
         (counts && claude.bar_on(&file, reader).is_none()).then_some(file.path)
     })
@@ -127,13 +136,16 @@ pub(super) fn apply_gate(artifact: &mut Artifact) {
 }
 
 /// The body, trimmed and without its block comments.
-fn sent_text(file: &File) -> Excerpt {
+pub(super) fn sent_text(file: &File) -> Excerpt {
     Excerpt::pieces(file, &sent_spans(file), "")
 }
 
-/// The file that an import names, if it lies in the repository. A linked file's imports start beside its target.
+/// The file that an import names, if it lies in the repository or the user's own file imports it. A linked file's
+/// imports start beside its target.
 fn import_path(from: &File, written: &str, top: &Path) -> Option<RelPath> {
-    if written.starts_with("~/") {
+    if from.path.is_users() {
+        from.real.parent().resolve_for_user(top, written)
+    } else if written.starts_with("~/") {
         None
     } else if written.starts_with('/') {
         RelPath::from_native(top, Path::new(written))
@@ -233,7 +245,7 @@ impl Follower for Walk<'_> {
         match &file.doc.fault {
             Some(ReadError::TooLarge { size, limit }) => Err(Loss::Skipped { path, size: *size, limit: *limit }),
             Some(fault) => Err(Loss::Unreadable(path, fault.clone())),
-            None if !file.real.is_within(&job.session.start) => {
+            None if !self.claude.is_users_own(&job.entry.path) && !file.real.is_within(&job.session.start) => {
                 Err(Loss::NeedsApproval { path, tokens: job.tokenizer.count(sent_text(&file).text()) })
             }
             None => Ok(Some(sent_text(&file))),

@@ -13,15 +13,17 @@ mod limits;
 mod memory;
 mod servers;
 mod skill;
+mod user;
 
 use self::dialect::DIALECT;
 use self::limits::{Bar, Limits};
+use self::user::User;
 use super::shared::plugins::{self, marketplace};
 use super::shared::settings::Settings;
 use super::shared::{hooks, outside_checkout, scopes_in_checkout, settings, start_scopes, strays};
 use crate::files::{File, Place, Reader};
 use crate::load::{
-    Artifact, Client, Entry, Fault, Fit, Home, Job, ListingSize, Loaded, Loader, Overview, Plugin, Role, Route,
+    Artifact, Client, Entry, Fault, Fit, Home, Job, ListingSize, Loaded, Loader, Overview, Plugin, Role, Route, Run,
     Session, Skip, SkipKind, Unit, When,
 };
 use crate::syntax::Node;
@@ -83,6 +85,7 @@ struct Claude {
     main: Option<agent::Main>,
     limits: Limits,
     plugins: Vec<plugins::Installed>,
+    user: Option<User>,
     overview: Overview,
 }
 
@@ -92,6 +95,8 @@ impl Claude {
         let top = scopes_in_checkout(&session.start, reader).swap_remove(0);
         let mut settings_paths =
             vec![session.start.join(settings::SHARED), top.join(settings::LOCAL), session.start.join(settings::LOCAL)];
+        let user = User::find(&top, reader.files);
+        settings_paths.splice(0..0, user.as_ref().map(User::settings));
         settings_paths.dedup();
         let settings = Settings::read(&settings_paths, facts::SETTINGS, reader);
         let mut overview = Overview { asks_for_imports: true, ..settings.overview() };
@@ -100,7 +105,7 @@ impl Claude {
         let wanted = settings.text("agent").map(|(name, place)| (name.to_owned(), place));
         let main =
             wanted.or_else(|| loaded().find_map(|plugin| plugin.main_agent(reader))).and_then(|(name, place)| {
-                agent::Main::find(&name, place, &entries::agents(&plugins, session, reader), reader)
+                agent::Main::find(&name, place, &entries::agents(&plugins, user.as_ref(), session, reader), reader)
             });
         if settings.get("disableAllHooks").and_then(Node::as_bool) != Some(true) {
             let own = settings.files().flat_map(|(file, root)| hooks::at_start(file, root, &session.start, None));
@@ -110,7 +115,12 @@ impl Claude {
         let budget = budget::Budget::new(&settings, &model, session);
         (overview.context_window, overview.tokenizer) = (budget.window, facts::tokenizer_of(&model));
         let limits = Limits::new(&settings, main.as_ref(), &session.start, reader.files);
-        Claude { settings, settings_paths, budget, main, limits, plugins, overview }
+        Claude { settings, settings_paths, budget, main, limits, plugins, user, overview }
+    }
+
+    /// Whether a path lies in the user's `.claude`, and not merely above the project.
+    fn is_users_own(&self, path: &RelPath) -> bool {
+        self.user.as_ref().is_some_and(|user| path.is_within(&user.folder))
     }
 
     fn bar_on(&self, file: &File, reader: &Reader<'_>) -> Option<Bar> {
@@ -120,11 +130,18 @@ impl Claude {
 
 impl Loader for Claude {
     fn entries(&self, session: &Session, reader: &mut Reader<'_>) -> Vec<Entry> {
-        entries::list(&self.plugins, session, reader)
+        entries::list(&self.plugins, self.user.as_ref(), session, reader)
     }
 
     fn load(&self, job: &mut Job<'_>) -> Loaded {
         let entry = job.entry;
+        if let Some(user) = &self.user {
+            if entry.path == user.notes {
+                return user::load_notes(self, job);
+            } else if entry.path == user.state {
+                return servers::load_users(&self.settings, user, job);
+            }
+        }
         match (entry.role, &entry.plugin) {
             (Role::Instructions | Role::Rule, _) => memory::load(self, job),
             (Role::Skill | Role::Command, _) => skill::load(self, job),
@@ -170,8 +187,13 @@ impl Loader for Claude {
         !unit.candidates.is_empty() || unit.skip.as_ref().is_none_or(|skip| skip.kind == SkipKind::Dropped)
     }
 
+    fn run_of(&self, agent: &Artifact, session: &Session, _: &mut Reader<'_>) -> Run {
+        agent::run(self, agent.file(), session)
+    }
+
     fn switch(&self, session: &Session, reader: &mut Reader<'_>) -> Option<RelPath> {
-        start_scopes(session).iter().rev().find_map(|scope| memory::claude_md_in(scope, self, reader))
+        let above = self.user.iter().flat_map(|user| &user.above);
+        above.chain(&start_scopes(session)).rev().find_map(|scope| memory::claude_md_in(scope, self, reader))
     }
 }
 
@@ -180,8 +202,11 @@ fn with_header(artifact: Artifact) -> Artifact {
     artifact.with_header(&DIALECT)
 }
 
-/// Among files of one name, the one nearest to the start folder wins.
+/// Among files of one name, the one nearest to the start folder wins. The user's is the farthest.
 fn nearness(job: &Job<'_>) -> i32 {
+    if job.entry.is_users() {
+        return 1;
+    }
     -i32::try_from(job.entry.scope.segments().count()).unwrap_or(0)
 }
 

@@ -1,10 +1,11 @@
 //! The MCP servers of a `.mcp.json` or a manifest: which start, and why the others do not.
 
+use super::user::User;
 use crate::clients::shared::plugins::MANIFEST;
 use crate::clients::shared::servers;
 use crate::clients::shared::settings::Settings;
 use crate::files::{Document, File, Place, Reader};
-use crate::load::{Entry, Fault, FaultKind, Job, Kind, Loaded, Repair, Skip, SkipKind};
+use crate::load::{Entry, Fault, FaultKind, Job, Kind, Loaded, Repair, Skip, SkipKind, Space, Stage};
 use crate::syntax::{Field, Node, SyntaxError};
 use crate::text::escape::{double_quoted, quoted};
 use crate::text::slip::is_slip;
@@ -35,11 +36,38 @@ pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
         } else if shadowed.contains(&server.key) {
             verdict =
                 Skip::err(SkipKind::ByDesign, file.first_line(), format!("a nearer file has a server {name} too"));
+        } else if !keeps_name(job, &name, 0) {
+            verdict = Skip::err(SkipKind::ByDesign, file.first_line(), format!("the user has a server {name} too"));
         } else {
             job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, &name));
         }
     }
     if job.unit.candidates.is_empty() { verdict } else { job.only_at_start(&file) }
+}
+
+/// The user's servers: those for this project, which beat the project's own, and those for all, which yield to them.
+pub(super) fn load_users(settings: &Settings, user: &User, job: &mut Job<'_>) -> Loaded {
+    let file = job.read(Document::MAX_BYTES)?;
+    let root = parse(&file).or_else(|error| job.refuse(SkipKind::Void, &file, error))?;
+    let absent = Node::default();
+    let project = root.get("projects").and_then(|all| all.get(&user.project)).unwrap_or(&absent);
+    for (holder, rank) in [(project, -1), (&root, 1)] {
+        for server in holder.entries_of(WRAPPER).iter().filter(|server| servers::check_entry(server).is_ok()) {
+            let name = &*server.key;
+            let is_off = project.items_of("disabledMcpServers").iter().any(|it| it.as_str() == Some(name))
+                || denial(settings, name, &server.node).is_some();
+            if !is_off && job.unit.candidates.iter().all(|it| &*it.name != name) && keeps_name(job, name, rank) {
+                job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, name));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Within the project, the nearer file has settled that already.
+fn keeps_name(job: &mut Job<'_>, name: &str, rank: i32) -> bool {
+    let winner = job.claim(Stage::Import, Space::Other, RelPath::new(&format!(":{name}")), rank);
+    winner.is_none_or(|winner| winner.is_users() == job.entry.is_users())
 }
 
 pub(super) fn faults(settings: &Settings, entry: &Entry, file: &File, reader: &mut Reader<'_>) -> Vec<Fault> {
@@ -89,6 +117,11 @@ fn bar(settings: &Settings, name: &str, server: &Node) -> Option<(&'static str, 
     if let Some((_, place)) = settings.strings("disabledMcpjsonServers").find(|(disabled, _)| *disabled == name) {
         return Some(("disabledMcpjsonServers", place));
     }
+    denial(settings, name, server)
+}
+
+/// The lists that hold for a server from any file.
+fn denial(settings: &Settings, name: &str, server: &Node) -> Option<(&'static str, Place)> {
     let command = || server.get("command").into_iter().chain(server.items_of("args")).map(Node::as_str);
     let fits = |rule: &Node| {
         rule.get_str("serverName") == Some(name)

@@ -114,7 +114,7 @@ fn full_name(entry: &Entry, keys: &Node) -> String {
     }
 }
 
-/// A skill beats a command, but not in a plugin, and the nearer of two skills wins.
+/// A skill beats a command, but not in a plugin, and of two skills the user's wins, or else the nearer.
 /// One that waits only keeps aliases off its name.
 fn claim_name(job: &mut Job<'_>, artifact: &Artifact) -> Loaded {
     let key = RelPath::new(&artifact.name);
@@ -123,7 +123,8 @@ fn claim_name(job: &mut Job<'_>, artifact: &Artifact) -> Loaded {
         return Ok(());
     }
     let is_weaker = (job.entry.role == Role::Command) != job.entry.plugin.is_some();
-    let rank = nearness(job) + if is_weaker { 1 << 16 } else { 0 };
+    let place = if job.entry.is_users() { -(1 << 15) } else { nearness(job) };
+    let rank = place + if is_weaker { 1 << 16 } else { 0 };
     job.claim(Stage::Name, Space::Skills, key, rank).map_or(Ok(()), |winner| lose_name(job, winner, artifact.place()))
 }
 

@@ -3,10 +3,25 @@
 use std::fmt::Write;
 
 use super::config::Config;
-use crate::clients::shared::{is_sample, scopes_in_checkout};
-use crate::files::{File, ReadError, Reader};
+use crate::clients::shared::{is_sample, scopes_in_checkout, texts};
+use crate::files::{Document, File, ReadError, Reader};
 use crate::load::{Artifact, Cut, Excerpt, Fault, FaultKind, Job, Kind, Loaded, Related, Session, Skip, SkipKind};
 use crate::text::{RelPath, Span, grouped, line_around};
+
+/// The strongest first.
+pub(super) const NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];
+
+/// The user's file lies outside the budget, and a blank override does not hide it.
+pub(super) fn load_users(job: &mut Job<'_>) -> Loaded {
+    let file = job.read(Document::MAX_BYTES)?;
+    let stronger = job.reader.open(&file.path.parent().join(NAMES[0]));
+    if let Some(winner) = stronger.filter(|it| it.path != file.path && !is_blank(it)) {
+        return Skip::err(SkipKind::ByDesign, winner.first_line(), format!("{} beside it takes its place", NAMES[0]));
+    }
+    let artifact = texts::whole(job, Kind::AgentsMd, &file)?;
+    job.unit.candidates.push(artifact);
+    Ok(())
+}
 
 pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
     let entry = job.entry;

@@ -1,6 +1,6 @@
 //! `.codex/config.toml`: the settings that it holds, the start text that it adds, and what in it stops the client.
 
-use super::{facts, role};
+use super::{chain, facts, role};
 use crate::clients::shared::setting_keys::relocation;
 use crate::clients::shared::{SELECTED, servers};
 use crate::files::{Document, File, Place, Reader};
@@ -10,13 +10,15 @@ use crate::syntax::{SyntaxError, requirement};
 use crate::text::{RelPath, Span, escape};
 
 pub(super) const FILE: &str = ".codex/config.toml";
+pub(super) const NAME: &str = "config.toml";
 
-/// The files from the repository top to the start folder. The nearest wins a key.
+/// The user's file, then those from the repository top to the start folder. The nearest wins a key.
 pub(super) struct Config(Vec<(File, Node)>);
 
 impl Config {
-    pub(super) fn read(scopes: &[RelPath], reader: &mut Reader<'_>) -> Config {
-        let files = scopes.iter().filter_map(|scope| reader.open(&scope.join(FILE)));
+    pub(super) fn read(user: Option<&RelPath>, scopes: &[RelPath], reader: &mut Reader<'_>) -> Config {
+        let paths = user.map(|user| user.join(NAME)).into_iter().chain(scopes.iter().map(|scope| scope.join(FILE)));
+        let files = paths.filter_map(|path| reader.open(&path));
         Config(files.filter_map(|file| file.doc.toml().ok().map(|root| (file, root))).collect())
     }
 
@@ -44,14 +46,16 @@ impl Config {
             .iter()
             .filter_map(Node::as_str)
             .filter(|name| !matches!(*name, "" | "." | "..") && !name.contains(['/', '\\']));
-        ["AGENTS.override.md", "AGENTS.md"].into_iter().chain(fallbacks).collect()
+        chain::NAMES.into_iter().chain(fallbacks).collect()
     }
 
     pub(super) fn load(&self, job: &mut Job<'_>) -> Loaded {
         let (file, root) = parse(job, SkipKind::Stops)?;
         check(&file, &root, &mut job.reader).or_else(|error| job.refuse(SkipKind::Stops, &file, error))?;
         let is_ours = |keys: &[&str]| self.get(keys).is_none_or(|(holder, _)| holder.path == file.path);
-        let beside = |job: &mut Job<'_>, node: &Node| job.reader.open(&file.path.parent().resolve(node.as_str()?)?);
+        let beside = |job: &mut Job<'_>, node: &Node| {
+            job.reader.open(&job.reader.files.follow(&file.path.parent(), node.as_str()?)?)
+        };
         let has_file = self.get(&["model_instructions_file"]).is_some();
         for key in ["instructions", "developer_instructions"].into_iter().skip(usize::from(has_file)) {
             let Some(node) = root.get(key).filter(|_| is_ours(&[key])) else { continue };
@@ -79,6 +83,17 @@ impl Config {
             job.unit.candidates.push(Artifact { at: unquoted(role.key_span, file.text()), ..artifact });
         }
         job.only_at_start(&file)
+    }
+
+    /// Where the user's `[[skills.config]]` hides a skill. A project's hides none.
+    pub(super) fn hiding(&self, name: &str, skill: &File, reader: &mut Reader<'_>) -> Option<Place> {
+        let (file, root) = self.0.iter().find(|(file, _)| file.path.is_users())?;
+        let last = root.get("skills")?.items_of("config").iter().rfind(|item| {
+            let path = item.get_str("path").and_then(|written| reader.files.follow(&file.path.parent(), written));
+            item.get_str("name") == Some(name)
+                || path.is_some_and(|path| reader.resolve(&path).real().as_ref() == Some(&skill.real))
+        });
+        last?.get("enabled").filter(|node| node.as_bool() == Some(false)).map(|node| file.at(node.span))
     }
 
     /// Where a switch is set to false.

@@ -11,11 +11,11 @@ pub(super) mod skill;
 use self::config::Config;
 use self::dialect::DIALECT;
 use super::shared::keys::{DESCRIPTION, NAME};
-use super::shared::{nested_scopes, outside_checkout, scopes_in_checkout, strays};
+use super::shared::{entries::file_at, nested_scopes, outside_checkout, scopes_in_checkout, strays};
 use crate::files::{Document, Files, Reader, Target};
 use crate::load::{
-    Client, Entry, Fault, Fit, Home, Job, ListingSize, Loaded, Loader, Overview, Repair, Role, Route, SKILL_FILE,
-    Session, Skip, SkipKind, Unit, When,
+    Artifact, Client, Entry, Fault, Fit, Home, Job, ListingSize, Loaded, Loader, Overview, Repair, Role, Route, Run,
+    SKILL_FILE, Session, Skip, SkipKind, Unit, When,
 };
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
@@ -52,22 +52,36 @@ pub(crate) static CLIENT: Client = Client {
 
 struct Codex {
     config: Config,
+    /// The user's folder, which holds what a project's `.codex` does.
+    user: Option<RelPath>,
     overview: Overview,
 }
 
 impl Codex {
     fn new(session: &Session, reader: &mut Reader<'_>) -> Codex {
-        let config = Config::read(&scopes_in_checkout(&session.start, reader), reader);
+        let user = reader.files.user_folder("CODEX_HOME", "", "~/.codex");
+        let config = Config::read(user.as_ref(), &scopes_in_checkout(&session.start, reader), reader);
         let context_window =
             session.context_window.or(config.count(&["model_context_window"])).unwrap_or(facts::DEFAULT_WINDOW);
         let overview =
             Overview { context_window, omits_descriptions: !config.lists_descriptions(), ..Overview::default() };
-        Codex { config, overview }
+        Codex { config, user, overview }
     }
 
-    /// `scopes` load together, and the outermost comes first.
-    fn list(&self, scopes: &[RelPath], session: &Session, files: &Files, entries: &mut Vec<Entry>) {
+    /// `scopes` load together, and the outermost comes first. The user's folder goes with those at start.
+    fn list(
+        &self,
+        user: Option<&RelPath>,
+        scopes: &[RelPath],
+        session: &Session,
+        files: &Files,
+        entries: &mut Vec<Entry>,
+    ) {
         let exists = |path: &RelPath| !matches!(files.reader().resolve(path), Target::Missing | Target::Folder(_));
+        let start = &session.start;
+        for path in user.iter().flat_map(|user| chain::NAMES.map(|name| user.join(name))) {
+            entries.extend(file_at(session, files, start, &path, Role::Instructions));
+        }
         for scope in scopes {
             let present = self.config.instruction_names().into_iter().map(|name| scope.join(name)).filter(exists);
             entries
@@ -76,30 +90,33 @@ impl Codex {
         if !session.wants(Role::Skill) {
             return;
         }
-        // The roots that hold a skill are numbered in this order, with the client's own between the two kinds.
-        let roots = scopes
-            .iter()
-            .rev()
-            .map(|scope| (scope, ".codex/skills"))
-            .chain(scopes.iter().map(|scope| (scope, ".agents/skills")));
+        // The roots that hold a skill are numbered in this order, with the client's own before the last kind.
+        let mut roots: Vec<_> = scopes.iter().rev().map(|scope| (scope, scope.join(".codex/skills"))).collect();
+        if let Some(user) = user {
+            roots.push((start, user.join("skills")));
+            roots.extend(files.user_path("~/.agents/skills").map(|root| (start, root)));
+        }
+        let own = roots.len();
+        roots.extend(scopes.iter().map(|scope| (scope, scope.join(".agents/skills"))));
         let mut number = 0;
-        for (index, (scope, root)) in roots.enumerate() {
-            number += usize::from(index == scopes.len() && self.config.lists_own_skills());
-            let found = skills(files, scope, &scope.join(root), number);
+        for (index, (scope, root)) in roots.iter().enumerate() {
+            number += usize::from(index == own && self.config.lists_own_skills());
+            let found = skills(files, scope, root, number);
             number += usize::from(!found.is_empty());
             entries.extend(found);
         }
-        for scope in scopes.iter().filter(|scope| files.folder(scope).holds(".codex")) {
-            let below = |folder: &str, extension: &'static str, role: Role| {
-                let found = files.expand(&scope.join(folder), usize::MAX).into_iter();
+        let furnished = scopes.iter().filter(|scope| files.folder(scope).holds(".codex"));
+        for (scope, folder) in furnished.map(|it| (it, it.join(".codex"))).chain(user.map(|it| (start, it.clone()))) {
+            let below = |name: &str, extension: &'static str, role: Role| {
+                let found = files.expand(&folder.join(name), usize::MAX).into_iter();
                 found
                     .filter(move |path| path.extension() == Some(extension))
                     .map(move |path| Entry::new(path, role, scope, ""))
             };
             entries.extend(
-                Some(scope.join(config::FILE)).filter(exists).map(|path| Entry::new(path, Role::Settings, scope, "")),
+                Some(folder.join(config::NAME)).filter(exists).map(|path| Entry::new(path, Role::Settings, scope, "")),
             );
-            entries.extend(below(".codex/agents", "toml", Role::Agent).chain(below(".codex/rules", "md", Role::Rule)));
+            entries.extend(below("agents", "toml", Role::Agent).chain(below("rules", "md", Role::Rule)));
         }
     }
 }
@@ -107,10 +124,10 @@ impl Codex {
 impl Loader for Codex {
     fn entries(&self, session: &Session, reader: &mut Reader<'_>) -> Vec<Entry> {
         let mut entries = Vec::new();
-        self.list(&scopes_in_checkout(&session.start, reader), session, reader.files, &mut entries);
+        self.list(self.user.as_ref(), &scopes_in_checkout(&session.start, reader), session, reader.files, &mut entries);
         let marks = [self.config.instruction_names(), vec![".agents", ".codex"]].concat();
         for scope in nested_scopes(session, reader.files, &marks) {
-            self.list(std::slice::from_ref(scope), session, reader.files, &mut entries);
+            self.list(None, std::slice::from_ref(scope), session, reader.files, &mut entries);
         }
         strays::add(&mut entries, session, reader.files);
         entries
@@ -118,6 +135,7 @@ impl Loader for Codex {
 
     fn load(&self, job: &mut Job<'_>) -> Loaded {
         match job.entry.role {
+            Role::Instructions if job.entry.is_users() => chain::load_users(job),
             Role::Instructions => chain::load(&self.config, job),
             Role::Skill => skill::load(&self.config, job),
             Role::Settings => self.config.load(job),
@@ -148,6 +166,10 @@ impl Loader for Codex {
             (Role::Skill, _, Some(artifact)) => skill::ignored_key(artifact, reader).into_iter().collect(),
             _ => Vec::new(),
         }
+    }
+
+    fn run_of(&self, agent: &Artifact, _: &Session, reader: &mut Reader<'_>) -> Run {
+        Run { body: role::body(agent, reader).unwrap_or_default(), has_instructions: Some(true), skills: Vec::new() }
     }
 
     fn repair(&self, entry: &Entry, skip: &Skip, reader: &mut Reader<'_>) -> Option<Repair> {

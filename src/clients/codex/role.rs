@@ -13,7 +13,8 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
     let declared = config.files().find_map(|(holder, root)| {
         let mut files = root.entries_of("agents").iter().filter_map(|role| role.node.get("config_file"));
         let names_it = |node: &&Node| {
-            node.as_str().and_then(|it| holder.path.parent().resolve(it)).as_ref() == Some(&job.entry.path)
+            node.as_str().and_then(|it| job.reader.files.follow(&holder.path.parent(), it)).as_ref()
+                == Some(&job.entry.path)
         };
         files.find(names_it).map(|node| holder.at(node.span))
     });
@@ -43,6 +44,7 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
     job.unit.candidates.push(Artifact { at: span("name"), ..job.artifact(Kind::Agent, name, excerpt) });
     let in_table =
         if job.at_start() { config.get(&["agents", name]).map(|(holder, _)| holder.path.clone()) } else { None };
+    let in_table = in_table.filter(|holder| !holder.is_users() || job.entry.is_users());
     if let Some(winner) = job.claim(Stage::Name, Space::Roles, RelPath::new(name), 0).or(in_table) {
         let why = format!("{} has an agent of the same name and wins", job.session.show(&winner));
         return Skip::err(SkipKind::Shadowed(winner), file.at(span("name")), why);
@@ -57,7 +59,7 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
 pub(super) fn in_table(file: &File, role: &Field, reader: &mut Reader<'_>) -> Result<String, SyntaxError> {
     let mut own = Node::default();
     if let Some(node) = role.node.get("config_file") {
-        let path = node.as_str().and_then(|written| file.path.parent().resolve(written));
+        let path = node.as_str().and_then(|written| reader.files.follow(&file.path.parent(), written));
         let fault = |why: &str| SyntaxError::new(format!("its config_file {why}"), node.span);
         let found = path
             .and_then(|path| reader.open(&path))
@@ -67,6 +69,16 @@ pub(super) fn in_table(file: &File, role: &Field, reader: &mut Reader<'_>) -> Re
     let description = text(&own, "description").or_else(|| text(&role.node, "description"));
     let description = description.ok_or_else(|| SyntaxError::new("it has no description", role.key_span))?;
     Ok(role_text(&role.key, description, &own))
+}
+
+/// Its instructions, from its own file or from the one that its table names.
+pub(super) fn body(agent: &Artifact, reader: &mut Reader<'_>) -> Option<String> {
+    let mut root = agent.file().doc.toml().ok()?;
+    if let Some(role) = root.get("agents").and_then(|roles| roles.get(&agent.name)) {
+        let path = reader.files.follow(&agent.path().parent(), role.get_str("config_file")?)?;
+        root = reader.open(&path)?.doc.toml().ok()?;
+    }
+    text(&root, "developer_instructions").map(str::to_owned)
 }
 
 pub(super) fn dropped(file: &File, root: &Node, reader: &mut Reader<'_>) -> Vec<Fault> {

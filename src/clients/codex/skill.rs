@@ -61,6 +61,9 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
     let (is_listed, place) = (artifact.phase() == Phase::Start, artifact.place());
     job.unit.candidates.push(artifact);
     job.claim_file(Space::Other, &file)?;
+    if let Some(place) = config.hiding(&name, &file, &mut job.reader) {
+        return Skip::err(SkipKind::TurnedOff, place, "skills.config in the user's settings turns it off");
+    }
     job.unit.listing =
         is_listed.then(|| Arc::new(ListingSize { bare, full, freed: 0, words: Some(Box::new((name, description))) }));
     if is_listed && job.ruling.room == Room::Absent {

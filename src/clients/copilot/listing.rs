@@ -6,6 +6,7 @@ use super::{FOLDERS, facts};
 use crate::clients::shared::entries::{is_hidden, markdown, skills};
 use crate::clients::shared::gates::{MANUAL, MANUAL_BY_KEY};
 use crate::clients::shared::listings::{claim_name, dropped, listed, required_keys, required_text};
+use crate::clients::shared::settings::Settings;
 use crate::files::{File, Files, Place};
 use crate::load::{
     Cut, Entry, Excerpt, Fit, Job, Kind, ListingSize, Loaded, Repair, Role, Room, Skip, SkipKind, Space, When,
@@ -18,10 +19,14 @@ use crate::text::{RelPath, take_utf16, utf16_len};
 /// Sorts after every skill's place in the listing.
 const COMMANDS: char = '9';
 
-/// `chain` has the start folder last. Of two with one name, the earlier wins.
-pub(super) fn entries(chain: &[RelPath], files: &Files) -> Vec<Entry> {
+/// `chain` has the start folder last. Of two with one name the earlier wins, but for the user's agents.
+pub(super) fn entries(chain: &[RelPath], user: Option<&RelPath>, files: &Files) -> Vec<Entry> {
     let (mut listed, mut commands, mut agents) = (Vec::new(), Vec::new(), Vec::new());
-    for (scope, folder) in chain.iter().rev().flat_map(|scope| FOLDERS.map(|folder| (scope, scope.join(folder)))) {
+    let own = chain.iter().rev().flat_map(|scope| FOLDERS.map(|folder| (scope, scope.join(folder))));
+    // A variable that moves the user's folder also turns `~/.agents` off.
+    let shared = files.user_path("~/.agents").filter(|_| files.user_path("~/.copilot").as_ref() == user);
+    let users = user.cloned().into_iter().chain(shared);
+    for (scope, folder) in own.chain(users.filter_map(|folder| Some((chain.last()?, folder)))) {
         let root = folder.join("skills");
         let mut found = skills(files, &root, facts::SKILL_DEPTH, scope);
         let owners: FxHashSet<RelPath> = found.iter().map(|entry| entry.path.parent()).collect();
@@ -40,7 +45,7 @@ pub(super) fn entries(chain: &[RelPath], files: &Files) -> Vec<Entry> {
     [listed, commands, agents].concat()
 }
 
-pub(super) fn load_skill(is_in_subfolder: bool, job: &mut Job<'_>) -> Loaded {
+pub(super) fn load_skill(settings: &Settings, is_in_subfolder: bool, job: &mut Job<'_>) -> Loaded {
     let (entry, file) = (job.entry, job.read(facts::PROMPT_LIMIT)?);
     let is_command = entry.role == Role::Command;
     let is_bare = is_command && file.doc.frontmatter(&STRICT).is_none();
@@ -49,7 +54,11 @@ pub(super) fn load_skill(is_in_subfolder: bool, job: &mut Job<'_>) -> Loaded {
     let name = checked_name(&file, keys.get_str("name").unwrap_or(&entry.name))?;
     let written = keys.get_str("description").filter(|text| !text.trim().is_empty());
     let description = written.map_or_else(|| opening(job), |text| text.strip_suffix('\n').unwrap_or(text).to_owned());
-    let location = if entry.plugin.is_some() { "plugin" } else { "project" };
+    let location = match entry.plugin {
+        Some(_) => "plugin",
+        None if entry.is_users() => "user",
+        None => "project",
+    };
     let sent = format!(
         "<skill>\n  <name>{}</name>\n  <description>{}</description>\n  <location>{location}</location>\n</skill>",
         escaped(&name),
@@ -67,6 +76,11 @@ pub(super) fn load_skill(is_in_subfolder: bool, job: &mut Job<'_>) -> Loaded {
     job.unit.candidates.push(artifact);
     // A copy in another client's folder is how teams serve both.
     job.claim_file(Space::Other, &file).and(claim_name(job, Space::Skills, &name, 0, |_| SkipKind::ByDesign))?;
+    // In a project's settings the key hides nothing.
+    if let Some((_, place)) = settings.strings("disabledSkills").find(|(off, at)| *off == name && at.path().is_users())
+    {
+        return Skip::err(SkipKind::TurnedOff, place, "disabledSkills in the user's settings names it");
+    }
     let order = format!("{}{name}", group(job, is_in_subfolder));
     job.unit.listing =
         is_listed.then(|| ListingSize { bare: 0, full, freed: 0, words: Some((order, String::new()).into()) }.into());
@@ -80,6 +94,7 @@ fn group(job: &Job<'_>, is_in_subfolder: bool) -> String {
     let nearness = u8::from(entry.scope != job.session.start);
     match entry.role {
         _ if entry.plugin.is_some() => "8".into(),
+        _ if entry.is_users() => "7".into(),
         Role::Command => format!("{COMMANDS}{nearness}"),
         _ if is_in_subfolder => format!("{folder}{nearness}"),
         _ => "0".into(),
@@ -142,7 +157,9 @@ pub(super) fn load_agent(job: &mut Job<'_>) -> Loaded {
     job.unit.candidates.push(artifact);
     // Agents clash by path, and `a.agent.md` sorts before `a.md`.
     let verdict = job.claim_file(Space::Other, &file);
-    verdict.and(claim_name(job, Space::Roles, &format!("{prefix}{id}"), 0, |_| SkipKind::ByDesign))
+    verdict.and(claim_name(job, Space::Roles, &format!("{prefix}{id}"), -i32::from(entry.is_users()), |_| {
+        SkipKind::ByDesign
+    }))
 }
 
 /// Writes a value that other clients take as Copilot does.

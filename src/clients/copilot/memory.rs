@@ -47,20 +47,23 @@ fn paths(files: &Files, scope: &RelPath) -> Vec<RelPath> {
     found.collect()
 }
 
-pub(super) fn load(chain: &[RelPath], job: &mut Job<'_>) -> Loaded {
+pub(super) fn load(chain: &[RelPath], user: Option<&RelPath>, job: &mut Job<'_>) -> Loaded {
     let (entry, file) = (job.entry, job.read(Document::MAX_BYTES)?);
     let is_hidden = |path: &RelPath| [&chain[0], &job.session.start].iter().any(|it| *path == it.join(HIDDEN_AT_START));
     if is_hidden(&entry.path) {
         return Skip::err(SkipKind::ByDesign, file.first_line(), "it reads .claude/CLAUDE.md only in other folders");
     }
     let mut artifact = texts::whole(job, texts::kind_of(&file.path), &file)?;
-    if job.at_start() {
+    if !job.at_start() {
+        job.claim_file(Space::Text, &file)?;
+    } else if !entry.is_users() {
         job.reader.depend_on_tree();
         let all: Vec<RelPath> =
             chain.iter().flat_map(|scope| paths(job.reader.files, scope)).filter(|it| !is_hidden(it)).collect();
-        texts::yield_to_copy(job, &file, all.into_iter())?;
-    } else {
-        job.claim_file(Space::Text, &file)?;
+        // It compares texts with their imports put in, and the user's lead elsewhere.
+        let users = user.map(|user| user.join(super::USER_INSTRUCTIONS));
+        let users = users.filter(|_| plain_imports::find_with(file.text(), 0, pick).is_empty());
+        texts::yield_to_copy(job, &file, users.into_iter().chain(all))?;
     }
     if (IMPORTS.within)(&file.path) {
         let mut walk = Walk { seen: std::iter::once(file.real.clone()).collect(), left: facts::IMPORT_BYTES };
@@ -104,6 +107,7 @@ impl Follower for Walk {
         // It follows no path that leaves the repository, so those cost nothing.
         let Some(path) = import_path(from, written, job.reader.files.top()) else { return Ok(None) };
         let file = match job.reader.resolve(&path) {
+            _ if job.entry.is_users() && !path.is_within(&job.entry.path.parent()) => return Ok(None),
             Target::Outside => return Ok(None),
             Target::File(real) if self.seen.contains(&real) => return Ok(None),
             Target::File(_) if hops == facts::MAX_HOPS => return Err(Loss::TooDeep(path, hops)),

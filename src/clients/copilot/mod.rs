@@ -11,14 +11,16 @@ use super::shared::settings::{self, Settings};
 use super::shared::{entries, gates, hooks, nested_scopes, outside_checkout, scopes_in_checkout, strays};
 use crate::files::{Document, File, Reader};
 use crate::load::{
-    Client, Entry, Fault, Fit, Home, Hook, Job, ListingSize, Loaded, Loader, Overview, Repair, Role, Route, Session,
-    Skip, SkipKind, Unit, When,
+    Artifact, Client, Entry, Fault, Fit, Home, Hook, Job, ListingSize, Loaded, Loader, Overview, Repair, Role, Route,
+    Run, Session, Skip, SkipKind, Unit, When,
 };
+use crate::syntax::Node;
 use crate::syntax::frontmatter::STRICT;
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
 
 const INSTRUCTIONS: &str = ".github/copilot-instructions.md";
+const USER_INSTRUCTIONS: &str = "copilot-instructions.md";
 const SETTINGS: [&str; 2] = [".github/copilot/settings.json", ".github/copilot/settings.local.json"];
 /// The first wins a name.
 const FOLDERS: [&str; 3] = [".github", ".agents", ".claude"];
@@ -78,6 +80,8 @@ struct Copilot {
     /// The start folder and those above it, outermost first.
     chain: Vec<RelPath>,
     settings: Settings,
+    /// The user's folder, which holds what a project's `.github` does.
+    user: Option<RelPath>,
     plugins: Vec<Installed>,
     overview: Overview,
 }
@@ -93,7 +97,9 @@ impl Copilot {
         plugins.retain(|installed| installed.plugin.dormant.is_none());
         overview.faults.clear();
         overview.hooks = start_hooks(&chain[0], reader);
-        Copilot { settings: Settings::read(&paths[2..], &[], reader), chain, plugins, overview }
+        let user = reader.files.user_folder("COPILOT_HOME", "", "~/.copilot");
+        let own: Vec<RelPath> = user.iter().map(|it| it.join("settings.json")).chain(paths[2..].to_vec()).collect();
+        Copilot { settings: Settings::read(&own, &[], reader), user, chain, plugins, overview }
     }
 }
 
@@ -101,12 +107,18 @@ impl Loader for Copilot {
     fn entries(&self, session: &Session, reader: &mut Reader<'_>) -> Vec<Entry> {
         let (files, top) = (reader.files, &self.chain[0]);
         let mut all = Vec::new();
+        let (user, start) = (self.user.as_ref(), &session.start);
+        let of_user = |name, role| entries::file_at(session, files, start, &user?.join(name), role);
+        all.extend(of_user(USER_INSTRUCTIONS, Role::Instructions));
         self.chain.iter().for_each(|scope| all.extend(memory::entries(session, files, scope)));
+        all.extend(
+            user.iter().flat_map(|user| rule::entries_in(files, &user.join("instructions"), rule::ENDING, start)),
+        );
         for scope in self.chain.iter().filter(|scope| [top, &session.start].contains(scope)) {
             all.extend(rule::entries(files, scope));
         }
         if session.wants(Role::Skill) {
-            all.extend(listing::entries(&self.chain, files));
+            all.extend(listing::entries(&self.chain, user, files));
             let parts = plugins::entries(&self.plugins.iter().collect::<Vec<_>>(), session, files).into_iter();
             all.extend(parts.filter(|entry| entry.role != Role::Style));
         }
@@ -117,6 +129,9 @@ impl Loader for Copilot {
                     .filter_map(|it| entries::file(session, files, scope, it, Role::Servers)),
             );
         }
+        all.extend(
+            of_user("mcp-config.json", Role::Servers).into_iter().chain(of_user("settings.json", Role::Settings)),
+        );
         all.extend(SETTINGS.iter().filter_map(|name| entries::file(session, files, top, name, Role::Settings)));
         for scope in nested_scopes(session, files, &memory::MARKS) {
             all.extend(memory::entries(session, files, scope).into_iter().chain(rule::entries(files, scope)));
@@ -127,9 +142,9 @@ impl Loader for Copilot {
 
     fn load(&self, job: &mut Job<'_>) -> Loaded {
         match job.entry.role {
-            Role::Instructions => memory::load(&self.chain, job),
+            Role::Instructions => memory::load(&self.chain, self.user.as_ref(), job),
             Role::Rule => rule::load(&self.chain[0], job),
-            Role::Skill | Role::Command => listing::load_skill(self.chain.len() > 1, job),
+            Role::Skill | Role::Command => listing::load_skill(&self.settings, self.chain.len() > 1, job),
             Role::Agent => listing::load_agent(job),
             Role::Servers => servers::load(&self.settings, job),
             Role::Settings => {
@@ -155,6 +170,15 @@ impl Loader for Copilot {
             (Role::Servers, Some(file), _) => servers::fault(file).into_iter().collect(),
             (Role::Settings, Some(file), _) => servers::SETTING_KEYS.faults(file, &file.doc.json().unwrap_or_default()),
             _ => Vec::new(),
+        }
+    }
+
+    fn run_of(&self, agent: &Artifact, session: &Session, _: &mut Reader<'_>) -> Run {
+        let keys = agent.file().doc.keys(&STRICT);
+        Run {
+            has_instructions: Some(keys.get("include-custom-instructions").and_then(Node::as_bool) == Some(true)),
+            skills: keys.items_of("skills").iter().filter_map(Node::as_str).map(str::to_owned).collect(),
+            ..Run::of_markdown(agent.file(), session)
         }
     }
 

@@ -19,24 +19,28 @@ pub(super) static GATES: GateSyntax = GateSyntax { name: "copilot", compile };
 pub(super) static DIALECT: Dialect = Dialect { by_lines: Some(gate_line), ..Dialect::YAML };
 
 pub(super) fn is_rule(path: &RelPath) -> bool {
-    path.as_str().contains(".claude/rules/") || path.as_str().contains(OWN)
+    path.as_str().contains(".claude/rules/")
+        || path.as_str().contains(OWN)
+        || (path.is_users() && path.name().ends_with(ENDING))
+}
+
+pub(super) fn entries(files: &Files, scope: &RelPath) -> Vec<Entry> {
+    [(OWN, ENDING), (".claude/rules", ".md")]
+        .map(|(folder, ending)| entries_in(files, &scope.join(folder), ending, scope))
+        .concat()
 }
 
 /// A linked folder is an entry in place of its files.
-pub(super) fn entries(files: &Files, scope: &RelPath) -> Vec<Entry> {
+pub(super) fn entries_in(files: &Files, root: &RelPath, ending: &str, scope: &RelPath) -> Vec<Entry> {
     let mut entries = Vec::new();
-    for (folder, ending) in [(OWN, ENDING), (".claude/rules", ".md")] {
-        let root = scope.join(folder);
-        let mut paths = files.expand(&root, usize::MAX);
-        paths.sort();
-        for path in paths.iter().filter(|path| path.name().to_lowercase().ends_with(ending)) {
-            let mut above =
-                path.lineage().map(RelPath::new).filter(|it| it.as_str().len() > root.as_str().len() && it != path);
-            let path =
-                above.find(|folder| files.reader().link_target(folder).is_some()).unwrap_or_else(|| path.clone());
-            let name = path.below(&root).unwrap_or_default().trim_end_matches(ending);
-            entries.extend(Some(Entry::new(path.clone(), Role::Rule, scope, name)).filter(|it| !is_hidden(it, &root)));
-        }
+    let mut paths = files.expand(root, usize::MAX);
+    paths.sort();
+    for path in paths.iter().filter(|path| path.name().to_lowercase().ends_with(ending)) {
+        let mut above =
+            path.lineage().map(RelPath::new).filter(|it| it.as_str().len() > root.as_str().len() && it != path);
+        let path = above.find(|folder| files.reader().link_target(folder).is_some()).unwrap_or_else(|| path.clone());
+        let name = path.below(root).unwrap_or_default().trim_end_matches(ending);
+        entries.extend(Some(Entry::new(path.clone(), Role::Rule, scope, name)).filter(|it| !is_hidden(it, root)));
     }
     entries
 }
@@ -80,7 +84,7 @@ fn matches_all(patterns: &[String]) -> bool {
 fn row_of(job: &Job<'_>, file: &File, patterns: &[String]) -> Artifact {
     let description = file.doc.keys(&DIALECT).get_str("description").unwrap_or_default();
     let description = description.trim().replace('\n', " ").replace('|', "\\|");
-    let path = file.path.below(&job.entry.scope).unwrap_or_default();
+    let path = file.path.relative_to(&job.entry.scope);
     let line = format!("| {} | '{path}' | {description} |", patterns.join(", "));
     let block = file.doc.frontmatter(&DIALECT).map(|it| it.block).unwrap_or_default();
     job.artifact(Kind::Rule, &job.entry.name, Excerpt::composed(file, line, block))

@@ -33,7 +33,8 @@ pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
     for server in
         listed(&root).filter(|server| settings.strings("disabledMcpServers").all(|(off, _)| off != &*server.key))
     {
-        let rank = -i32::try_from(job.entry.scope.segments().count()).unwrap_or(0);
+        let depth = i32::try_from(job.entry.scope.segments().count()).unwrap_or(0);
+        let rank = if job.entry.is_users() { 1 } else { -depth };
         if job.claim(Stage::Import, Space::Other, RelPath::new(&format!(":{}", server.key)), rank).is_none() {
             job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, &server.key));
         }

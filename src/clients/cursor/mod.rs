@@ -10,7 +10,7 @@ use super::shared::{entries, nested_scopes, outside_checkout, scopes_in_checkout
 use crate::files::{Document, Files, Reader};
 use crate::load::{
     Client, Entry, Fault, Home, Job, Key, Kind, Loaded, Loader, Overview, Role, Route, Session, Skip, SkipKind, Space,
-    Unit, When,
+    Stage, Unit, When,
 };
 use crate::syntax::Node;
 use crate::syntax::frontmatter::Dialect;
@@ -95,10 +95,14 @@ impl Loader for Cursor {
         let mut all = Vec::new();
         for scope in chain.iter().chain(nested_scopes(session, files, &[NAMES[0], NAMES[1], FOLDERS[0], FOLDERS[1]])) {
             all.extend(NAMES.iter().filter_map(|name| entries::file(session, files, scope, name, Role::Instructions)));
-            all.extend(rule::entries(files, scope));
+            all.extend(rule::entries(files, &scope.join(".cursor/rules"), scope));
             if session.wants(Role::Skill) {
-                all.extend(listings(session, files, scope));
+                all.extend(listings(session, files, scope, scope));
             }
+        }
+        if let Some(home) = files.user_path("~/") {
+            all.extend(rule::entries(files, &home.join(".cursor/rules"), &session.start));
+            all.extend(listings(session, files, &home, &session.start));
         }
         // Last, so that text which it repeats is reported here.
         all.extend(entries::file(session, files, &chain[0], LEGACY, Role::Instructions));
@@ -137,11 +141,11 @@ impl Loader for Cursor {
     }
 }
 
-/// A folder's skills, and at start its agents, commands and servers.
-fn listings(session: &Session, files: &Files, scope: &RelPath) -> Vec<Entry> {
+/// The skills below `base`, and at start its agents, commands and servers. `base` is the scope, or the home folder.
+fn listings(session: &Session, files: &Files, base: &RelPath, scope: &RelPath) -> Vec<Entry> {
     let at_start = session.starts_within(scope);
     let mut all = Vec::new();
-    for root in FOLDERS.iter().take(if at_start { FOLDERS.len() } else { 2 }).map(|it| scope.join(it).join("skills")) {
+    for root in FOLDERS.iter().take(if at_start { FOLDERS.len() } else { 2 }).map(|it| base.join(it).join("skills")) {
         all.extend(
             entries::skills(files, &root, SKILL_DEPTH, scope).into_iter().filter(|it| !entries::is_hidden(it, &root)),
         );
@@ -150,9 +154,9 @@ fn listings(session: &Session, files: &Files, scope: &RelPath) -> Vec<Entry> {
         let folders =
             [(".cursor/agents", Role::Agent), (".claude/agents", Role::Agent), (".codex/agents", Role::Agent)];
         for (folder, role) in folders.into_iter().chain([(".cursor/commands", Role::Command)]) {
-            all.extend(entries::markdown(files, &scope.join(folder), role, scope));
+            all.extend(entries::markdown(files, &base.join(folder), role, scope));
         }
-        all.extend(entries::file(session, files, scope, SERVERS, Role::Servers));
+        all.extend(entries::file_at(session, files, scope, &base.join(SERVERS), Role::Servers));
     }
     all
 }
@@ -176,7 +180,8 @@ fn load_listing(job: &mut Job<'_>) -> Loaded {
     }
     let name = keys.get_str("name").filter(|_| is_agent).unwrap_or(&entry.name);
     let description = keys.get("description").and_then(Node::scalar_text).unwrap_or_default();
-    let sent = format!("{} {}", if is_agent { name } else { file.path.as_str() }, description.trim());
+    let path = file.path.to_string();
+    let sent = format!("{} {}", if is_agent { name } else { &path }, description.trim());
     let mut artifact = listed(job, if is_agent { Kind::Agent } else { Kind::Skill }, &file, (name, &description), sent);
     if entry.role == Role::Command {
         artifact.decide(When::Invoked, "a command waits until the user runs it", None);
@@ -196,7 +201,10 @@ fn load_servers(job: &mut Job<'_>) -> Loaded {
     let file = job.read(Document::MAX_BYTES)?;
     let root = file.doc.json_with(Lenience::CommentsAndCommas).unwrap_or_default();
     for server in root.entries_of("mcpServers") {
-        job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, &server.key));
+        let winner = job.claim(Stage::Import, Space::Other, RelPath::new(&format!(":{}", server.key)), 0);
+        if winner.is_none() || !job.entry.is_users() {
+            job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, &server.key));
+        }
     }
     Ok(())
 }

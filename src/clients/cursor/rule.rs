@@ -14,10 +14,9 @@ const GLOBS: &str = "globs";
 pub(super) static GATES: GateSyntax = GateSyntax { name: "cursor", compile };
 pub(super) static DIALECT: Dialect = Dialect { accepts: |_| false, by_lines: Some(fields), ..Dialect::YAML };
 
-pub(super) fn entries(files: &Files, scope: &RelPath) -> Vec<Entry> {
-    let root = scope.join(".cursor/rules");
-    let found = files.expand(&root, usize::MAX);
-    let named = found.iter().filter_map(|path| Some((path, path.below(&root)?.strip_suffix(".mdc")?)));
+pub(super) fn entries(files: &Files, root: &RelPath, scope: &RelPath) -> Vec<Entry> {
+    let found = files.expand(root, usize::MAX);
+    let named = found.iter().filter_map(|path| Some((path, path.below(root)?.strip_suffix(".mdc")?)));
     named.map(|(path, name)| Entry::new(path.clone(), Role::Rule, scope, name)).collect()
 }
 

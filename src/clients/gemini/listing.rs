@@ -2,21 +2,36 @@
 
 use super::settings::Settings;
 use super::{CLIENT, SKILLS, facts};
+use crate::clients::shared::entries::{is_hidden, markdown, skills};
 use crate::clients::shared::listings::{
     claim_name, dropped, identity_by_lines, listed, required_keys, required_text, skill_element,
 };
-use crate::files::{Document, File, Place};
+use crate::files::{Document, File, Files, Place};
 use crate::load::{Entry, Job, Kind, Loaded, Repair, Role, Skip, SkipKind, Space};
 use crate::syntax::frontmatter::{Dialect, STRICT};
 use crate::syntax::{Node, requirement};
-use crate::text::Span;
 use crate::text::escape::double_quoted;
+use crate::text::{RelPath, Span};
 
 pub(super) static SKILL_DIALECT: Dialect = Dialect {
     accepts: |keys| ["name", "description"].iter().all(|key| keys.get_str(key).is_some()),
     by_lines: Some(identity_by_lines),
     ..Dialect::YAML
 };
+
+/// The skills, agents and commands of `base`, which is the start folder or the user's home.
+pub(super) fn entries(files: &Files, base: &RelPath, start: &RelPath) -> Vec<Entry> {
+    let mut all = Vec::new();
+    for root in SKILLS.map(|folder| base.join(folder)) {
+        all.extend(skills(files, &root, 1, start).into_iter().filter(|it| !is_hidden(it, &root)));
+    }
+    let agents = markdown(files, &base.join(".gemini/agents"), Role::Agent, start).into_iter();
+    all.extend(agents.filter(|entry| !entry.name.contains('/')));
+    let commands = files.expand(&base.join(".gemini/commands"), usize::MAX).into_iter();
+    let commands = commands.filter(|it| it.extension() == Some("toml"));
+    all.extend(commands.map(|it| Entry::new(it.clone(), Role::Command, start, it.stem())));
+    all
+}
 
 pub(super) fn load_skill(settings: &Settings, job: &mut Job<'_>) -> Loaded {
     let file = job.read(Document::MAX_BYTES)?;
@@ -29,16 +44,19 @@ pub(super) fn load_skill(settings: &Settings, job: &mut Job<'_>) -> Loaded {
     let disabled = settings.strings("skills.disabled").find(|(other, _)| other.eq_ignore_ascii_case(&name));
     let bars = [
         (disabled.map(|(_, place)| place), "skills.disabled names it"),
-        (settings.switched_off(settings.get("skills.enabled")), "skills.enabled turns all skills off"),
+        (settings.switched_off("skills.enabled"), "skills.enabled turns all skills off"),
         (settings.prompt_without("${AgentSkills}"), "the system prompt has no ${AgentSkills}"),
     ];
     barred(bars)
 }
 
-/// The last one found wins a name. In each root the client finds its own `SKILL.md`, then the folders from z to a.
+/// The last one found wins a name, and the user's are found first. In each root the client finds its own `SKILL.md`,
+/// then the folders from z to a.
 fn rank(entry: &Entry) -> i32 {
-    let (is_in_last_root, folder) = (entry.path.is_within(&entry.scope.join(SKILLS[1])), entry.path.parent());
-    2 * i32::from(!is_in_last_root) + i32::from(SKILLS.iter().any(|root| entry.scope.join(root) == folder))
+    let folder = entry.path.parent();
+    let is_in_last_root = folder.ends_with(SKILLS[1]) || folder.parent().ends_with(SKILLS[1]);
+    let is_direct = SKILLS.iter().any(|root| folder.ends_with(root));
+    4 * i32::from(entry.is_users()) + 2 * i32::from(!is_in_last_root) + i32::from(is_direct)
 }
 
 pub(super) fn load_agent(settings: &Settings, job: &mut Job<'_>) -> Loaded {
@@ -67,15 +85,10 @@ pub(super) fn load_agent(settings: &Settings, job: &mut Job<'_>) -> Loaded {
     job.unit.candidates.push(artifact);
     claim_name(job, Space::Roles, name, 0, SkipKind::Shadowed)?;
     let has_tool = |key| settings.strings(key).find(|(tool, _)| *tool == "invoke_agent").map(|(_, place)| place);
-    let core =
-        settings.get("tools.core").filter(|_| has_tool("tools.core").is_none()).map(|it| settings.file.at(it.span));
-    let own = settings.get("agents.overrides").and_then(|overrides| overrides.get(name)?.get("enabled"));
+    let core = settings.place("tools.core").filter(|_| has_tool("tools.core").is_none());
     barred([
-        (settings.switched_off(own), "agents.overrides turns it off"),
-        (
-            settings.switched_off(settings.get("experimental.enableAgents")),
-            "experimental.enableAgents turns all agents off",
-        ),
+        (settings.switched_off(&format!("agents.overrides.{name}.enabled")), "agents.overrides turns it off"),
+        (settings.switched_off("experimental.enableAgents"), "experimental.enableAgents turns all agents off"),
         (has_tool("tools.exclude").or(core), "the settings take the tool invoke_agent away"),
         (settings.prompt_without("${SubAgents}"), "the system prompt has no ${SubAgents}"),
     ])

@@ -46,7 +46,11 @@ pub(super) fn load(settings: &Settings, at_start: &[RelPath], job: &mut Job<'_>)
 
 /// A linked file's imports start beside the link.
 fn import_path(from: &File, written: &str, top: &Path) -> Option<RelPath> {
-    if written.starts_with('/') {
+    if from.path.is_users() {
+        // The user's files import only from the user's own `.gemini`.
+        let folder = from.path.lineage().find(|step| step.ends_with("/.gemini")).map(RelPath::new)?;
+        from.path.parent().resolve_for_user(top, written).filter(|path| path.is_within(&folder))
+    } else if written.starts_with('/') {
         RelPath::from_native(top, Path::new(written))
     } else {
         from.path.parent().resolve(written)

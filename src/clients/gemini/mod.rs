@@ -7,7 +7,7 @@ mod settings;
 
 use self::settings::{DEFAULT_NAME, Settings};
 use super::shared::{entries, gates, hooks, nested_scopes, outside_checkout, scopes_in_checkout, strays};
-use crate::files::{Document, EntryKind, File, Reader, ignore_file_covers};
+use crate::files::{Document, File, IgnoreList, Reader};
 use crate::load::{
     Client, Entry, Excerpt, Fault, FaultKind, Home, Job, Kind, Loaded, Loader, Overview, Repair, Role, Route,
     SKILL_FILE, Session, Skip, SkipKind, Unit, When,
@@ -50,16 +50,23 @@ pub(crate) static CLIENT: Client = Client {
 
 struct Gemini {
     settings: Settings,
+    /// The folder that holds the user's `.gemini` and `.agents`.
+    home: Option<RelPath>,
     /// Each path at which an instruction file would load at start, in the order in which they are sent.
     at_start: Vec<RelPath>,
+    /// `.geminiignore`, unless the settings lift it.
+    refused: Option<IgnoreList>,
+    refuses_ignored: bool,
     overview: Overview,
 }
 
 impl Gemini {
     fn new(session: &Session, reader: &mut Reader<'_>) -> Gemini {
         let mut chain = scopes_in_checkout(&session.start, reader);
-        let settings = Settings::read(&chain, &session.start, reader);
-        if settings.get("context.memoryBoundaryMarkers").is_some() {
+        let home = reader.files.user_folder("GEMINI_CLI_HOME", "", "~/");
+        let user = home.as_ref().map(|home| home.join(".gemini"));
+        let settings = Settings::read(&chain, user.as_ref(), &session.start, reader);
+        if settings.place("context.memoryBoundaryMarkers").is_some() {
             let marks = |scope: &RelPath| {
                 settings.strings("context.memoryBoundaryMarkers").map(|(name, _)| scope.join(name)).collect::<Vec<_>>()
             };
@@ -75,15 +82,18 @@ impl Gemini {
             chain.iter().flat_map(|scope| names.iter().map(|name| scope.join(name))).collect();
         at_start.sort_by(|a, b| a.as_str().cmp(b.as_str()));
         at_start.dedup();
-        let hooks = hooks::at_start(&settings.file, &settings.root, &session.start, None);
-        let overview =
-            Overview { hooks: hooks.into_iter().map(hooks::answering_in_json).collect(), ..Overview::default() };
-        Gemini { settings, at_start, overview }
+        at_start.splice(0..0, user.iter().flat_map(|user| names.iter().map(|name| user.join(name))));
+        let hooks = settings.files().flat_map(|(file, root)| hooks::at_start(file, root, &session.start, None));
+        let overview = Overview { hooks: hooks.map(hooks::answering_in_json).collect(), ..Overview::default() };
+        let respects = |key: &str| settings.switched_off(&format!("context.fileFiltering.{key}")).is_none();
+        let refused = reader.open(&session.start.join(".geminiignore")).filter(|_| respects("respectGeminiIgnore"));
+        let (refused, refuses_ignored) = (refused.as_ref().map(IgnoreList::new), respects("respectGitIgnore"));
+        Gemini { settings, home, at_start, refused, refuses_ignored, overview }
     }
 
     /// The file that other clients start with, where this one starts with none.
     fn only_common_file(&self, file: &File, reader: &mut Reader<'_>) -> Option<Fault> {
-        if self.at_start.iter().any(|path| reader.exists(path)) || file.text().trim().is_empty() {
+        if self.at_start.iter().any(|path| !path.is_users() && reader.exists(path)) || file.text().trim().is_empty() {
             return None;
         }
         let rest = ": it reads only GEMINI.md, unless context.fileName in its settings names this file";
@@ -104,24 +114,14 @@ impl Loader for Gemini {
         for path in &self.at_start {
             // An included folder's file belongs to the start folder.
             let scope = if session.starts_within(&path.parent()) { path.parent() } else { start.clone() };
-            all.extend(entries::file(session, files, &scope, &path.relative_to(&scope), Role::Instructions));
+            all.extend(entries::file_at(session, files, &scope, path, Role::Instructions));
         }
-        if session.wants(Role::Skill) {
-            for root in SKILLS.map(|folder| start.join(folder)) {
-                all.extend(
-                    entries::skills(files, &root, 1, start).into_iter().filter(|it| !entries::is_hidden(it, &root)),
-                );
+        for base in std::iter::once(start).chain(&self.home) {
+            if session.wants(Role::Skill) {
+                all.extend(listing::entries(files, base, start));
             }
-            let agents = entries::markdown(files, &start.join(".gemini/agents"), Role::Agent, start).into_iter();
-            all.extend(agents.filter(|entry| !entry.name.contains('/')));
-            let commands = files.expand(&start.join(".gemini/commands"), usize::MAX).into_iter();
-            all.extend(
-                commands
-                    .filter(|it| it.extension() == Some("toml"))
-                    .map(|it| Entry::new(it.clone(), Role::Command, start, it.stem())),
-            );
+            all.extend(entries::file_at(session, files, start, &base.join(settings::FILE), Role::Settings));
         }
-        all.extend(entries::file(session, files, start, settings::FILE, Role::Settings));
         all.extend(
             self.settings.system.iter().map(|(place, _)| Entry::new(place.path().clone(), Role::Settings, start, "")),
         );
@@ -199,14 +199,9 @@ impl Loader for Gemini {
         }
     }
 
-    fn can_read(&self, path: &RelPath, session: &Session, reader: &mut Reader<'_>) -> bool {
-        let respects = |key: &str| {
-            self.settings.switched_off(self.settings.get(&format!("context.fileFiltering.{key}"))).is_none()
-        };
-        let own = reader.open(&session.start.join(".geminiignore")).zip(path.below(&session.start));
-        let is_own = own.is_some_and(|(file, inside)| ignore_file_covers(file.text(), &RelPath::new(inside)));
-        let is_refused = (is_own && respects("respectGeminiIgnore"))
-            || (respects("respectGitIgnore") && reader.files.is_ignored(path, EntryKind::File));
+    fn can_read(&self, path: &RelPath, session: &Session, is_ignored: &dyn Fn() -> bool) -> bool {
+        let is_refused =
+            self.refused.as_ref().is_some_and(|list| list.covers(path)) || (self.refuses_ignored && is_ignored());
         path.is_within(&session.start) && !is_refused
     }
 }

@@ -1,4 +1,4 @@
-//! `.gemini/settings.json` of the start folder, and the variable that replaces the system prompt.
+//! `.gemini/settings.json` of the start folder over the user's, and the variable that replaces the system prompt.
 
 use super::facts;
 use crate::clients::shared::{SELECTED, servers, texts};
@@ -10,12 +10,17 @@ use crate::text::escape::quoted;
 use crate::text::{RelPath, Span, wide_lines};
 
 pub(super) const FILE: &str = ".gemini/settings.json";
+pub(super) const NAME: &str = "settings.json";
 pub(super) const DEFAULT_NAME: &str = "GEMINI.md";
 const VARIABLE: &str = "GEMINI_SYSTEM_MD";
 
+/// The lists that add up. Any other key of the project's replaces the user's.
+const ADDED_UP: [&str; 3] = ["skills.disabled", "context.includeDirectories", "tools.exclude"];
+
 pub(super) struct Settings {
     pub(super) file: File,
-    pub(super) root: Node,
+    root: Node,
+    user: Option<(File, Node)>,
     /// Where a file of variables names a system prompt, and that path.
     pub(super) system: Option<(Place, RelPath)>,
     /// The text of that prompt.
@@ -24,27 +29,46 @@ pub(super) struct Settings {
 
 impl Settings {
     /// `chain` has the start folder last.
-    pub(super) fn read(chain: &[RelPath], start: &RelPath, reader: &mut Reader<'_>) -> Settings {
+    pub(super) fn read(
+        chain: &[RelPath],
+        user: Option<&RelPath>,
+        start: &RelPath,
+        reader: &mut Reader<'_>,
+    ) -> Settings {
         let path = start.join(FILE);
         let file = reader.open(&path).unwrap_or_else(|| File::absent(&path));
         let mut variables = chain.iter().rev().flat_map(|scope| [".gemini/.env", ".env"].map(|name| scope.join(name)));
         let system = variables.find_map(|path| reader.open(&path)).and_then(|file| system_prompt(&file, start));
         let prompt = system.as_ref().and_then(|(_, path)| reader.open(path));
-        Settings { root: file.doc.json_with(Lenience::Comments).unwrap_or_default(), file, system, prompt }
+        let parse = |file: &File| file.doc.json_with(Lenience::Comments).unwrap_or_default();
+        let user = user.and_then(|user| reader.open(&user.join(NAME))).filter(|user| user.path != path);
+        Settings { root: parse(&file), user: user.map(|file| (file.clone(), parse(&file))), file, system, prompt }
     }
 
-    /// By a key with dots.
-    pub(super) fn get(&self, key: &str) -> Option<&Node> {
-        key.split('.').try_fold(&self.root, Node::get)
+    /// The project's first.
+    pub(super) fn files(&self) -> impl Iterator<Item = (&File, &Node)> {
+        std::iter::once((&self.file, &self.root)).chain(self.user.iter().map(|(file, root)| (file, root)))
+    }
+
+    /// Each file's value under a key with dots.
+    fn all(&self, key: &str) -> impl Iterator<Item = (&File, &Node)> {
+        self.files().filter_map(|(file, root)| Some((file, key.split('.').try_fold(root, Node::get)?)))
+    }
+
+    /// Where a key is set.
+    pub(super) fn place(&self, key: &str) -> Option<Place> {
+        self.all(key).next().map(|(file, node)| file.at(node.span))
     }
 
     pub(super) fn strings(&self, key: &str) -> impl Iterator<Item = (&str, Place)> {
-        let nodes = self.get(key).map_or(&[][..], Node::one_or_many).iter();
-        nodes.filter_map(|node| Some((node.as_str()?, self.file.at(node.span))))
+        self.all(key).take(if ADDED_UP.contains(&key) { 2 } else { 1 }).flat_map(|(file, list)| {
+            list.one_or_many().iter().filter_map(|node| Some((node.as_str()?, file.at(node.span))))
+        })
     }
 
-    pub(super) fn switched_off(&self, node: Option<&Node>) -> Option<Place> {
-        node.filter(|node| node.as_bool() == Some(false)).map(|node| self.file.at(node.span))
+    pub(super) fn switched_off(&self, key: &str) -> Option<Place> {
+        let (file, node) = self.all(key).next()?;
+        (node.as_bool() == Some(false)).then(|| file.at(node.span))
     }
 
     /// The names of instruction files.
@@ -79,9 +103,12 @@ impl Settings {
         }
         check(&file, &job.entry.scope, &mut job.reader).or_else(|error| job.refuse(SkipKind::Stops, &file, error))?;
         let names = |key, name: &str| self.strings(key).any(|(other, _)| other == name);
-        for server in self.root.entries_of("mcpServers") {
+        let Some((_, root)) = self.files().find(|(own, _)| own.path == file.path) else { return Ok(()) };
+        let is_replaced =
+            |name| file.path.is_users() && self.root.get("mcpServers").is_some_and(|it| it.get(name).is_some());
+        for server in root.entries_of("mcpServers").iter().filter(|server| !is_replaced(&server.key)) {
             if !names("mcp.excluded", &server.key)
-                && (self.get("mcp.allowed").is_none() || names("mcp.allowed", &server.key))
+                && (self.place("mcp.allowed").is_none() || names("mcp.allowed", &server.key))
             {
                 job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, &server.key));
             }

@@ -2,6 +2,7 @@
 
 use super::config::{Config, file_references};
 use super::dialect::{DIALECT, recover};
+use super::folders::Folders;
 use super::{OpenCode, facts};
 use crate::clients::shared::entries::markdown;
 use crate::clients::shared::listings::{claim_name, listed, required_keys};
@@ -22,27 +23,28 @@ pub(super) struct Main {
 }
 
 impl Main {
-    pub(super) fn find(config: &Config, chain: &[RelPath], reader: &mut Reader<'_>) -> Main {
+    pub(super) fn find(config: &Config, folders: &Folders, reader: &mut Reader<'_>) -> Main {
         let name = config.get(&["default_agent"]).and_then(|(_, node)| node.as_str()).unwrap_or(facts::DEFAULT_AGENT);
-        let mut paths = chain.iter().flat_map(|it| {
-            ["agents", "agent", "modes"].map(|folder| it.join(&format!(".opencode/{folder}/{name}.md")))
-        });
+        let mut paths = folders
+            .own()
+            .into_iter()
+            .flat_map(|(_, own)| ["agents", "agent", "modes"].map(|folder| own.join(&format!("{folder}/{name}.md"))));
         let mut file = paths.find_map(|path| reader.open(&path));
         let is_known = facts::BUILT_IN_AGENTS.contains(&name)
             || ["agent", "agents", "mode"].iter().any(|it| config.get(&[it, name]).is_some());
         if file.is_none() && !is_known {
             reader.depend_on_tree();
-            let mut all = entries(chain, reader.files).into_iter().filter_map(|entry| reader.open(&entry.path));
+            let mut all = entries(folders, reader.files).into_iter().filter_map(|entry| reader.open(&entry.path));
             file = all.find(|file| file.doc.keys(&DIALECT).get_str("name") == Some(name));
         }
         Main { name: name.to_owned(), exists: is_known || file.is_some(), file }
     }
 }
 
-/// The outer folder wins a name.
-pub(super) fn entries(chain: &[RelPath], files: &Files) -> Vec<Entry> {
+/// The first wins a name.
+pub(super) fn entries(folders: &Folders, files: &Files) -> Vec<Entry> {
     let folders =
-        chain.iter().flat_map(|scope| ["agents", "agent"].map(|folder| (scope, scope.join(".opencode").join(folder))));
+        folders.own().into_iter().flat_map(|(scope, own)| ["agents", "agent"].map(|name| (scope, own.join(name))));
     folders.flat_map(|(scope, folder)| markdown(files, &folder, Role::Agent, scope)).collect()
 }
 
@@ -108,7 +110,7 @@ fn add_prompt(job: &mut Job<'_>, name: &str, file: &File, node: &Node) {
     let mut texts = Vec::new();
     for (written, _) in file_references(node) {
         own = own.replace(&format!("{{file:{written}}}"), "");
-        let taken = file.path.parent().resolve(written).and_then(|path| job.reader.open(&path));
+        let taken = job.reader.files.follow(&file.path.parent(), written).and_then(|path| job.reader.open(&path));
         texts.extend(taken.map(|it| Excerpt::slice(&it, Span::new(0, it.text().len()).trimmed(it.text()))));
     }
     texts.extend((!own.trim().is_empty()).then(|| Excerpt::composed(file, own, node.span)));
@@ -117,6 +119,17 @@ fn add_prompt(job: &mut Job<'_>, name: &str, file: &File, node: &Node) {
         prompt.decide(When::Start, IS_MAIN, Some(file.at(node.span)));
         job.unit.candidates.push(prompt);
     }
+}
+
+/// The prompt that the settings give an agent, with its files put in.
+pub(super) fn inline_prompt(config: &Config, name: &str, reader: &mut Reader<'_>) -> Option<String> {
+    let (file, node) = config.of_agent(name, "prompt")?;
+    let mut prompt = node.as_str()?.to_owned();
+    for (written, _) in file_references(node) {
+        let taken = reader.files.follow(&file.path.parent(), written).and_then(|path| reader.open(&path));
+        prompt = prompt.replace(&format!("{{file:{written}}}"), taken.as_ref().map_or("", |it| it.text().trim()));
+    }
+    Some(prompt)
 }
 
 /// Why an agent is not listed.

@@ -1,5 +1,6 @@
 //! `opencode.json` in all its places: merged, as a unit, and what in it stops the client or does nothing.
 
+use super::folders::{Folders, Owned};
 use super::{agent, facts, instructions};
 use crate::clients::shared::servers;
 use crate::files::{Document, EntryKind, File, Place, Reader};
@@ -14,16 +15,14 @@ pub(super) const NAMES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
 /// The files that parse. The last wins a key.
 pub(super) struct Config(Vec<(File, Node)>);
 
-/// Where settings may lie, each with the folder of the project that it belongs to. `chain` has the start folder last.
-pub(super) fn paths(chain: &[RelPath]) -> Vec<(&RelPath, RelPath)> {
-    let folders =
-        chain.iter().map(|scope| (scope, scope.clone())).chain(chain.iter().rev().map(|it| (it, it.join(".opencode"))));
-    folders.flat_map(|(scope, folder)| NAMES.map(|name| (scope, folder.join(name)))).collect()
+/// Where settings may lie, each with the folder of the project that it belongs to.
+pub(super) fn paths(folders: &Folders) -> Vec<Owned<'_>> {
+    folders.settings().into_iter().flat_map(|(scope, folder)| NAMES.map(|name| (scope, folder.join(name)))).collect()
 }
 
 impl Config {
-    pub(super) fn read(chain: &[RelPath], reader: &mut Reader<'_>) -> Config {
-        let files = paths(chain).into_iter().filter_map(|(_, path)| reader.open(&path));
+    pub(super) fn read(folders: &Folders, reader: &mut Reader<'_>) -> Config {
+        let files = paths(folders).into_iter().filter_map(|(_, path)| reader.open(&path));
         Config(files.filter_map(|file| parse(&file).ok().map(|root| (file, root))).collect())
     }
 

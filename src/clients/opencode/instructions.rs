@@ -1,5 +1,6 @@
 //! Instruction files: one name for the start folder and those above it, and the globs of the settings.
 
+use super::folders::Folders;
 use crate::clients::shared::{SELECTED, texts};
 use crate::files::{Document, EntryKind, File, Files, Reader};
 use crate::load::{Fault, FaultKind, Job, Kind, Loaded, Repair, Skip, SkipKind};
@@ -11,10 +12,16 @@ use crate::text::escape::{double_quoted, quoted};
 /// The first that exists wins.
 pub(super) const NAMES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"];
 
+/// The user's own file, and its fallback.
+pub(super) fn of_user(folders: &Folders) -> impl Iterator<Item = RelPath> {
+    let fallback = folders.home.iter().map(|home| home.join(".claude/CLAUDE.md"));
+    folders.user.iter().map(|user| user.join(NAMES[0])).chain(fallback)
+}
+
 /// The files that one entry of `instructions` names, from each folder of the chain.
 pub(super) fn matches(chain: &[RelPath], written: &str, files: &Files) -> Vec<RelPath> {
     let mut found = Vec::new();
-    for glob in globs(chain, written) {
+    for glob in globs(chain, written, files) {
         let fixed = glob.lineage().take_while(|step| !step.contains(['*', '?', '['])).last().unwrap_or_default();
         let depth = if glob.as_str().contains("**") {
             usize::MAX
@@ -27,11 +34,17 @@ pub(super) fn matches(chain: &[RelPath], written: &str, files: &Files) -> Vec<Re
 }
 
 /// Whether an entry of `instructions` names this file.
-pub(super) fn names(chain: &[RelPath], written: &str, path: &RelPath) -> bool {
-    globs(chain, written).iter().any(|glob| fits(glob, path))
+pub(super) fn names(chain: &[RelPath], written: &str, path: &RelPath, files: &Files) -> bool {
+    globs(chain, written, files).iter().any(|glob| fits(glob, path))
 }
 
-fn globs(chain: &[RelPath], written: &str) -> Vec<RelPath> {
+fn globs(chain: &[RelPath], written: &str, files: &Files) -> Vec<RelPath> {
+    // Outside the project, only the last name may hold a wildcard.
+    if written.starts_with(['/', '~']) {
+        let patterns = expand_braces(&[written.to_owned()]).unwrap_or_default();
+        let globs = patterns.iter().filter_map(|pattern| files.user_path(&pattern.replace("**", "*")));
+        return globs.filter(|glob| !glob.split().0.contains(['*', '?'])).collect();
+    }
     let patterns = expand_braces(&[written.to_owned()]).filter(|_| is_local(written)).unwrap_or_default();
     chain.iter().rev().flat_map(|scope| patterns.iter().filter_map(|pattern| scope.resolve(pattern))).collect()
 }
@@ -45,13 +58,16 @@ fn is_local(written: &str) -> bool {
 }
 
 /// `is_named` says that the settings name the file, which then loads whatever lies beside it.
-pub(super) fn load(chain: &[RelPath], is_named: bool, job: &mut Job<'_>) -> Loaded {
+pub(super) fn load(folders: &Folders, is_named: bool, job: &mut Job<'_>) -> Loaded {
     let (entry, file) = (job.entry, job.read(Document::MAX_BYTES)?);
-    let scopes = if job.at_start() { chain } else { std::slice::from_ref(&entry.scope) };
-    let stronger = NAMES.iter().take_while(|name| **name != file.path.name() && !is_named);
-    if let Some(winner) =
-        stronger.flat_map(|name| scopes.iter().map(|scope| scope.join(name))).find_map(|it| job.reader.open(&it))
-    {
+    let scopes = if job.at_start() { &folders.chain } else { std::slice::from_ref(&entry.scope) };
+    let stronger: Vec<RelPath> = if entry.is_users() {
+        of_user(folders).take_while(|path| *path != file.path).collect()
+    } else {
+        let names = NAMES.iter().take_while(|name| **name != file.path.name());
+        names.flat_map(|name| scopes.iter().map(|scope| scope.join(name))).collect()
+    };
+    if let Some(winner) = stronger.iter().filter(|_| !is_named).find_map(|it| job.reader.open(it)) {
         let name = job.session.show(&winner.path);
         if winner.doc.fault.is_none() && winner.text().trim().is_empty() && !file.text().trim().is_empty() {
             return Skip::err(
@@ -62,7 +78,7 @@ pub(super) fn load(chain: &[RelPath], is_named: bool, job: &mut Job<'_>) -> Load
         }
         return Skip::err(SkipKind::ByDesign, winner.first_line(), format!("{name} takes its place"));
     }
-    let is_usual = NAMES.contains(&file.path.name()) && file.path.parent() == entry.scope;
+    let is_usual = NAMES.contains(&file.path.name()) && (file.path.parent() == entry.scope || entry.is_users());
     let mut artifact =
         texts::whole(job, if is_usual { texts::kind_of(&file.path) } else { Kind::Instructions }, &file)?;
     artifact.reason = is_named.then_some(SELECTED);

@@ -4,18 +4,20 @@ mod agent;
 mod config;
 mod dialect;
 mod facts;
+mod folders;
 mod instructions;
 mod permission;
 
 use self::config::Config;
 use self::dialect::DIALECT;
+use self::folders::Folders;
 use self::instructions::NAMES;
 use super::shared::listings::{claim_name, listed, required_keys, required_text, skill_element};
 use super::shared::{entries, gates, nested_scopes, outside_checkout, scopes_in_checkout, strays};
 use crate::files::{Document, Files, Reader};
 use crate::load::{
-    Client, Entry, Fault, Home, Job, Kind, Loaded, Loader, Overview, Repair, Role, Route, Session, Skip, SkipKind,
-    Space, Unit, When,
+    Artifact, Client, Entry, Fault, Home, Job, Kind, Loaded, Loader, Overview, Repair, Role, Route, Run, Session, Skip,
+    SkipKind, Space, Unit, When,
 };
 use crate::syntax::{Node, requirement};
 use crate::text::RelPath;
@@ -60,8 +62,7 @@ pub(crate) static CLIENT: Client = Client {
 };
 
 struct OpenCode {
-    /// The start folder and those above it, outermost first.
-    chain: Vec<RelPath>,
+    folders: Folders,
     config: Config,
     main: agent::Main,
     rules: permission::Rules,
@@ -70,32 +71,27 @@ struct OpenCode {
 
 impl OpenCode {
     fn new(session: &Session, reader: &mut Reader<'_>) -> OpenCode {
-        let chain = scopes_in_checkout(&session.start, reader);
-        let config = Config::read(&chain, reader);
-        let main = agent::Main::find(&config, &chain, reader);
+        let folders = Folders::new(scopes_in_checkout(&session.start, reader), reader.files);
+        let config = Config::read(&folders, reader);
+        let main = agent::Main::find(&config, &folders, reader);
         let mut rules = permission::Rules::default();
         let own = main.file.iter().map(|file| (file, file.doc.keys(&DIALECT)));
         for (file, holder) in config.all(&[]).into_iter().chain(config.all(&["agent", &main.name])).chain(own) {
             rules.add(file, holder);
         }
         let overview = Overview { outside_plugins: config.outside_plugins(), ..Overview::default() };
-        OpenCode { chain, config, main, rules, overview }
+        OpenCode { folders, config, main, rules, overview }
     }
 
     fn skills(&self, session: &Session, files: &Files) -> Vec<Entry> {
         let mut all = Vec::new();
-        for (folder, scope) in SKILLS.iter().flat_map(|folder| self.chain.iter().map(move |scope| (folder, scope))) {
-            let root = scope.join(folder);
+        for (scope, root) in self.folders.skills() {
+            let is_borrowed = SKILLS[..2].iter().any(|folder| root.ends_with(folder));
             let found = entries::skills(files, &root, facts::SKILL_DEPTH, scope).into_iter();
-            all.extend(found.filter(|entry| !folder.starts_with(".opencode") || !entries::is_hidden(entry, &root)));
+            all.extend(found.filter(|entry| is_borrowed || !entries::is_hidden(entry, &root)));
         }
         let more = self.config.get(&["skills"]).map_or(&[][..], |(_, node)| node.get("paths").unwrap_or(node).items());
-        for root in more
-            .iter()
-            .filter_map(Node::as_str)
-            .filter(|it| !it.starts_with(['/', '~']))
-            .filter_map(|it| session.start.resolve(it))
-        {
+        for root in more.iter().filter_map(Node::as_str).filter_map(|it| files.follow(&session.start, it)) {
             let found = entries::skills(files, &root, facts::SKILL_DEPTH, &session.start).into_iter();
             all.extend(found.filter(|entry| !entries::is_hidden(entry, &root)));
         }
@@ -121,26 +117,26 @@ impl Loader for OpenCode {
         let (files, start) = (reader.files, &session.start);
         let usual =
             |scope| NAMES.iter().filter_map(move |name| entries::file(session, files, scope, name, Role::Instructions));
-        let mut all: Vec<Entry> = self.chain.iter().rev().flat_map(usual).collect();
+        let of_user = instructions::of_user(&self.folders);
+        let mut all: Vec<Entry> =
+            of_user.filter_map(|it| entries::file_at(session, files, start, &it, Role::Instructions)).collect();
+        all.extend(self.folders.chain.iter().rev().flat_map(usual));
         for written in
             self.config.all(&["instructions"]).into_iter().flat_map(|(_, list)| list.items()).filter_map(Node::as_str)
         {
-            let found = instructions::matches(&self.chain, written, files).into_iter();
+            let found = instructions::matches(&self.folders.chain, written, files).into_iter();
             all.extend(found.map(|path| Entry::new(path.clone(), Role::Instructions, start, &session.show(&path))));
         }
         if session.wants(Role::Skill) {
-            all.extend(self.skills(session, files).into_iter().chain(agent::entries(&self.chain, files)));
-            for (folder, scope) in
-                COMMANDS.iter().flat_map(|folder| self.chain.iter().map(move |scope| (folder, scope)))
-            {
-                all.extend(entries::markdown(files, &scope.join(folder), Role::Command, scope));
+            all.extend(self.skills(session, files).into_iter().chain(agent::entries(&self.folders, files)));
+            for name in ["commands", "command"] {
+                for (scope, folder) in self.folders.own() {
+                    all.extend(entries::markdown(files, &folder.join(name), Role::Command, scope));
+                }
             }
         }
-        let settings = config::paths(&self.chain).into_iter();
-        all.extend(
-            settings
-                .filter_map(|(scope, path)| entries::file(session, files, scope, path.below(scope)?, Role::Settings)),
-        );
+        let settings = config::paths(&self.folders).into_iter();
+        all.extend(settings.filter_map(|(scope, path)| entries::file_at(session, files, scope, &path, Role::Settings)));
         all.extend(nested_scopes(session, files, &NAMES).flat_map(usual));
         strays::add(&mut all, session, files);
         all
@@ -150,9 +146,10 @@ impl Loader for OpenCode {
         match job.entry.role {
             Role::Instructions => {
                 let lists = self.config.all(&["instructions"]).into_iter().flat_map(|(_, list)| list.items());
-                let is_named =
-                    lists.filter_map(Node::as_str).any(|it| instructions::names(&self.chain, it, &job.entry.path));
-                instructions::load(&self.chain, is_named, job)
+                let is_named = lists
+                    .filter_map(Node::as_str)
+                    .any(|it| instructions::names(&self.folders.chain, it, &job.entry.path, job.reader.files));
+                instructions::load(&self.folders, is_named, job)
             }
             Role::Skill => self.load_skill(job),
             Role::Agent => agent::load(self, job),
@@ -172,9 +169,17 @@ impl Loader for OpenCode {
                 gates::foreign_gates(&CLIENT, skill, "permission.skill in its settings hides it")
             }
             (Role::Agent, Some(file), Some(_)) => agent::fault(file).into_iter().collect(),
-            (Role::Settings, Some(file), _) if unit.problem.is_none() => config::faults(&self.chain, file, reader),
+            (Role::Settings, Some(file), _) if unit.problem.is_none() => {
+                config::faults(&self.folders.chain, file, reader)
+            }
             _ => Vec::new(),
         }
+    }
+
+    fn run_of(&self, agent: &Artifact, session: &Session, reader: &mut Reader<'_>) -> Run {
+        let own = (agent.path().extension() == Some("md")).then(|| Run::of_markdown(agent.file(), session).body);
+        let body = own.or_else(|| agent::inline_prompt(&self.config, &agent.name, reader)).unwrap_or_default();
+        Run { body, has_instructions: Some(true), skills: Vec::new() }
     }
 
     fn repair(&self, entry: &Entry, skip: &Skip, _: &mut Reader<'_>) -> Option<Repair> {

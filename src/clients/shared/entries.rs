@@ -43,9 +43,13 @@ pub(crate) fn sort_by_name(entries: &mut [Entry]) {
 
 /// The entry for a path, if a file or a dangling link is there.
 pub(crate) fn file(session: &Session, files: &Files, scope: &RelPath, name: &str, role: Role) -> Option<Entry> {
-    let path = scope.resolve(name)?;
-    let is_there = !matches!(files.reader().resolve(&path), Target::Missing | Target::Folder(_));
-    is_there.then(|| Entry::new(path.clone(), role, scope, &session.show(&path)))
+    file_at(session, files, scope, &scope.resolve(name)?, role)
+}
+
+/// The same for a path that need not lie in its scope.
+pub(crate) fn file_at(session: &Session, files: &Files, scope: &RelPath, path: &RelPath, role: Role) -> Option<Entry> {
+    let is_there = !matches!(files.reader().resolve(path), Target::Missing | Target::Folder(_));
+    is_there.then(|| Entry::new(path.clone(), role, scope, &session.show(path)))
 }
 
 /// Each `SKILL.md` at most `depth` folders below a root, named after its folder.

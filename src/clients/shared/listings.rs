@@ -23,6 +23,8 @@ pub(crate) fn listed(
 
 /// A skill as Gemini CLI and OpenCode send it. They give the absolute path, which would differ from machine to machine.
 pub(crate) fn skill_element(name: &str, description: &str, path: &RelPath) -> String {
+    let path = path.to_string();
+    let path = path.trim_start_matches('/');
     format!(
         "  <skill>\n    <name>{name}</name>\n    <description>{description}</description>\n    <location>/{path}</location>\n  </skill>"
     )

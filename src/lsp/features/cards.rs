@@ -8,6 +8,7 @@ use crate::config::terms::{Hit, WordKind};
 use crate::files::File;
 use crate::load::{Artifact, Client, Key, Kind, Role};
 use crate::project::Project;
+use crate::report::run::AgentRun;
 use crate::report::usage::AreaUsage;
 use crate::report::verdict::{Outcome, Verdict};
 use crate::report::{Block, Item, Line, Page, words};
@@ -43,6 +44,8 @@ pub(super) fn file(analysis: &Analysis, file: &File, offset: usize) -> Page {
         let cost = pointed.map_or(verdict.tokens, Artifact::tokens);
         items.push(labelled("Cost", cost_line(analysis, verdict.outcome, cost, artifact, client)));
     }
+    let run = pointed.into_iter().chain(&verdict.artifacts).find_map(|it| AgentRun::of(analysis, client, it));
+    items.extend(run.map(|run| run.item(Line::new().strong("A run:").plain(" starts with "))));
     items.extend(verdict.notes.iter().map(|note| labelled("Note", note)));
     for (other, verdict) in &verdicts[1..] {
         let mut line = phase(analysis, file, verdict);

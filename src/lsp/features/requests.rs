@@ -25,8 +25,10 @@ use crate::report::{Report, words};
 use crate::rules::Rule;
 use crate::rules::finding::Finding;
 use crate::syntax::glob::PathGlob;
-use crate::text::{RelPath, counted, escape};
+use crate::text::{RelPath, counted, escape, grouped, series};
 use crate::{clients, report};
+
+const MOST_NAMED: usize = 5;
 
 /// The reports stay as they are until they are written: as a `Value`, a large one takes ten times its size.
 #[derive(Serialize)]
@@ -71,7 +73,7 @@ fn why(server: &Server, params: &Value) -> Result<Value> {
 }
 
 fn status(server: &Server, params: &Value) -> Value {
-    let Ok((view, _)) = target(server, params) else {
+    let Ok((view, name)) = target(server, params) else {
         let text = "no folder";
         return json!({ "root": "", "model": "", "harness": "", "title": "", "tokenizer": "", "startTokens": 0, "startBudget": 0, "overBudget": false, "text": text, "detail": text });
     };
@@ -103,7 +105,32 @@ fn status(server: &Server, params: &Value) -> Value {
         "text": text,
         "detail": detail,
         "error": config.errors.first().and_then(|problem| view.location(&problem.place)),
+        "read": name.and_then(|name| first_read(analysis, &name)),
     })
+}
+
+/// What reading a source file brings in. `None` for any other path.
+fn first_read(analysis: &Analysis, path: &RelPath) -> Option<Value> {
+    if clients::is_own_file(path) || !analysis.config.errors.is_empty() || !analysis.files.reader().is_file(path) {
+        return None;
+    }
+    let mut brought = analysis.session().after_reading(path, &analysis.files);
+    brought.retain(|artifact| artifact.waits_for_read());
+    brought.sort_by_key(|artifact| Reverse(artifact.tokens()));
+    let tokens = brought.iter().map(|artifact| artifact.tokens()).sum();
+    let each =
+        brought.iter().take(MOST_NAMED).map(|it| format!("{} (~{})", analysis.show(it.path()), grouped(it.tokens())));
+    let more = (brought.len() > MOST_NAMED).then(|| format!("{} more", brought.len() - MOST_NAMED));
+    let detail = match tokens {
+        0 => "Reading this file brings in nothing.".to_owned(),
+        _ => format!("Reading this file brings in {}: {}.", words::about(tokens), series(each.chain(more), "and")),
+    };
+    Some(json!({
+        "tokens": tokens,
+        "overBudget": analysis.config.exposure.read_budget.as_ref().is_some_and(|budget| tokens > budget.value),
+        "text": if tokens > 0 { format!("+{} on read", grouped(tokens)) } else { String::new() },
+        "detail": escape::line(&detail),
+    }))
 }
 
 fn clients_known(analysis: Option<&Analysis>) -> Value {

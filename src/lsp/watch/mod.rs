@@ -41,6 +41,8 @@ struct Marks {
     dirty: DashSet<Dirty>,
     /// Git's index and ignore files, which may lie anywhere.
     git_files: DashSet<PathBuf>,
+    /// The user's folders that are watched.
+    user_folders: DashSet<RelPath>,
     /// Something was marked since the main loop last asked.
     is_fresh: AtomicBool,
     events: UnboundedSender<Event>,
@@ -52,6 +54,7 @@ impl Watch {
             top: top.to_owned(),
             dirty: DashSet::new(),
             git_files: DashSet::new(),
+            user_folders: DashSet::new(),
             is_fresh: AtomicBool::new(false),
             events,
         });
@@ -108,6 +111,7 @@ impl Marks {
     fn hear(&self, event: notify::Result<notify::Event>) {
         // After an overflow or a failure, anything may have changed.
         let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
+            self.user_folders.iter().for_each(|folder| self.mark(Dirty::Path(folder.clone())));
             return self.mark(Dirty::Path(RelPath::default()));
         };
         let keeps_its_name = matches!(event.kind, EventKind::Modify(kind) if !matches!(kind, ModifyKind::Name(_)));
@@ -115,13 +119,16 @@ impl Marks {
             if self.git_files.iter().any(|file| *file == *native || (!keeps_its_name && file.starts_with(native))) {
                 self.mark(Dirty::Git);
             }
-            match RelPath::from_native(&self.top, native) {
-                Some(path) if path.as_str().starts_with(".git/") => {}
-                Some(path) if keeps_its_name && native.is_dir() => self.mark(Dirty::Listing(path)),
-                Some(path) => self.mark(Dirty::Path(path)),
-                None => {}
+            let own = RelPath::from_native(&self.top, native).filter(|path| !path.as_str().starts_with(".git/"));
+            for path in own.into_iter().chain(self.of_user(native)) {
+                self.mark(if keeps_its_name && native.is_dir() { Dirty::Listing(path) } else { Dirty::Path(path) });
             }
         }
+    }
+
+    fn of_user(&self, native: &Path) -> Option<RelPath> {
+        let path = (!self.user_folders.is_empty()).then(|| RelPath::of_user(&self.top, native))?;
+        path.filter(|path| self.user_folders.contains(&path.parent()))
     }
 }
 
@@ -151,6 +158,12 @@ impl Registrar<'_> {
                 _ = self.watcher.watch(&top.join(".git"), RecursiveMode::NonRecursive);
             } else {
                 self.add(vec![PathOp::watch_recursive(top)]);
+            }
+        }
+        for folder in journal.listed.iter().filter(|folder| folder.is_users()) {
+            self.marks.user_folders.insert(folder.clone());
+            if !WATCHES_EACH_FOLDER {
+                _ = self.watcher.watch(&folder.to_native(top), RecursiveMode::NonRecursive);
             }
         }
         if WATCHES_EACH_FOLDER {
@@ -228,6 +241,7 @@ mod tests {
             top: top.to_owned(),
             dirty: DashSet::new(),
             git_files: DashSet::new(),
+            user_folders: DashSet::new(),
             is_fresh: AtomicBool::new(false),
             events: tokio::sync::mpsc::unbounded_channel().0,
         }

@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::parts::Part;
+use super::reads::ReadGroup;
 use super::{Head, words};
 use crate::analysis::Analysis;
 use crate::config::lint::Severity;
@@ -42,6 +43,14 @@ pub(crate) struct Diff<'a> {
     token_changes: Vec<Change<'a>>,
     /// The growth of each area that has any. Empty without an area map.
     areas: Vec<AreaGrowth<'a>>,
+    /// The most that reading one source file brings in.
+    max_read_tokens_before: usize,
+    max_read_tokens_after: usize,
+    /// After less before.
+    read_growth: i64,
+    /// The files that bring in that much now. Absent if no read brings in anything.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    worst_read: Option<ReadGroup>,
     /// Each other client in use.
     other_clients: Vec<OtherClient>,
     new_findings: Vec<NewFinding<'a>>,
@@ -152,6 +161,12 @@ impl<'a> Diff<'a> {
                 growth: difference(before, after),
             }
         });
+        let [old_read, worst_read] = [before, after].map(|side| {
+            let worst = side.analysis.first_reads().into_iter().next().filter(|group| group.tokens > 0);
+            worst.map(|group| ReadGroup::new(analysis, &group))
+        });
+        let [max_read_tokens_before, max_read_tokens_after] =
+            [&old_read, &worst_read].map(|worst| worst.as_ref().map_or(0, |group| group.tokens));
         let areas = by_area(&changes);
         let (phase_changes, token_changes) = changes.into_iter().partition(Change::is_of_phase);
         Diff {
@@ -167,6 +182,10 @@ impl<'a> Diff<'a> {
             phase_changes,
             token_changes,
             areas,
+            max_read_tokens_before,
+            max_read_tokens_after,
+            read_growth: difference(max_read_tokens_before, max_read_tokens_after),
+            worst_read,
             other_clients: others.collect(),
             new_findings: new_findings.collect(),
             footer: words::footer(&after.analysis, &[analysis.client()]),

@@ -15,6 +15,9 @@ impl Report for Diff<'_> {
         {
             page.push(Block::Alert(format!("That is more than the {most} that --max-growth allows").into()));
         }
+        if self.read_growth != 0 {
+            page.line(self.reads());
+        }
         page.list("phase changes:", self.phase_changes.iter().map(Change::sentence));
         page.list("by artifact:", self.token_changes.iter().map(Change::sentence));
         page.list(
@@ -39,6 +42,15 @@ impl Report for Diff<'_> {
 }
 
 impl Diff<'_> {
+    fn reads(&self) -> Line {
+        let [before, after] = [self.max_read_tokens_before, self.max_read_tokens_after].map(grouped);
+        let line = Line::from(format!("heaviest first read: {}, from {before} to {after}", signed(self.read_growth)));
+        match &self.worst_read {
+            Some(group) => line.plain(", for ").then(group.members()),
+            None => line,
+        }
+    }
+
     fn totals(&self) -> Line {
         let [before, after] = [self.start_tokens_before, self.start_tokens_after].map(grouped);
         let budget = match self.start_budget {

@@ -25,6 +25,7 @@ impl Repo {
         let root = dunce::canonicalize(scratch.path()).unwrap().join("repo");
         fs::create_dir_all(root.join(".git")).unwrap();
         let repo = Repo { root, scratch };
+        fs::create_dir(repo.home()).unwrap();
         for (path, content) in files {
             repo.write(path, content);
         }
@@ -75,6 +76,15 @@ impl Repo {
 
     pub(crate) fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         fs::write(self.place(path), content).unwrap();
+    }
+
+    /// The home folder of every program that runs here.
+    pub(crate) fn home(&self) -> PathBuf {
+        self.root.with_file_name("home")
+    }
+
+    pub(crate) fn write_home(&self, path: &str, content: &str) {
+        self.write(self.home().join(path).to_str().unwrap(), content);
     }
 
     pub(crate) fn append(&self, path: &str, content: &str) {
@@ -171,16 +181,20 @@ impl Repo {
         self.findings(flags).iter().map(|it| format!("{} {}", text(&it["path"]), text(&it["code"]))).collect()
     }
 
-    /// Keeps the machine's own Git settings and colour choices out.
+    /// Keeps the machine's own home folder, Git settings and colour choices out.
     pub(crate) fn isolate<'a>(&self, command: &'a mut Command) -> &'a mut Command {
         for name in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "NO_COLOR", "CLICOLOR_FORCE", "GITHUB_WORKSPACE"] {
             command.env_remove(name);
         }
+        for name in ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME"] {
+            command.env_remove(name);
+        }
         command
+            .env("HOME", self.home())
             .current_dir(&self.root)
             .env("GIT_CONFIG_GLOBAL", "/dev/null")
             .env("GIT_CONFIG_NOSYSTEM", "1")
-            .env("XDG_CONFIG_HOME", self.outside().join("config"))
+            .env("XDG_CONFIG_HOME", self.home().join(".config"))
     }
 }
 

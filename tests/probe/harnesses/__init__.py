@@ -75,6 +75,12 @@ def installed(clients: Path, pattern: str) -> Path:
     return found[0].resolve()
 
 
+def read_home(name: str) -> str:
+    """What the case has put there, if anything."""
+    file = Path(HOME, name)
+    return file.read_text() if file.exists() else ""
+
+
 def write_home(name: str, text: str) -> None:
     file = Path(HOME, name)
     file.parent.mkdir(parents=True, exist_ok=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from . import API_KEY, CLIENT, PROMPT, REPO, Json, Launch, Session, installed, typed_events, write_home
+from . import API_KEY, CLIENT, PROMPT, REPO, Json, Launch, Session, installed, read_home, typed_events, write_home
 
 PACKAGE = "@openai/codex"
 CAN_READ = False
@@ -28,7 +28,8 @@ def prepare(session: Session, url: str) -> Launch:
         "model_providers.mock": f'{{ name = "mock", base_url = "{url}/v1", env_key = "MOCK_API_KEY" }}',
     }
     trust = f'[projects."{REPO}"]\ntrust_level = "trusted"\n' if session.trusted else ""
-    write_home(".codex/config.toml", "".join(f"{key} = {value}\n" for key, value in settings.items()) + trust)
+    ours = "".join(f"{key} = {value}\n" for key, value in settings.items())
+    write_home(".codex/config.toml", f"{ours}{read_home('.codex/config.toml')}\n{trust}")
     model = ["--model", session.model] if session.model else []
     return Launch([CLIENT, "exec", "--skip-git-repo-check", PROMPT, *model], {"MOCK_API_KEY": API_KEY})
 

@@ -8,7 +8,7 @@ import re
 import shutil
 from pathlib import Path
 
-from . import API_KEY, CLIENT, PROMPT, REPO, Json, Launch, ProbeError, Session, installed, write_home
+from . import API_KEY, CLIENT, PROMPT, REPO, Json, Launch, ProbeError, Session, installed, read_home, write_home
 
 PACKAGE = "@google/gemini-cli"
 CAN_READ = True
@@ -41,7 +41,8 @@ def needs_warm_up(repo: Path) -> bool:
 
 
 def prepare(session: Session, url: str) -> Launch:
-    write_home(".gemini/settings.json", json.dumps(SETTINGS))
+    own = json.loads(read_home(".gemini/settings.json") or "{}")
+    write_home(".gemini/settings.json", json.dumps(SETTINGS | own))
     if session.trusted:
         start = Path(REPO, session.cwd)
         write_home(".gemini/trustedFolders.json", json.dumps({REPO: "TRUST_FOLDER"}))
