@@ -20,6 +20,7 @@ mod git;
 
 mod load;
 mod lsp;
+mod mcp;
 mod output;
 mod project;
 mod report;

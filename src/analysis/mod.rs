@@ -19,7 +19,7 @@ use crate::config::layout::Layout;
 use crate::config::lint::RuleNames;
 use crate::config::{Config, Overrides, detect_clients};
 use crate::files::{Changes, Files, Reads, Store};
-use crate::load::{Artifact, Client, Kind, Model, Part, Session};
+use crate::load::{Artifact, Client, Kind, Model, Part, PluginMode, Session};
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
 
@@ -134,6 +134,13 @@ impl Analysis {
             paths.iter().flat_map(|it| it.lineage().rev().skip(1)).map(RelPath::new).collect();
         let usual = session(&self.config, &self.layout, view, &self.layout.start);
         self.build(view, Session { visits: visits.into_iter().collect(), ..usual })
+    }
+
+    /// A session with every plugin of the repository's marketplaces. It is not kept current.
+    pub(crate) fn with_all_plugins(&self) -> Inventory {
+        let view = View::new(Model::Observed, self.client());
+        let usual = session(&self.config, &self.layout, view, &self.layout.start);
+        self.build(view, Session { part: Part::Plugins, plugins: PluginMode::All, ..usual })
     }
 
     /// A client's session under another tokenizer. It is not kept current.
@@ -283,6 +290,7 @@ fn session(config: &Config, layout: &Layout, view: View, start: &RelPath) -> Ses
         context_window: config.exposure.context_window,
         tokenizer: config.tokenizer.or(is_by_size.then_some(Tokenizer::Bytes)),
         mcp_server_tokens: config.exposure.mcp_server_tokens,
+        measurements: config.measurements.clone(),
         root: layout.root.clone(),
         exclude: config.exclude.clone(),
     }

@@ -60,6 +60,10 @@ pub(super) enum Command {
     Reads,
     /// Compare sessions started in each area's folder
     Starts,
+    /// List the MCP servers; with --run, start the local ones and measure what they add
+    Mcp(Mcp),
+    /// Say what each plugin of the repository's marketplace adds to the start of whoever installs it
+    Plugins,
     /// Print the area map and the area of every artifact
     Areas,
     /// List the areas' words in the start text
@@ -159,6 +163,22 @@ pub(super) struct Advise {
     /// Never advise the move with this id again
     #[arg(long, value_name = "ID", conflicts_with_all = ["apply", "diff"])]
     pub(super) decline: Vec<String>,
+}
+
+#[derive(Args)]
+pub(super) struct Mcp {
+    /// Only the servers with these names
+    #[arg(value_name = "NAME")]
+    pub(super) names: Vec<String>,
+    /// Run each local server's command, ask for its instructions and tools, and stop it
+    #[arg(long)]
+    pub(super) run: bool,
+    /// Record the figures in exposure.toml, so that every report counts them
+    #[arg(long, requires = "run")]
+    pub(super) save: bool,
+    /// How long one server may take
+    #[arg(long, value_name = "SECONDS", default_value_t = 20, value_parser = clap::value_parser!(u16).range(1..))]
+    pub(super) timeout: u16,
 }
 
 #[derive(Args)]

@@ -6,6 +6,7 @@ mod args;
 mod explain;
 mod hook;
 mod init;
+mod mcp;
 mod open;
 mod print;
 mod validate;
@@ -32,6 +33,7 @@ use crate::report::collisions::CollisionsReport;
 use crate::report::diff::Diff;
 use crate::report::inventory::InventoryReport;
 use crate::report::leakage::Leakage;
+use crate::report::plugins::PluginCosts;
 use crate::report::reads::Reads;
 use crate::report::schema::SCHEMAS;
 use crate::report::start::Start;
@@ -113,6 +115,8 @@ fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Statu
         }
         Some(Command::Diff { revision, max_growth }) => return diff(options, revision, *max_growth),
         Some(Command::Reads) => options.print_report(&Reads::new(open::analysis(options)?))?,
+        Some(Command::Mcp(arguments)) => mcp::run(options, arguments)?,
+        Some(Command::Plugins) => options.print_report(&PluginCosts::new(open::analysis(options)?)?)?,
         Some(Command::Starts) => options.print_report(&Starts::new(open::analysis(options)?))?,
         Some(Command::Init { print }) => {
             init::run(options, if *print { init::Destination::Screen } else { init::Destination::File })?;
@@ -183,8 +187,13 @@ fn diff(options: &Options, revision: &str, max_growth: Option<u32>) -> anyhow::R
     let comparison = Comparison::new(repository, base, &today.files)?;
     // Both sides are measured alike, whatever the revision's configuration chose.
     let open = |store, tokenizer| {
-        let overrides =
-            Overrides { model: Some(config.model), client: Some(today.client()), tokenizer, ..today.overrides.clone() };
+        let overrides = Overrides {
+            model: Some(config.model),
+            client: Some(today.client()),
+            tokenizer,
+            measurements: config.measurements.to_vec(),
+            ..today.overrides.clone()
+        };
         Project::new(analyse(layout.clone(), overrides, store))
     };
     let after = open(Store::Snapshot(comparison.after()), config.tokenizer);

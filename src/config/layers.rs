@@ -115,7 +115,7 @@ impl Layers {
                             .filter(|it| {
                                 !matches!(
                                     &*it.key,
-                                    "model" | "tokenizer" | "exclude" | "clients" | "budgets" | "declined"
+                                    "model" | "tokenizer" | "exclude" | "clients" | "budgets" | "declined" | "mcp"
                                 )
                             })
                             .cloned()

@@ -9,6 +9,7 @@ mod claims;
 mod layers;
 pub(crate) mod layout;
 pub(crate) mod lint;
+pub(crate) mod measurements;
 mod read_areas;
 pub(crate) mod shape;
 pub(crate) mod terms;
@@ -28,6 +29,7 @@ use self::lint::{Lint, RuleNames};
 use crate::clients;
 use crate::clients::ai_rulez::Harness;
 use crate::files::{File, Files, Place, Reader};
+use crate::load::server::Measurement;
 use crate::load::{Client, Imports, Model, PluginMode};
 use crate::syntax::Node;
 use crate::syntax::frontmatter::STRICT;
@@ -49,6 +51,8 @@ pub(crate) struct Overrides {
     pub(crate) plugins: Option<PluginMode>,
     pub(crate) context_window: Option<usize>,
     pub(crate) mcp_server_tokens: Option<usize>,
+    /// Figures for the servers that the configuration has none for.
+    pub(crate) measurements: Vec<Measurement>,
     pub(crate) analyzers: Vec<String>,
     /// A map to use instead of the configured one.
     pub(crate) areas: Option<std::path::PathBuf>,
@@ -86,6 +90,7 @@ pub(crate) struct Config {
     pub(crate) map_problems: Vec<Problem>,
     /// The ids of moves that are not to be advised.
     pub(crate) declined: BTreeSet<String>,
+    pub(crate) measurements: Arc<[Measurement]>,
     pub(crate) lint: Lint,
     pub(crate) baseline: Baseline,
     pub(crate) delivery: Delivery,
@@ -184,6 +189,10 @@ impl Config {
             map: if map_problems.is_empty() { map } else { None },
             areas_file,
             map_problems,
+            measurements: measurements::read(&layers, &mut errors)
+                .into_iter()
+                .chain(overrides.measurements.clone())
+                .collect(),
             lint: Lint::read(&layers, overrides, rules, &mut errors),
             baseline: Baseline::read(&layers, layout, overrides, reader, &mut errors),
             delivery: Delivery::read(&layers, presets),

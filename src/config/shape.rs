@@ -76,6 +76,7 @@ pub(crate) static CONFIG: Shape = Shape::Table(&[
     key("exclude", GLOBS, "Globs of files to leave out of everything, such as templates and fixtures."),
     key("exposure", Shape::Table(EXPOSURE), "The client, the budgets and the area map."),
     key("declined", Shape::List(&Shape::Table(DECLINED)), "The moves that `exposure advise` no longer names."),
+    key("mcp", Shape::List(&Shape::Table(MEASUREMENT)), "What `exposure mcp --run --save` measured."),
     key("lint", Shape::Table(LINT), "Severities, ignores and acceptances."),
 ]);
 
@@ -83,6 +84,18 @@ const DECLINED: &[Key] = &[
     key("id", TEXT, "The move's id."),
     key("summary", TEXT, "What the move was, or why it is declined. It is only for people."),
 ];
+
+const MEASUREMENT: &[Key] = &[
+    key("name", TEXT, "The server's name."),
+    key("path", Shape::Text(Meaning::File), "The file that declares it."),
+    key("harness", Shape::Choice(&clients::IDS), "The client that the figures are for."),
+    key("digest", TEXT, "Of the server's entry. The figures count only while that stays the same."),
+    key("tools", Shape::Count, "How many tools the client takes from it."),
+    key("start_tokens", COUNTS, "What it adds at start, by tokenizer."),
+    key("definition_tokens", COUNTS, "Its instructions and the whole definitions of its tools, by tokenizer."),
+];
+
+const COUNTS: Shape = Shape::Map(Meaning::Free, &Shape::Count);
 
 static BUDGETS: [Key; clients::IDS.len()] = {
     let (mut keys, mut index) =

@@ -57,7 +57,7 @@ pub(crate) fn declining(text: &str, moves: &[(&str, String)]) -> String {
     appended(text, &moves.iter().map(table).collect::<Vec<_>>())
 }
 
-fn appended(text: &str, tables: &[String]) -> String {
+pub(super) fn appended(text: &str, tables: &[String]) -> String {
     let gap = match text {
         "" => "",
         _ if text.ends_with("\n\n") || text.ends_with("\n\r\n") => "",

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use strum::{Display, IntoStaticStr};
 
+use super::server::{Saved, Server};
 use super::{Excerpt, Related};
 use crate::files::{File, Place, ReadError};
 use crate::syntax::frontmatter::Dialect;
@@ -119,6 +120,8 @@ pub(crate) struct Artifact {
     /// The lines before its body.
     pub(crate) line_offset: usize,
     pub(crate) unread: Option<Box<ReadError>>,
+    /// Of an MCP server, under the `observed` model.
+    pub(crate) server: Option<Box<Server>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -197,6 +200,7 @@ impl Artifact {
             header: None,
             line_offset: 0,
             unread: None,
+            server: None,
         }
     }
 
@@ -307,8 +311,17 @@ impl Artifact {
         self.cost.text + self.cost.imports
     }
 
+    /// Whether it is an MCP server of which only the name is known.
+    pub(crate) fn is_unmeasured(&self) -> bool {
+        self.kind == Kind::McpServer && !self.server.as_ref().is_some_and(|it| matches!(it.saved, Saved::Current(_)))
+    }
+
     /// Counts each text, once it is final.
     pub(crate) fn price(&mut self, tokenizer: Tokenizer, tokens_per_server: usize) {
+        if let Some(Saved::Current(figures)) = self.server.as_ref().map(|server| &server.saved) {
+            self.cost = Cost { text: figures.start.of(tokenizer), ..Cost::default() };
+            return;
+        }
         for import in &mut self.imports {
             import.tokens = tokenizer.count(import.excerpt.text());
         }

@@ -11,6 +11,7 @@ mod home;
 mod imports;
 mod job;
 mod run;
+pub(crate) mod server;
 mod session;
 mod unit;
 
@@ -161,6 +162,8 @@ pub(crate) struct Overview {
     pub(crate) enabled_keys: Vec<String>,
     pub(crate) marketplace: String,
     pub(crate) available: Vec<Arc<Plugin>>,
+    /// Every entry of the repository's marketplaces.
+    pub(crate) offered: Vec<Offered>,
     pub(crate) enabled: Vec<String>,
     pub(crate) loaded: Vec<String>,
     /// The enabled plugins whose files are not in the repository, each with where it is enabled.
@@ -182,11 +185,24 @@ pub(crate) struct Overview {
     pub(crate) hooks: Vec<Hook>,
 }
 
+/// A plugin as a marketplace lists it.
+#[derive(Debug)]
+pub(crate) struct Offered {
+    pub(crate) name: String,
+    pub(crate) place: Place,
+    /// The very one that its entries point to. `None` if its files are not here.
+    pub(crate) plugin: Option<Arc<Plugin>>,
+    /// Why nobody can install it.
+    pub(crate) fault: Option<String>,
+}
+
 /// A command whose output is start text. It is never run here.
 #[derive(Debug)]
 pub(crate) struct Hook {
     pub(crate) event: &'static str,
     pub(crate) command: Place,
+    /// The folder of the plugin that it belongs to.
+    pub(crate) plugin: Option<RelPath>,
     /// Each word that may be a path.
     pub(crate) named: Vec<RelPath>,
     /// Those of which it surely prints the whole text.

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use strum::{Display, EnumString, VariantNames};
 
+use super::server::Measurement;
 use super::{Client, Role};
 use crate::files::File;
 use crate::syntax::frontmatter::{Dialect, STRICT};
@@ -27,6 +28,8 @@ pub(crate) struct Session {
     /// `None` leaves it to the client.
     pub(crate) tokenizer: Option<Tokenizer>,
     pub(crate) mcp_server_tokens: usize,
+    /// What `mcp --save` recorded, for any client.
+    pub(crate) measurements: Arc<[Measurement]>,
     /// The project root, from which `exclude` counts.
     pub(crate) root: RelPath,
     pub(crate) exclude: Arc<GlobList>,
@@ -40,6 +43,8 @@ pub(crate) enum Part {
     StartTexts,
     /// All else, which lies in the clients' own folders.
     StartListings,
+    /// The plugins, as someone gets them who has none of the repository's settings.
+    Plugins,
 }
 
 impl Session {

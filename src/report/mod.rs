@@ -9,9 +9,11 @@ pub(crate) mod inventory;
 pub(crate) mod leakage;
 pub(crate) mod not_counted;
 mod page;
+pub(crate) mod plugins;
 pub(crate) mod reads;
 pub(crate) mod run;
 pub(crate) mod schema;
+pub(crate) mod servers;
 
 mod beyond;
 pub(crate) mod start;

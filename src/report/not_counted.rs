@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Page;
 use crate::analysis::Analysis;
 use crate::files::Place;
-use crate::load::{Hook, Kind};
+use crate::load::{Artifact, Hook};
 
 /// Something that adds to the start of a real session, by an amount that the repository's files cannot tell.
 #[derive(Serialize, JsonSchema)]
@@ -33,26 +33,34 @@ impl NotCounted {
     /// For the session that is measured.
     pub(crate) fn all(analysis: &Analysis) -> Vec<NotCounted> {
         let (inventory, overview) = (analysis.session(), analysis.session().overview());
-        let declared = |kind, name: String, place: &Place| NotCounted {
-            kind,
-            name,
-            path: Some(analysis.show(place.path())),
-            line: Some(place.line()),
-        };
-        let mut all = Vec::new();
-        for server in inventory.at_start().filter(|artifact| artifact.kind == Kind::McpServer) {
-            all.push(declared(Source::McpServer, server.name.to_string(), &server.place()));
-        }
-        for hook in &overview.hooks {
-            all.push(declared(Source::Hook, hook_name(analysis, hook), &hook.command));
-        }
+        let mut all = NotCounted::among(analysis, inventory.at_start(), overview.hooks.iter());
         for (name, place) in &overview.outside_plugins {
-            all.push(declared(Source::Plugin, name.clone(), place));
+            all.push(NotCounted::declared(analysis, Source::Plugin, name.clone(), place));
         }
         if !analysis.overrides.user {
             all.push(NotCounted { kind: Source::UserFiles, name: "~".into(), path: None, line: None });
         }
         all
+    }
+
+    /// The servers with no saved figures, and the hooks.
+    pub(super) fn among<'a>(
+        analysis: &Analysis,
+        artifacts: impl Iterator<Item = &'a Artifact>,
+        hooks: impl Iterator<Item = &'a Hook>,
+    ) -> Vec<NotCounted> {
+        let mut all = Vec::new();
+        for server in artifacts.filter(|artifact| artifact.is_unmeasured()) {
+            all.push(NotCounted::declared(analysis, Source::McpServer, server.name.to_string(), &server.place()));
+        }
+        for hook in hooks {
+            all.push(NotCounted::declared(analysis, Source::Hook, hook_name(analysis, hook), &hook.command));
+        }
+        all
+    }
+
+    pub(super) fn declared(analysis: &Analysis, kind: Source, name: String, place: &Place) -> NotCounted {
+        NotCounted { kind, name, path: Some(analysis.show(place.path())), line: Some(place.line()) }
     }
 
     pub(crate) fn write_all(all: &[NotCounted], page: &mut Page) {

@@ -4,12 +4,14 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use super::{advice, areas, clients, collisions, diff, inventory, leakage, reads, start, starts, validate, why};
+use super::{
+    advice, areas, clients, collisions, diff, inventory, leakage, plugins, reads, servers, start, starts, validate, why,
+};
 use crate::config::shape::{AREAS_FILE, CONFIG, Shape};
 
 pub(crate) type Generate = fn() -> Value;
 
-pub(crate) static SCHEMAS: [(&str, Generate); 14] = [
+pub(crate) static SCHEMAS: [(&str, Generate); 16] = [
     ("config", || of_file("exposure.toml", &CONFIG)),
     ("areas-file", || of_file("An exposure areas file", &AREAS_FILE)),
     ("report", of_report::<start::Start<'_>>),
@@ -18,6 +20,8 @@ pub(crate) static SCHEMAS: [(&str, Generate); 14] = [
     ("collisions", of_report::<collisions::CollisionsReport<'_>>),
     ("leakage", of_report::<leakage::Leakage<'_>>),
     ("validate", of_report::<validate::Validation<'_>>),
+    ("mcp", of_report::<servers::Servers>),
+    ("plugins", of_report::<plugins::PluginCosts>),
     ("why", of_report::<why::Why<'_>>),
     ("diff", of_report::<diff::Diff<'_>>),
     ("clients", of_report::<clients::Clients>),

@@ -4,6 +4,7 @@ use crate::analysis::Analysis;
 use crate::analysis::inventory::Inventory;
 use crate::clients::ai_rulez::Harness;
 use crate::config::areas::{AreaSource, Placement};
+use crate::load::server::Saved;
 use crate::load::{Artifact, Client, Cut, Kind, Loss, Model, Origin, Session, When};
 pub(crate) use crate::text::about;
 use crate::text::{counted, estimate, grouped, series};
@@ -132,6 +133,16 @@ pub(crate) fn cut(artifact: &Artifact, client: &Client) -> Option<String> {
             "the skill listing is over its budget, so its description is dropped and only its name is listed".into()
         }
     })
+}
+
+/// What the figure of an MCP server rests on.
+pub(crate) fn server_cost(artifact: &Artifact) -> String {
+    match (artifact.server.as_ref().map(|server| &server.saved), artifact.cost.tools) {
+        (Some(Saved::Current(figures)), _) => format!("as measured, with {}", counted(figures.tools, "tool")),
+        (Some(Saved::Outdated(_)), 0) => "its entry has changed since its tools were measured".into(),
+        (_, 0) => "its tools cannot be known from files".into(),
+        (_, tools) => format!("{} of that are the configured estimate for its tools", grouped(tools)),
+    }
 }
 
 /// Why an import brings nothing in.

@@ -40,6 +40,7 @@ mod listed_twice;
 mod load_budget_exceeded;
 mod map_invalid;
 mod meant;
+mod measurement_outdated;
 mod name_ignored;
 mod negation_ignored;
 mod passed;
@@ -68,7 +69,7 @@ use crate::config::Config;
 use crate::config::lint::{RuleName, RuleNames, Severity};
 use crate::load::{FaultKind, Model};
 
-pub(crate) static RULES: [&Rule; 51] = [
+pub(crate) static RULES: [&Rule; 52] = [
     &area_term::RULE,
     &area_term_ambiguous::RULE,
     &area_collision::RULE,
@@ -120,6 +121,7 @@ pub(crate) static RULES: [&Rule; 51] = [
     &rule_unknown::RULE,
     &claim_dead::RULE,
     &glob_dead::RULE,
+    &measurement_outdated::RULE,
 ];
 
 /// What the configuration needs to know of them.

@@ -21,7 +21,23 @@ pub(crate) enum Tokenizer {
     Bytes,
 }
 
+/// The size of a text that is not kept, by every tokenizer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Counts([usize; Tokenizer::ALL.len()]);
+
+impl Counts {
+    pub(crate) fn new(count: impl Fn(Tokenizer) -> usize) -> Counts {
+        Counts(Tokenizer::ALL.map(count))
+    }
+
+    pub(crate) fn of(self, tokenizer: Tokenizer) -> usize {
+        self.0[tokenizer as usize]
+    }
+}
+
 impl Tokenizer {
+    pub(crate) const ALL: [Tokenizer; 4] = [Tokenizer::Claude, Tokenizer::Claude3, Tokenizer::O200k, Tokenizer::Bytes];
+
     pub(crate) fn count(self, text: &str) -> usize {
         match self {
             Tokenizer::Claude => estimate::count(Family::Claude, text),

@@ -7,13 +7,15 @@ use serde_json::{Value, json};
 use crate::cases::Case;
 use crate::support::{Client, Repo, assert_holds, items, text};
 
-const REPORTS: [(&str, &str); 12] = [
+const REPORTS: [(&str, &str); 14] = [
     ("report", "--mcp-server-tokens 9"),
     ("inventory", "inventory --with-text"),
     ("areas", "areas"),
     ("collisions", "collisions --min-score 0"),
     ("leakage", "leakage"),
     ("validate", "validate --changed"),
+    ("mcp", "mcp"),
+    ("plugins", "plugins"),
     ("why", "why CLAUDE.md"),
     ("diff", "diff HEAD"),
     ("starts", "starts"),
@@ -56,7 +58,9 @@ fn real_reports_satisfy_their_schemas() {
         let (validator, mut checked) = (validator(name), 0);
         for flags in ["--model ai-rulez", "--model observed", "--harness codex"] {
             let outputs = repos.iter().map(|repo| repo.run(&format!("{arguments} {flags} --format json")));
-            for output in outputs.filter(|output| !output.stderr.contains("area map")) {
+            for output in outputs
+                .filter(|output| !["area map", "no marketplace"].iter().any(|cause| output.stderr.contains(cause)))
+            {
                 let report: Value = serde_json::from_str(&output.stdout).unwrap();
                 validator
                     .validate(&report)

@@ -17,7 +17,8 @@ const LAYERS: [&[&str]; 16] = [
     &["advice"],
     &["report", "draft"],
     &["output"],
-    &["lsp"],
+    // Side by side, so that the language server cannot start an MCP server.
+    &["lsp", "mcp"],
     &["cli"],
     &["fuzz", "lib", "main"],
 ];

@@ -1,5 +1,6 @@
 //! One loader's units for a whole repository, kept current by redoing only those whose reads changed.
 
+mod alone;
 mod delta;
 mod rulings;
 mod totals;

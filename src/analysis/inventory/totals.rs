@@ -10,6 +10,7 @@ use crate::text::RelPath;
 pub(crate) struct Totals {
     pub(crate) tokens: usize,
     pub(crate) artifacts: usize,
+    /// Those with no saved figures.
     pub(crate) servers: usize,
     pub(crate) skills: usize,
     pub(crate) listing_chars: usize,
@@ -51,7 +52,7 @@ impl Totals {
         for artifact in unit.artifacts().iter().filter(|artifact| artifact.is_at_start()) {
             apply(&mut self.tokens, artifact.tokens());
             apply(&mut self.artifacts, 1);
-            apply(&mut self.servers, usize::from(artifact.kind == Kind::McpServer));
+            apply(&mut self.servers, usize::from(artifact.is_unmeasured()));
             if artifact.kind == Kind::Skill {
                 apply(&mut self.skills, 1);
                 apply(&mut self.listing_chars, artifact.listing_chars());

@@ -165,3 +165,6 @@ fn are_guards_sound(node: &Node) -> bool {
     let is_entry = |entry: &Node| entry.get("hooks").is_some_and(|hooks| hooks.is_list_of(is_hook));
     node.get("PreToolUse").is_none_or(|entries| entries.is_list_of(is_entry))
 }
+
+/// The characters of a server's instructions that are sent.
+pub(super) const SERVER_INSTRUCTIONS_CAP: usize = 4096;

@@ -13,6 +13,7 @@ mod limits;
 mod memory;
 mod servers;
 mod skill;
+mod tools;
 mod user;
 
 use self::dialect::DIALECT;
@@ -23,8 +24,8 @@ use super::shared::settings::Settings;
 use super::shared::{hooks, outside_checkout, scopes_in_checkout, settings, start_scopes, strays};
 use crate::files::{File, Place, Reader};
 use crate::load::{
-    Artifact, Client, Entry, Fault, Fit, Home, Job, ListingSize, Loaded, Loader, Overview, Plugin, Role, Route, Run,
-    Session, Skip, SkipKind, Unit, When,
+    Artifact, Client, Entry, Fault, Fit, Home, Job, ListingSize, Loaded, Loader, Overview, Part, Plugin, Role, Route,
+    Run, Session, Skip, SkipKind, Unit, When,
 };
 use crate::syntax::Node;
 use crate::text::RelPath;
@@ -98,13 +99,19 @@ impl Claude {
         let user = User::find(&top, reader.files);
         settings_paths.splice(0..0, user.as_ref().map(User::settings));
         settings_paths.dedup();
-        let settings = Settings::read(&settings_paths, facts::SETTINGS, reader);
+        let mut settings = Settings::read(&settings_paths, facts::SETTINGS, reader);
         let mut overview = Overview { asks_for_imports: true, ..settings.overview() };
         let plugins = marketplace::plugins(&settings, session, &mut overview, reader);
+        let is_for_installer = session.part == Part::Plugins;
+        if is_for_installer {
+            settings = Settings::read(&[], &[], reader);
+        }
         let loaded = || plugins.iter().filter(|it| it.plugin.dormant.is_none());
         let wanted = settings.text("agent").map(|(name, place)| (name.to_owned(), place));
-        let main =
-            wanted.or_else(|| loaded().find_map(|plugin| plugin.main_agent(reader))).and_then(|(name, place)| {
+        let main = wanted
+            .or_else(|| loaded().find_map(|plugin| plugin.main_agent(reader)))
+            .filter(|_| !is_for_installer)
+            .and_then(|(name, place)| {
                 agent::Main::find(&name, place, &entries::agents(&plugins, user.as_ref(), session, reader), reader)
             });
         if settings.get("disableAllHooks").and_then(Node::as_bool) != Some(true) {

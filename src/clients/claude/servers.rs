@@ -1,11 +1,12 @@
 //! The MCP servers of a `.mcp.json` or a manifest: which start, and why the others do not.
 
+use super::tools;
 use super::user::User;
 use crate::clients::shared::plugins::MANIFEST;
 use crate::clients::shared::servers;
 use crate::clients::shared::settings::Settings;
 use crate::files::{Document, File, Place, Reader};
-use crate::load::{Entry, Fault, FaultKind, Job, Kind, Loaded, Repair, Skip, SkipKind, Space, Stage};
+use crate::load::{Entry, Fault, FaultKind, Job, Loaded, Repair, Skip, SkipKind, Space, Stage};
 use crate::syntax::{Field, Node, SyntaxError};
 use crate::text::escape::{double_quoted, quoted};
 use crate::text::slip::is_slip;
@@ -39,7 +40,12 @@ pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
         } else if !keeps_name(job, &name, 0) {
             verdict = Skip::err(SkipKind::ByDesign, file.first_line(), format!("the user has a server {name} too"));
         } else {
-            job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, &name));
+            job.unit.candidates.push(servers::declared(
+                job,
+                &file,
+                server,
+                tools::server(settings, job, &name, &server.node),
+            ));
         }
     }
     if job.unit.candidates.is_empty() { verdict } else { job.only_at_start(&file) }
@@ -57,7 +63,8 @@ pub(super) fn load_users(settings: &Settings, user: &User, job: &mut Job<'_>) ->
             let is_off = project.items_of("disabledMcpServers").iter().any(|it| it.as_str() == Some(name))
                 || denial(settings, name, &server.node).is_some();
             if !is_off && job.unit.candidates.iter().all(|it| &*it.name != name) && keeps_name(job, name, rank) {
-                job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, name));
+                let declared = servers::declared(job, &file, server, tools::server(settings, job, name, &server.node));
+                job.unit.candidates.push(declared);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! `.codex/config.toml`: the settings that it holds, the start text that it adds, and what in it stops the client.
 
-use super::{chain, facts, role};
+use super::{chain, facts, role, tools};
 use crate::clients::shared::setting_keys::relocation;
 use crate::clients::shared::{SELECTED, servers};
 use crate::files::{Document, File, Place, Reader};
@@ -73,7 +73,7 @@ impl Config {
             job.unit.candidates.push(artifact);
         }
         for server in servers::of_codex(&root).into_iter().filter(|server| is_ours(&["mcp_servers", &server.key])) {
-            job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, &server.key));
+            job.unit.candidates.push(servers::declared(job, &file, server, tools::server(server)));
         }
         let roles = if self.switched_off(&["agents", "enabled"]).is_some() { &[] } else { root.entries_of("agents") };
         for role in roles.iter().filter(|role| is_ours(&["agents", &role.key])) {

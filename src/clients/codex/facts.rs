@@ -157,3 +157,6 @@ pub(super) const SETTING_KEYS: SettingKeys = SettingKeys {
     ],
     free: &["profiles", "model_providers", "plugins", "projects", "apps", "agents"],
 };
+
+/// The characters of a server's instructions that are sent.
+pub(super) const SERVER_INSTRUCTIONS_CAP: usize = 250;

@@ -7,6 +7,7 @@ mod dialect;
 mod facts;
 mod role;
 pub(super) mod skill;
+mod tools;
 
 use self::config::Config;
 use self::dialect::DIALECT;

@@ -1,10 +1,11 @@
 //! The one file of MCP servers that Copilot reads in each folder.
 
-use crate::clients::shared::servers;
 use crate::clients::shared::setting_keys::SettingKeys;
 use crate::clients::shared::settings::Settings;
+use crate::clients::shared::{servers, variables};
 use crate::files::{Document, File};
-use crate::load::{Fault, FaultKind, Job, Kind, Loaded, Repair, Skip, SkipKind, Space, Stage};
+use crate::load::server::{Manner, Server};
+use crate::load::{Fault, FaultKind, Job, Loaded, Repair, Skip, SkipKind, Space, Stage};
 use crate::syntax::{Field, Node};
 use crate::text::RelPath;
 
@@ -15,6 +16,13 @@ pub(super) const SETTING_KEYS: SettingKeys = SettingKeys {
     known: &["disabledMcpServers", "enabledPlugins", "extraKnownMarketplaces"],
     idle: &[("mcpServers", "these servers start only from .mcp.json or .github/mcp.json")],
     free: &["enabledPlugins", "extraKnownMarketplaces"],
+};
+
+/// Every tool whole, and no instructions.
+static MANNER: Manner = Manner {
+    expand: variables::like_a_shell,
+    tool_name: |server, tool| servers::plain_name(&format!("{server}-{tool}"), '-'),
+    sent: Server::definitions,
 };
 
 pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
@@ -36,10 +44,17 @@ pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
         let depth = i32::try_from(job.entry.scope.segments().count()).unwrap_or(0);
         let rank = if job.entry.is_users() { 1 } else { -depth };
         if job.claim(Stage::Import, Space::Other, RelPath::new(&format!(":{}", server.key)), rank).is_none() {
-            job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, &server.key));
+            job.unit.candidates.push(servers::declared(job, &file, server, read(job, server)));
         }
     }
     Ok(())
+}
+
+fn read(job: &Job<'_>, entry: &Field) -> Server {
+    let mut server = Server::new(&entry.key, &MANNER, servers::reach(&entry.node));
+    server.given = servers::plugin_variables(job);
+    server.keep_only(entry.node.get("tools"));
+    server
 }
 
 /// With the wrapper or without it.

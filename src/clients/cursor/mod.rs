@@ -1,20 +1,20 @@
 //! Cursor, as its documentation describes it. It was not measured, so nothing here reports on what that leaves open.
 
 mod rule;
+mod servers;
 
 use super::shared::gates::{MANUAL, MANUAL_BY_KEY, PATHS, split_patterns};
 use super::shared::keys::{AGENT, DESCRIPTION, FLAG, NAME, RULE, SKILL};
 use super::shared::listings::{claim_name, identity_by_lines, is_notes, listed};
 use super::shared::setting_keys::SettingKeys;
-use super::shared::{entries, nested_scopes, outside_checkout, scopes_in_checkout, servers, strays, texts};
+use super::shared::{entries, nested_scopes, outside_checkout, scopes_in_checkout, strays, texts};
 use crate::files::{Document, Files, Reader};
 use crate::load::{
     Client, Entry, Fault, Home, Job, Key, Kind, Loaded, Loader, Overview, Role, Route, Session, Skip, SkipKind, Space,
-    Stage, Unit, When,
+    Unit, When,
 };
 use crate::syntax::Node;
 use crate::syntax::frontmatter::Dialect;
-use crate::syntax::json::Lenience;
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
 
@@ -115,7 +115,7 @@ impl Loader for Cursor {
             Role::Instructions => load_instructions(job),
             Role::Rule => rule::load(job),
             Role::Skill | Role::Command | Role::Agent => load_listing(job),
-            Role::Servers => load_servers(job),
+            Role::Servers => servers::load(job),
             _ => strays::load(CLIENT.homes, &job.entry.scope.clone(), job),
         }
     }
@@ -195,16 +195,4 @@ fn load_listing(job: &mut Job<'_>) -> Loaded {
     }
     job.unit.candidates.push(artifact);
     job.claim_file(Space::Other, &file)
-}
-
-fn load_servers(job: &mut Job<'_>) -> Loaded {
-    let file = job.read(Document::MAX_BYTES)?;
-    let root = file.doc.json_with(Lenience::CommentsAndCommas).unwrap_or_default();
-    for server in root.entries_of("mcpServers") {
-        let winner = job.claim(Stage::Import, Space::Other, RelPath::new(&format!(":{}", server.key)), 0);
-        if winner.is_none() || !job.entry.is_users() {
-            job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, &server.key));
-        }
-    }
-    Ok(())
 }

@@ -4,6 +4,7 @@ mod facts;
 mod listing;
 mod memory;
 mod settings;
+mod tools;
 
 use self::settings::{DEFAULT_NAME, Settings};
 use super::shared::{entries, gates, hooks, nested_scopes, outside_checkout, scopes_in_checkout, strays};

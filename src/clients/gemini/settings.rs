@@ -1,6 +1,6 @@
 //! `.gemini/settings.json` of the start folder over the user's, and the variable that replaces the system prompt.
 
-use super::facts;
+use super::{facts, tools};
 use crate::clients::shared::{SELECTED, servers, texts};
 use crate::files::{Document, File, Place, Reader};
 use crate::load::{Fault, FaultKind, Job, Kind, Loaded, Skip, SkipKind, When};
@@ -110,7 +110,7 @@ impl Settings {
             if !names("mcp.excluded", &server.key)
                 && (self.place("mcp.allowed").is_none() || names("mcp.allowed", &server.key))
             {
-                job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, &server.key));
+                job.unit.candidates.push(servers::declared(job, &file, server, tools::server(server)));
             }
         }
         Ok(())

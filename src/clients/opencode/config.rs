@@ -1,7 +1,7 @@
 //! `opencode.json` in all its places: merged, as a unit, and what in it stops the client or does nothing.
 
 use super::folders::{Folders, Owned};
-use super::{agent, facts, instructions};
+use super::{agent, facts, instructions, tools};
 use crate::clients::shared::servers;
 use crate::files::{Document, EntryKind, File, Place, Reader};
 use crate::load::{Artifact, Excerpt, Fault, FaultKind, Job, Kind, Loaded, Repair, SkipKind};
@@ -69,7 +69,7 @@ pub(super) fn load(client: &super::OpenCode, job: &mut Job<'_>) -> Loaded {
             || says("disabled", true)
             || client.rules.denial(&format!("{}_*", server.key), "*").is_some();
         if !is_off && is_ours(&["mcp", &server.key, "type"]) {
-            job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, &server.key));
+            job.unit.candidates.push(servers::declared(job, &file, server, tools::server(&client.rules, server)));
         }
     }
     for reference in root.entries_of("references").iter().filter(|it| is_ours(&["references", &it.key])) {

@@ -7,6 +7,7 @@ mod facts;
 mod folders;
 mod instructions;
 mod permission;
+mod tools;
 
 use self::config::Config;
 use self::dialect::DIALECT;

@@ -31,6 +31,11 @@ impl Rules {
         }
     }
 
+    /// Each pattern of tools that a rule covers whole, and whether it allows them.
+    pub(super) fn on_tools(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.0.iter().filter(|rule| rule.name == "*").map(|rule| (&*rule.tool, rule.denial.is_none()))
+    }
+
     pub(super) fn denial(&self, tool: &str, name: &str) -> Option<Place> {
         self.0.iter().rfind(|rule| fits(&rule.tool, tool) && fits(&rule.name, name))?.denial.clone()
     }

@@ -47,6 +47,7 @@ pub(crate) fn read(event: &'static str, file: &File, node: &Node, start: &RelPat
     Hook {
         event,
         command: file.at(node.span),
+        plugin: plugin.cloned(),
         named: named.filter(|word| word.contains(['.', '/'])).filter_map(path).collect(),
         printed: cats.iter().flat_map(|words| words.split_whitespace()).filter_map(path).collect(),
         cap: CAP,

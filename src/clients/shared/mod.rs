@@ -11,6 +11,7 @@ pub(crate) mod setting_keys;
 pub(crate) mod settings;
 pub(crate) mod strays;
 pub(crate) mod texts;
+pub(crate) mod variables;
 
 use std::sync::Arc;
 

@@ -1,6 +1,7 @@
-//! MCP servers, which count as their names under either model.
+//! MCP servers, which count as their names until they are measured.
 
 use crate::files::File;
+use crate::load::server::{Launch, Reach, Server};
 use crate::load::{Artifact, Excerpt, Job, Kind};
 use crate::syntax::requirement::{self, Requirement, is_flag, is_one_of, is_strings};
 use crate::syntax::{Field, Node, SyntaxError, unquoted};
@@ -28,6 +29,46 @@ pub(crate) fn of_codex(root: &Node) -> Vec<&Field> {
 pub(crate) fn named(job: &Job<'_>, kind: Kind, file: &File, key: &Field, name: &str) -> Artifact {
     let at = unquoted(key.key_span, file.text());
     Artifact { at, ..job.artifact(kind, name, Excerpt::composed(file, name, at)) }
+}
+
+/// The artifact of a server that `key` declares, with the figures that were saved for it.
+pub(crate) fn declared(job: &Job<'_>, file: &File, key: &Field, mut server: Server) -> Artifact {
+    server.saved = server.find_saved(job.session, &file.path);
+    let artifact = named(job, Kind::McpServer, file, key, &server.name);
+    Artifact { server: Some(Box::new(server)), ..artifact }
+}
+
+/// An entry in the format that most clients have: `command`, `args` and `env`, or an address.
+pub(crate) fn reach(entry: &Node) -> Reach {
+    let url = ["url", "httpUrl"].iter().find_map(|key| entry.get_str(key));
+    let is_remote =
+        entry.get("command").is_none() || entry.get_str("type").is_some_and(|it| !matches!(it, "stdio" | "local"));
+    if let Some(url) = url.filter(|_| is_remote) {
+        let headers = entry.entries_of("headers").iter().chain(entry.entries_of("http_headers"));
+        return Reach::remote(url, &pairs(headers));
+    }
+    let words = entry.get("command").map_or(&[][..], Node::one_or_many).iter().chain(entry.items_of("args"));
+    Reach::Local(Launch {
+        words: words.filter_map(Node::scalar_text).collect(),
+        env: pairs(entry.entries_of("env").iter().chain(entry.entries_of("environment"))),
+        folder: entry.get_str("cwd").map(str::to_owned),
+    })
+}
+
+pub(crate) fn pairs<'a>(fields: impl Iterator<Item = &'a Field>) -> Vec<(String, String)> {
+    fields.filter_map(|field| Some((field.key.to_string(), field.node.scalar_text()?))).collect()
+}
+
+/// The variables by which a plugin's server finds its files.
+pub(crate) fn plugin_variables(job: &Job<'_>) -> Vec<(String, String)> {
+    let Some(plugin) = &job.entry.plugin else { return Vec::new() };
+    let root = job.reader.files.absolute(&plugin.path);
+    ["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT"].map(|name| (name.to_owned(), root.clone())).into()
+}
+
+/// A name as the models' APIs take it for a tool. Each other character becomes `filler`.
+pub(crate) fn plain_name(name: &str, filler: char) -> String {
+    name.chars().map(|char| if char.is_ascii_alphanumeric() || "_-".contains(char) { char } else { filler }).collect()
 }
 
 /// What drops one server of a `.mcp.json`, beside a missing command or address.

@@ -102,10 +102,7 @@ fn cost_line(
         );
     }
     let extra = match artifact {
-        Some(artifact) if artifact.kind == Kind::McpServer => Some(match artifact.cost.tools {
-            0 => "its tools cannot be known from files".into(),
-            tools => format!("{} of that are the configured estimate for its tools", grouped(tools)),
-        }),
+        Some(artifact) if artifact.kind == Kind::McpServer => Some(words::server_cost(artifact)),
         Some(artifact) if !artifact.imports.is_empty() => {
             Some(format!("{} of that are imported", grouped(artifact.cost.imports)))
         }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Installed, Refusal, facts};
 use crate::clients::shared::settings::{MARKETPLACE, SHARED, Settings};
 use crate::files::{EntryKind, File, Place, Reader, Target};
-use crate::load::{Fault, FaultKind, Overview, Plugin, PluginMode, Related, Repair, Session};
+use crate::load::{Fault, FaultKind, Offered, Overview, Plugin, PluginMode, Related, Repair, Session};
 use crate::syntax::{Node, SyntaxError, requirement};
 use crate::text::RelPath;
 use crate::text::escape::{double_quoted, quoted};
@@ -141,7 +141,16 @@ impl Survey<'_, '_> {
                 self.void(place, &why, repair);
             }
         }
-        let Some((plugin, mut installed)) = plugin.zip(installed) else { return };
+        let void = market.fault.as_ref().map(|error| format!("its marketplace does not load: {}", error.message));
+        let offered = Offered {
+            name: name.to_owned(),
+            place: market.file.line_at(listed.span.start),
+            plugin: None,
+            fault: refusal.as_ref().map(|refusal| refusal.why.clone()).or(void),
+        };
+        let Some((plugin, mut installed)) = plugin.zip(installed) else {
+            return self.overview.offered.push(offered);
+        };
         let dormant = match refusal {
             Some(Refusal { place, why, .. }) => {
                 let message = format!("its plugin {name} is dropped for {}: {why}", self.session.show(place.path()));
@@ -154,6 +163,7 @@ impl Survey<'_, '_> {
         self.overview.loaded.extend(dormant.is_none().then(|| name.to_owned()));
         self.overview.available.push(Arc::new(plugin));
         Arc::make_mut(&mut installed.plugin).dormant = dormant;
+        self.overview.offered.push(Offered { plugin: Some(installed.plugin.clone()), ..offered });
         self.found.push((position.unwrap_or(usize::MAX), installed));
     }
 
