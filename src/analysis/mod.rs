@@ -111,7 +111,10 @@ impl Analysis {
         }
         for (view, inventory) in &mut self.inventories {
             if let Some(inventory) = inventory.get_mut() {
-                let session = update.config.then(|| session(&self.config, &self.layout, *view, &self.layout.start));
+                let session = update.config.then(|| Session {
+                    part: part(&self.overrides, *view),
+                    ..session(&self.config, &self.layout, *view, &self.layout.start)
+                });
                 update.deltas.insert(*view, inventory.update(session, &self.files, changes));
             }
         }
@@ -119,7 +122,7 @@ impl Analysis {
     }
 
     pub(crate) fn inventory(&self, view: View) -> &Inventory {
-        self.inventories[&view].get_or_init(|| self.started_in(view, &self.layout.start, Part::All))
+        self.inventories[&view].get_or_init(|| self.started_in(view, &self.layout.start, part(&self.overrides, view)))
     }
 
     /// An inventory for a session that starts in another folder of the project. It is not kept current.
@@ -274,6 +277,11 @@ impl Analysis {
         });
         collisions.update(&listings);
     }
+}
+
+/// ai-rulez counts a file that it cannot read as start text, in whichever folder it lies.
+fn part(overrides: &Overrides, view: View) -> Part {
+    if overrides.start_only && view.parts().0 == Model::Observed { Part::Start } else { Part::All }
 }
 
 fn session(config: &Config, layout: &Layout, view: View, start: &RelPath) -> Session {

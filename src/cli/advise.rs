@@ -11,7 +11,6 @@ use crate::analysis::Analysis;
 use crate::config::layout::Fallback;
 use crate::config::write::declining;
 use crate::fix::bench::Bench;
-use crate::fix::draft::Draft;
 use crate::fix::{Edit, Fix};
 use crate::project::Project;
 use crate::report::advice::{Advice, Row};
@@ -26,7 +25,7 @@ pub(super) fn run(options: &Options, arguments: &Advise) -> anyhow::Result<()> {
     let mut bench = Bench::new(project(options)?);
     let moves = advice::moves(&mut bench);
     if is_report {
-        return options.print_report(&with_total(&mut bench, &moves));
+        return options.print_report(&Advice::with_total(&mut bench, &moves));
     }
     let before = bench.analysis().session().totals.tokens;
     let (made, declined) = match arguments.apply.as_deref() {
@@ -67,21 +66,13 @@ pub(super) fn run(options: &Options, arguments: &Advise) -> anyhow::Result<()> {
 pub(super) fn hint(options: &Options) -> anyhow::Result<()> {
     let mut bench = Bench::new(project(options)?);
     let moves = advice::moves(&mut bench);
-    options.print_page(&with_total(&mut bench, &moves).hint())
+    options.print_page(&Advice::with_total(&mut bench, &moves).hint())
 }
 
 fn project(options: &Options) -> anyhow::Result<&'static mut Project> {
     let project = open::project(options, options.overrides()?, Fallback::Here)?;
     report::require_sound_map(&project.analysis)?;
     Ok(project)
-}
-
-fn with_total(bench: &mut Bench<'_>, moves: &[Move]) -> Advice {
-    let before = bench.analysis().session().totals.tokens;
-    moves.iter().for_each(|it| _ = it.add_to(bench));
-    let after = bench.analysis().session().totals.tokens;
-    bench.go_to(Draft::default());
-    Advice::new(bench.analysis(), moves, (before, after))
 }
 
 fn named<'a>(moves: &'a [Move], ids: &[String]) -> anyhow::Result<Vec<&'a Move>> {

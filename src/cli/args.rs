@@ -58,6 +58,12 @@ pub(super) enum Command {
     },
     /// Rank the source files by what reading one brings in
     Reads,
+    /// Give the start tokens at each commit that changed them
+    History {
+        /// How many of the latest changes to keep; 0 for all
+        #[arg(long, value_name = "N", default_value_t = crate::report::history::USUAL_LIMIT)]
+        limit: usize,
+    },
     /// Compare sessions started in each area's folder
     Starts,
     /// List the MCP servers; with --run, start the local ones and measure what they add
@@ -197,7 +203,7 @@ pub(super) struct Accept {
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
 pub(super) struct Options {
-    /// The output format; sarif, github and junit are for validate, and markdown also for diff and explain
+    /// The output format; html is for the start report, sarif, github and junit are for validate, and markdown also for diff and explain
     #[arg(long, global = true, default_value = "text", value_parser = choice::<Format>())]
     pub(super) format: Format,
     /// Write the result to this file
@@ -250,6 +256,7 @@ pub(crate) enum Format {
     Github,
     Junit,
     Markdown,
+    Html,
 }
 
 impl Options {
@@ -271,6 +278,7 @@ impl Options {
 
 pub(super) fn check_format(command: Option<&Command>, format: Format) -> anyhow::Result<()> {
     let formats: &[Format] = match command {
+        None => &[Format::Text, Format::Json, Format::Html],
         Some(Command::Validate(_)) => {
             &[Format::Text, Format::Json, Format::Sarif, Format::Github, Format::Junit, Format::Markdown]
         }

@@ -4,6 +4,7 @@ mod accept;
 mod advise;
 mod args;
 mod explain;
+mod history;
 mod hook;
 mod init;
 mod mcp;
@@ -25,9 +26,10 @@ use crate::config::layout::Fallback;
 use crate::files::{Comparison, Store};
 use crate::git::Repository;
 use crate::lsp;
-use crate::output::show;
+use crate::output::{html, show};
 use crate::project::{Project, analyse};
 use crate::report::areas::Areas;
+use crate::report::bill::Bill;
 use crate::report::clients::Clients;
 use crate::report::collisions::CollisionsReport;
 use crate::report::diff::Diff;
@@ -92,6 +94,7 @@ pub fn run() -> ExitCode {
 fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Status> {
     args::check_format(command, options.format)?;
     match command {
+        None if options.format == Format::Html => return page(options),
         None => return report(options),
         Some(Command::Inventory { with_text }) => inventory(options, *with_text)?,
         Some(Command::Areas) => options.print_report(&Areas::new(open::analysis(options)?)?)?,
@@ -117,6 +120,7 @@ fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Statu
         Some(Command::Reads) => options.print_report(&Reads::new(open::analysis(options)?))?,
         Some(Command::Mcp(arguments)) => mcp::run(options, arguments)?,
         Some(Command::Plugins) => options.print_report(&PluginCosts::new(open::analysis(options)?)?)?,
+        Some(Command::History { limit }) => history::run(options, *limit)?,
         Some(Command::Starts) => options.print_report(&Starts::new(open::analysis(options)?))?,
         Some(Command::Init { print }) => {
             init::run(options, if *print { init::Destination::Screen } else { init::Destination::File })?;
@@ -145,6 +149,14 @@ fn report(options: &Options) -> anyhow::Result<Status> {
         advise::hint(options)?;
     }
     Ok(Status::failing_if(report.fails_budget()))
+}
+
+fn page(options: &Options) -> anyhow::Result<Status> {
+    let project = open::project(options, options.overrides()?, Fallback::Here)?;
+    crate::report::require_sound_map(&project.analysis)?;
+    let bill = history::with_progress(|progress| Bill::new(project, progress));
+    options.print(&html::page(&bill, &project.analysis, &|_, _| None))?;
+    Ok(Status::failing_if(Start::new(&project.analysis).fails_budget()))
 }
 
 fn show(options: &Options, reads: &[PathBuf]) -> anyhow::Result<()> {

@@ -85,6 +85,17 @@ impl Layout {
         Layout { top: top.to_owned(), root: inside(root), start: inside(start), config }
     }
 
+    /// The project root that the start folder has among other files than the disk's, such as those of a commit.
+    pub(crate) fn root_among(&self, reader: &mut Reader<'_>) -> RelPath {
+        if self.config.is_some() {
+            return self.root.clone();
+        }
+        let mut is_there = |path: RelPath| reader.is_file(&path) || reader.link_target(&path).is_some();
+        let mut folders = self.start.lineage().rev().map(RelPath::new);
+        let found = folders.find(|at| AI_RULEZ_FILES.iter().chain(&[OWN_FILE]).any(|name| is_there(at.join(name))));
+        found.unwrap_or_else(|| self.start.clone())
+    }
+
     pub(crate) fn own_file(&self) -> RelPath {
         let named = self.config.as_ref().filter(|file| file.ends_with(OWN_FILE));
         named.map_or_else(|| self.root.join(OWN_FILE), |file| self.name_of(file))

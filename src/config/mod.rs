@@ -60,6 +60,8 @@ pub(crate) struct Overrides {
     pub(crate) skip_local_layer: bool,
     /// The user's own files count too.
     pub(crate) user: bool,
+    /// Only the measured client's start tokens are wanted, which spares the walk.
+    pub(crate) start_only: bool,
 }
 
 pub(crate) struct Config {
@@ -146,7 +148,8 @@ impl Config {
         let first = listed.as_ref().filter(|all| !all.contains(&clients::DEFAULT)).and_then(|all| all.first().copied());
         let exposure = Exposure::read(&layers, overrides, first.unwrap_or(clients::DEFAULT), &mut map_problems);
         let exclude = Arc::new(GlobList::new(layers.globs(layers.merged.items_of("exclude"), &mut errors)));
-        let detected = listed.is_none().then(|| detect_clients(layout, &exclude, reader.files));
+        let detected =
+            (listed.is_none() && !overrides.start_only).then(|| detect_clients(layout, &exclude, reader.files));
         let is_used = |client: &&Client| *client == exposure.client || detected.iter().flatten().any(|it| it == client);
         let (map, areas_file) = read_areas::read(&layers, layout, overrides, reader, &mut map_problems);
         let by_default = if layers.has_ai_rulez_exposure { Model::AiRulez } else { Model::Observed };

@@ -65,6 +65,11 @@ impl Checkout {
         }
     }
 
+    /// For the files of a commit, about which today's index says nothing.
+    pub(super) fn forget_index(&mut self) {
+        self.index = Index::default().into();
+    }
+
     pub(super) fn files(&self) -> Vec<PathBuf> {
         let Some(repository) = &self.repository else { return Vec::new() };
         [vec![repository.index_file()], repository.exclude_files(), repository.history_files()].concat()
@@ -112,7 +117,8 @@ fn hash(path: &str) -> u64 {
 impl Files {
     /// Whether Git tracks this file, or one in this folder.
     pub(super) fn is_tracked(&self, path: &RelPath) -> bool {
-        matches!(self.store, Store::Snapshot(_)) || self.checkout.lists(&self.checkout.index().tracked, path)
+        matches!(self.store, Store::Snapshot(_) | Store::Commit(_))
+            || self.checkout.lists(&self.checkout.index().tracked, path)
     }
 
     /// Whether an ignore file covers `path` and Git does not track it all the same.

@@ -6,6 +6,7 @@ use crate::syntax::frontmatter::{Dialect, Frontmatter, Frontmatters, STRICT, may
 use crate::syntax::markdown::Outline;
 use crate::syntax::{Node, SyntaxError, json, markdown, toml};
 use crate::text::{LineIndex, Position, RelPath, Span, line_around};
+use crate::tokens::Tokenizer;
 
 /// What is kept of a file that is too large, since Codex sends the start of any file.
 pub(super) const OVERSIZE_PREFIX: usize = 64 * 1024;
@@ -30,6 +31,8 @@ pub(crate) struct Document {
     /// `None` if it is empty, as most are.
     outline: OnceLock<Option<Arc<Outline>>>,
     listing: OnceLock<Arc<str>>,
+    /// The first count of a part of the text.
+    tokens: OnceLock<Box<(Tokenizer, Span, usize)>>,
 }
 
 /// Why a file that exists has no usable text.
@@ -128,6 +131,13 @@ impl Document {
         let first_line = Span::new(opening, text.len()).trimmed(text).start;
         let last_link = self.outline().links.iter().map(|link| link.span.end).max().unwrap_or(0);
         (line_around(text, first_line.max(last_link)).end + 1).min(text.len())
+    }
+
+    /// A file that has not changed is counted once, however often its importer or the settings do.
+    pub(crate) fn tokens(&self, span: Span, tokenizer: Tokenizer) -> usize {
+        let count = || tokenizer.count(span.of(&self.text));
+        let (counted_by, part, tokens) = **self.tokens.get_or_init(|| Box::new((tokenizer, span, count())));
+        if (counted_by, part) == (tokenizer, span) { tokens } else { count() }
     }
 
     /// What stands before the text in the file.

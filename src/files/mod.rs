@@ -70,7 +70,10 @@ pub(crate) struct Files {
 
 impl Files {
     pub(crate) fn new(top: PathBuf, root: RelPath, client_folders: ClientFolders, store: Store) -> Files {
-        let checkout = checkout::Checkout::open(&top, &root);
+        let mut checkout = checkout::Checkout::open(&top, &root);
+        if matches!(store, Store::Commit(_)) {
+            checkout.forget_index();
+        }
         let journal = Mutex::new(Journal { git_files: checkout.files(), ..Journal::default() });
         Files {
             checkout,

@@ -73,15 +73,10 @@ impl Comparison {
     ) -> Arc<Snapshot> {
         let mut folders: FxHashMap<RelPath, BTreeMap<String, EntryKind>> = FxHashMap::default();
         for (path, kind) in files {
-            let kind = match kind {
-                ObjectKind::File => EntryKind::File,
-                ObjectKind::Link => EntryKind::Link,
-                ObjectKind::Submodule => EntryKind::Folder,
-            };
             let mut folder = path.parent();
             let mut is_new = !folders.contains_key(&folder);
             // A link that has taken a folder's place hides what Git still tracks below it.
-            folders.entry(folder.clone()).or_default().insert(path.name().to_owned(), kind);
+            folders.entry(folder.clone()).or_default().insert(path.name().to_owned(), kind.into());
             while is_new && !folder.is_top() {
                 is_new = !folders.contains_key(&folder.parent());
                 folders

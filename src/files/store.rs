@@ -9,6 +9,7 @@ use std::{fs, io};
 use super::document::{Document, OVERSIZE_PREFIX};
 use super::snapshot::Snapshot;
 use super::{EntryKind, ReadError};
+use crate::git::{Cursor, ObjectKind};
 use crate::text::RelPath;
 
 #[derive(Clone)]
@@ -18,6 +19,8 @@ pub(crate) enum Store {
     Snapshot(Arc<Snapshot>),
     /// The disk as it was before some changes. What Git ignores is there as it is today.
     Base(Arc<Snapshot>),
+    /// Whichever commit the cursor is at. Nothing comes from the working tree.
+    Commit(Arc<Cursor>),
 }
 
 pub(super) struct Content {
@@ -53,6 +56,10 @@ impl Store {
             Store::Snapshot(snapshot) => Ok(snapshot.list(folder)),
             Store::Base(snapshot) if snapshot.is_changed(folder) => Ok(snapshot.list(folder)),
             Store::Base(snapshot) => Ok(snapshot.undo(folder, list(top, folder)?)),
+            Store::Commit(cursor) => {
+                let entries = cursor.list(folder).into_iter();
+                Ok(entries.map(|(name, kind)| (name, kind.map_or(EntryKind::Folder, EntryKind::from))).collect())
+            }
         }
     }
 
@@ -74,6 +81,10 @@ impl Store {
         match self {
             Store::Snapshot(snapshot) => snapshot.read(path),
             Store::Base(snapshot) if snapshot.is_changed(path) => snapshot.read(path),
+            Store::Commit(cursor) => Some(match cursor.read(path) {
+                Some((size, bytes)) => Ok(Content { bytes, stamp: Stamp::sized(size) }),
+                None => Err(ReadError::Io("this clone lacks its content".into())),
+            }),
             Store::Base(_) | Store::Disk => None,
         }
     }
@@ -117,6 +128,16 @@ impl Document {
     pub(crate) fn outside(path: &Path) -> Option<Document> {
         let content = read(&dunce::canonicalize(path).ok()?).ok()?;
         Some(Document::from_bytes(content.bytes, content.stamp.size()))
+    }
+}
+
+impl From<ObjectKind> for EntryKind {
+    fn from(kind: ObjectKind) -> EntryKind {
+        match kind {
+            ObjectKind::File => EntryKind::File,
+            ObjectKind::Link => EntryKind::Link,
+            ObjectKind::Submodule => EntryKind::Folder,
+        }
     }
 }
 

@@ -186,7 +186,7 @@ pub(super) fn each_difference<'a>(
             (None, Some(_)) => Ordering::Greater,
         };
         let (one, other) = (old.next_if(|_| order.is_le()), new.next_if(|_| order.is_ge()));
-        if one.map(|it| it.oid) != other.map(|it| it.oid) {
+        if one.map(|it| (it.oid, it.mode.is_link())) != other.map(|it| (it.oid, it.mode.is_link())) {
             visit(one, other);
         }
     }

@@ -1,7 +1,9 @@
 //! Git's files, read in this process. Nothing here can filter, fetch, run a hook or write the index.
 
+mod cursor;
 mod history;
 mod index;
+mod log;
 mod moves;
 mod revision;
 
@@ -14,8 +16,10 @@ use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::objs::tree::EntryKind;
 
+pub(crate) use self::cursor::Cursor;
 pub(crate) use self::history::{Fate, History};
 pub(crate) use self::index::Today;
+pub(crate) use self::log::{Label, Revision};
 use crate::text::RelPath;
 
 /// A larger file is never held in memory.

@@ -45,7 +45,7 @@ impl Repository {
         Ok(self.inner().head().is_ok_and(|head| head.is_unborn()))
     }
 
-    fn commit(&self, name: &str) -> anyhow::Result<Option<ObjectId>> {
+    pub(super) fn commit(&self, name: &str) -> anyhow::Result<Option<ObjectId>> {
         if name.is_empty() {
             return Ok(None);
         }

@@ -323,11 +323,12 @@ impl Artifact {
             return;
         }
         for import in &mut self.imports {
-            import.tokens = tokenizer.count(import.excerpt.text());
+            import.tokens = import.excerpt.tokens(tokenizer);
         }
         self.cost = Cost {
             text: match self.sent.take() {
                 Some(sent) => tokenizer.count(&sent),
+                None if self.bytes == self.text().len() => self.excerpt.tokens(tokenizer),
                 None => tokenizer.count_sent(self.text(), self.bytes),
             },
             imports: self.imports.iter().map(|import| import.tokens).sum(),

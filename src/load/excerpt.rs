@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::files::File;
 use crate::text::Span;
+use crate::tokens::Tokenizer;
 
 /// The text that a session gets from a file, and the way back from that text to the file.
 #[derive(Clone, Debug)]
@@ -64,6 +65,13 @@ impl Excerpt {
             Content::Slice(span) => span.of(self.file.text()),
             Content::Pieces { text, .. } => text,
             Content::Composed { text, .. } => text,
+        }
+    }
+
+    pub(crate) fn tokens(&self, tokenizer: Tokenizer) -> usize {
+        match self.content {
+            Content::Slice(span) => self.file.doc.tokens(span, tokenizer),
+            _ => tokenizer.count(self.text()),
         }
     }
 

@@ -39,6 +39,8 @@ pub(crate) struct Session {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Part {
     All,
+    /// Both parts, and nothing of the folders below the start folder.
+    Start,
     /// Instruction files and rules.
     StartTexts,
     /// All else, which lies in the clients' own folders.
@@ -50,7 +52,7 @@ pub(crate) enum Part {
 impl Session {
     pub(crate) fn wants(&self, role: Role) -> bool {
         let is_text = matches!(role, Role::Instructions | Role::Rule);
-        self.part == Part::All || is_text == (self.part == Part::StartTexts)
+        matches!(self.part, Part::All | Part::Start) || is_text == (self.part == Part::StartTexts)
     }
 
     pub(crate) fn excludes(&self, path: &RelPath) -> bool {

@@ -158,8 +158,8 @@ impl MainLoop {
             panic!("the test asked for it");
         }
         if let (Stage::Running, Some(id), Some(own)) = (&self.stage, id.clone(), method.strip_prefix("exposure/")) {
-            let server = self.service.inner().server();
-            return match requests::answer(&server, own, call.params().unwrap_or(&Value::Null)) {
+            let mut server = self.service.inner().server();
+            return match requests::answer(&mut server, own, call.params().unwrap_or(&Value::Null)) {
                 Ok(result) => self.outbox.reply(&id, &result),
                 Err(error) => self.outbox.send(&Response::from_error(id, error)),
             };

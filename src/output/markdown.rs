@@ -30,7 +30,7 @@ impl Target {
             Block::Line(line) => self.line(line),
             Block::Alert(line) => format!("**{}**", self.line(line)),
             Block::Note(line) => format!("{}{}{}", self.small[0], self.line(line), self.small[1]),
-            Block::Gap => String::new(),
+            Block::Gap | Block::Chart { .. } => String::new(),
             Block::Divider => "---".into(),
             Block::List(title, items) => self.list(title, items),
             Block::Bars { title, rows, .. } => {

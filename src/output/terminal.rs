@@ -31,6 +31,7 @@ pub(crate) fn page(page: &Page) -> String {
         Block::Bars { title, total, rows } => {
             rows.iter().fold(styled(BOLD, title), |out, (line, part)| out + &bar(line, *part, *total))
         }
+        Block::Chart { curve, ends } => super::chart::draw(curve, ends),
         other => text::block(other),
     });
     blocks.collect()

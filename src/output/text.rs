@@ -18,6 +18,7 @@ pub(super) fn block(block: &Block) -> String {
         Block::List(title, all) if title.runs.is_empty() => items(all),
         Block::List(title, all) => format!("{}\n{}", line(title), items(all)),
         Block::Table(rows) => table(rows),
+        Block::Chart { .. } => String::new(),
         Block::Bars { title, rows, .. } => {
             rows.iter().fold(line(title) + "\n", |out, (row, _)| out + "  " + &line(row) + "\n")
         }

@@ -9,6 +9,7 @@ mod judge;
 mod merge;
 pub(crate) mod preview;
 mod stale;
+pub(crate) mod timeline;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -8,6 +8,8 @@ use serde::Serialize;
 use super::{Block, Head, Item, Line, Page, Report, words};
 use crate::advice::{Kind, Move};
 use crate::analysis::Analysis;
+use crate::fix::bench::Bench;
+use crate::fix::draft::Draft;
 use crate::load::{Client, When};
 use crate::text::{counted, grouped, series};
 use crate::tokens::Tokenizer;
@@ -24,8 +26,8 @@ pub(crate) struct Advice {
     tokenizer: Tokenizer,
     start_tokens: usize,
     /// With all moves applied.
-    start_tokens_after: usize,
-    moves: Vec<Row>,
+    pub(crate) start_tokens_after: usize,
+    pub(crate) moves: Vec<Row>,
     #[serde(skip)]
     footer: String,
 }
@@ -34,11 +36,11 @@ pub(crate) struct Advice {
 #[schemars(rename = "Move")]
 pub(crate) struct Row {
     /// It stays the same while the text keeps its file and its heading.
-    id: String,
+    pub(crate) id: String,
     kind: Kind,
-    path: String,
+    pub(crate) path: String,
     /// 0 for a whole file, as is `last_line`.
-    first_line: usize,
+    pub(crate) first_line: usize,
     last_line: usize,
     /// For `scope`, the folder with which the text loads.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,10 +49,10 @@ pub(crate) struct Row {
     #[serde(skip_serializing_if = "Option::is_none")]
     owner: Option<String>,
     /// The fall in start tokens when this move alone is applied.
-    saves: usize,
+    pub(crate) saves: usize,
     /// Whether `--apply safe` makes it.
-    safe: bool,
-    summary: String,
+    pub(crate) safe: bool,
+    pub(crate) summary: String,
     evidence: String,
     /// What the session no longer sees, and when that comes back.
     consequence: String,
@@ -84,6 +86,15 @@ impl Advice {
         }
     }
 
+    /// With the total of all moves, which are tried together.
+    pub(crate) fn with_total(bench: &mut Bench<'_>, moves: &[Move]) -> Advice {
+        let before = bench.analysis().session().totals.tokens;
+        moves.iter().for_each(|it| _ = it.add_to(bench));
+        let after = bench.analysis().session().totals.tokens;
+        bench.go_to(Draft::default());
+        Advice::new(bench.analysis(), moves, (before, after))
+    }
+
     /// For the end of the start report. It is empty if there is no move.
     pub(crate) fn hint(&self) -> Page {
         let mut page = Page::default();
@@ -98,7 +109,7 @@ impl Advice {
         page
     }
 
-    fn total(&self) -> String {
+    pub(crate) fn total(&self) -> String {
         let (before, after) = (self.start_tokens, self.start_tokens_after);
         let (moves, share) = (counted(self.moves.len(), "move"), words::share(before.saturating_sub(after), before));
         format!("{moves} would cut the start from ~{} to {}, by {share}", grouped(before), words::tokens(after))
@@ -148,8 +159,13 @@ impl Row {
     pub(crate) fn write(&self, page: &mut Page) {
         let safe = if self.safe { ", safe" } else { "" };
         let title = format!("{}  saves {}{safe}  {}", self.id, words::tokens(self.saves), self.place());
-        let mut lines = vec![format!("{}.", self.summary), format!("Why: {}.", self.evidence.trim_end_matches('.'))];
-        lines.push(format!("{}.", self.consequence));
+        page.list(&title, std::iter::once(format!("{}.", self.summary)).chain(self.details()));
+    }
+
+    /// Its evidence and its effects, a sentence each.
+    pub(crate) fn details(&self) -> Vec<String> {
+        let mut lines =
+            vec![format!("Why: {}.", self.evidence.trim_end_matches('.')), format!("{}.", self.consequence)];
         lines.extend(self.share_of_files.map(|share| {
             let share = if share < 0.01 { "Under 1%".into() } else { format!("{:.0}%", share * 100.0) };
             format!("{share} of the files bring it back, so it saves only for work on the rest.")
@@ -165,7 +181,7 @@ impl Row {
             let clients = series(self.lost_by.iter().map(|client| client.title), "and");
             lines.push(format!("For {clients}, only a pointer to the text is left."));
         }
-        page.list(&title, lines);
+        lines
     }
 }
 

@@ -19,30 +19,30 @@ pub(crate) struct Clients {
     head: Head,
     /// That of the client that is measured.
     tokenizer: Tokenizer,
-    clients: Vec<Column>,
-    files: Vec<Row>,
+    pub(crate) clients: Vec<Column>,
+    pub(crate) files: Vec<Row>,
     #[serde(skip)]
-    footer: String,
+    pub(crate) footer: String,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Client")]
-struct Column {
-    harness: &'static Client,
+pub(crate) struct Column {
+    pub(crate) harness: &'static Client,
     tokenizer: Tokenizer,
-    start_tokens: usize,
+    pub(crate) start_tokens: usize,
     /// False if the figures follow the client's documentation.
     measured: bool,
     /// Why it does not start at all. The figures are then those that it would have.
     #[serde(skip_serializing_if = "Option::is_none")]
-    stop: Option<String>,
+    pub(crate) stop: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "File")]
-struct Row {
+pub(crate) struct Row {
     /// With links resolved.
-    path: String,
+    pub(crate) path: String,
     /// By `harness`. A client that never loads the file is absent.
     loads: BTreeMap<&'static str, Load>,
 }
@@ -93,6 +93,12 @@ impl Clients {
     }
 }
 
+impl Row {
+    pub(crate) fn cell(&self, client: &Client) -> String {
+        self.loads.get(client.id).map_or("-".into(), Load::cell)
+    }
+}
+
 impl Load {
     fn add(&mut self, phase: Phase, tokens: usize) {
         if phase.rank() < self.phase.rank() {
@@ -119,7 +125,7 @@ impl Report for Clients {
         let totals = self.clients.iter().map(|it| format!("~{}", grouped(it.start_tokens)));
         let totals: Vec<String> = std::iter::once("all at start".to_owned()).chain(totals).collect();
         let rows = self.files.iter().map(|row| {
-            let cells = self.clients.iter().map(|it| row.loads.get(it.harness.id).map_or("-".into(), Load::cell));
+            let cells = self.clients.iter().map(|it| row.cell(it.harness));
             std::iter::once(row.path.clone()).chain(cells).collect()
         });
         let titles = std::iter::once("file").chain(self.clients.iter().map(|it| it.harness.title));

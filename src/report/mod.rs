@@ -2,9 +2,11 @@
 
 pub(crate) mod advice;
 pub(crate) mod areas;
+pub(crate) mod bill;
 pub(crate) mod clients;
 pub(crate) mod collisions;
 pub(crate) mod diff;
+pub(crate) mod history;
 pub(crate) mod inventory;
 pub(crate) mod leakage;
 pub(crate) mod not_counted;

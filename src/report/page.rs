@@ -24,6 +24,12 @@ pub(crate) enum Block {
         total: usize,
         rows: Vec<(Line, usize)>,
     },
+    /// A figure over time: each value from its place between 0 and 1 on, and the names of those two ends.
+    /// Only a terminal draws it.
+    Chart {
+        curve: Vec<(f64, usize)>,
+        ends: [String; 2],
+    },
 }
 
 pub(crate) struct Item {

@@ -5,13 +5,14 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
 use super::{
-    advice, areas, clients, collisions, diff, inventory, leakage, plugins, reads, servers, start, starts, validate, why,
+    advice, areas, clients, collisions, diff, history, inventory, leakage, plugins, reads, servers, start, starts,
+    validate, why,
 };
 use crate::config::shape::{AREAS_FILE, CONFIG, Shape};
 
 pub(crate) type Generate = fn() -> Value;
 
-pub(crate) static SCHEMAS: [(&str, Generate); 16] = [
+pub(crate) static SCHEMAS: [(&str, Generate); 17] = [
     ("config", || of_file("exposure.toml", &CONFIG)),
     ("areas-file", || of_file("An exposure areas file", &AREAS_FILE)),
     ("report", of_report::<start::Start<'_>>),
@@ -22,6 +23,7 @@ pub(crate) static SCHEMAS: [(&str, Generate); 16] = [
     ("validate", of_report::<validate::Validation<'_>>),
     ("mcp", of_report::<servers::Servers>),
     ("plugins", of_report::<plugins::PluginCosts>),
+    ("history", of_report::<history::History>),
     ("why", of_report::<why::Why<'_>>),
     ("diff", of_report::<diff::Diff<'_>>),
     ("clients", of_report::<clients::Clients>),

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::cases::Case;
 use crate::support::{Client, Repo, assert_holds, items, text};
 
-const REPORTS: [(&str, &str); 14] = [
+const REPORTS: [(&str, &str); 15] = [
     ("report", "--mcp-server-tokens 9"),
     ("inventory", "inventory --with-text"),
     ("areas", "areas"),
@@ -18,6 +18,7 @@ const REPORTS: [(&str, &str); 14] = [
     ("plugins", "plugins"),
     ("why", "why CLAUDE.md"),
     ("diff", "diff HEAD"),
+    ("history", "history"),
     ("starts", "starts"),
     ("reads", "reads"),
     ("advise", "advise"),

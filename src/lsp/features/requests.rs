@@ -1,5 +1,6 @@
 //! The server's own requests, which `docs/editors.md` describes.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -16,8 +17,9 @@ use crate::load::{Artifact, Kind};
 use crate::lsp::server::Server;
 use crate::lsp::uri;
 use crate::lsp::view::EditorView;
-use crate::output::{show, text};
+use crate::output::{html, show, text};
 use crate::project::Project;
+use crate::report::bill::Bill;
 use crate::report::inventory::InventoryReport;
 use crate::report::start::Start;
 use crate::report::why::Why;
@@ -40,7 +42,11 @@ pub(in crate::lsp) enum Answer<'a> {
 }
 
 /// `method` is without its prefix `exposure/`.
-pub(in crate::lsp) fn answer<'a>(server: &'a Server, method: &str, params: &Value) -> Result<Answer<'a>> {
+pub(in crate::lsp) fn answer<'a>(server: &'a mut Server, method: &str, params: &Value) -> Result<Answer<'a>> {
+    if method == "page" {
+        return page(server, params).map(Answer::Other);
+    }
+    let server = &*server;
     let analysis = || target(server, params).map(|(view, _)| view.analysis);
     Ok(Answer::Other(match method {
         "report" => return Ok(Answer::Report(Box::new(Start::new(analysis()?)))),
@@ -64,6 +70,20 @@ fn target<'a>(server: &'a Server, params: &Value) -> Result<(EditorView<'a>, Opt
     let (workspace, name) =
         named.or(server.workspaces.first().map(|first| (first, None))).ok_or_else(|| failure("no folder is open"))?;
     Ok((EditorView::new(&server.editor, &server.buffers, workspace), name))
+}
+
+/// The advice is tried on the project, which ends as it began.
+fn page(server: &mut Server, params: &Value) -> Result<Value> {
+    let (view, _) = target(server, params)?;
+    report::require_sound_map(view.analysis).map_err(|error| failure(error.to_string()))?;
+    let index = server.workspaces.iter().position(|it| std::ptr::eq(it, view.workspace)).unwrap_or_default();
+    let bill = Bill::new(&mut server.workspaces[index].project, &mut |_| {});
+    let (view, _) = target(server, params)?;
+    let link = |shown: &str, line: usize| {
+        let path = view.analysis.layout.start.resolve(shown).filter(|it| view.analysis.files.reader().is_file(it))?;
+        Some(format!("{}#L{}", view.uri_of_name(&path)?.as_str(), line.max(1)))
+    };
+    Ok(json!({ "html": html::page(&bill, view.analysis, &link) }))
 }
 
 fn why(server: &Server, params: &Value) -> Result<Value> {
@@ -210,6 +230,6 @@ fn open_count(project: &Project, entry: &NewAccept) -> Option<usize> {
 }
 
 /// The protocol's `RequestFailed`.
-fn failure(message: &'static str) -> Error {
+fn failure(message: impl Into<Cow<'static, str>>) -> Error {
     Error { code: ErrorCode::ServerError(-32803), message: message.into(), data: None }
 }

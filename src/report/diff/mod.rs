@@ -1,6 +1,6 @@
 //! What changed at session start between two states of a repository.
 
-mod parts;
+pub(super) mod parts;
 mod render;
 
 use std::cmp::Reverse;

@@ -9,25 +9,25 @@ use crate::report::usage::{is_everyones, payer};
 use crate::text::RelPath;
 
 /// An artifact's own text, or one file that it imports.
-pub(super) struct Part<'a> {
-    pub(super) kind: Kind,
-    pub(super) name: &'a str,
-    pub(super) path: &'a RelPath,
+pub(in crate::report) struct Part<'a> {
+    pub(in crate::report) kind: Kind,
+    pub(in crate::report) name: &'a str,
+    pub(in crate::report) path: &'a RelPath,
     pub(super) phase: Phase,
-    pub(super) placement: Option<Placement<'a>>,
+    pub(in crate::report) placement: Option<Placement<'a>>,
     tokens: usize,
 }
 
 pub(super) type Pair<'a> = (Option<Part<'a>>, Option<Part<'a>>);
 
 impl Part<'_> {
-    pub(super) fn start_tokens(&self) -> usize {
+    pub(in crate::report) fn start_tokens(&self) -> usize {
         if self.phase.is_start() { self.tokens } else { 0 }
     }
 }
 
 /// The parts of `side`, placed by the map of `owners`.
-pub(super) fn of<'a>(side: &'a Analysis, owners: &'a Analysis) -> Vec<Part<'a>> {
+pub(in crate::report) fn of<'a>(side: &'a Analysis, owners: &'a Analysis) -> Vec<Part<'a>> {
     let mut parts = Vec::new();
     for artifact in side.session().artifacts() {
         let (kind, phase) = (artifact.kind, artifact.phase());
