@@ -32,7 +32,7 @@ use crate::project::Project;
 use crate::text::{RelPath, Span};
 
 /// Each trial looks at the whole project, so only the heaviest proposals are tried.
-const MOST_TRIED: usize = 200;
+pub(crate) const MOST_TRIED: usize = 200;
 
 /// A move that saves fewer tokens is not worth a review.
 const LEAST_SAVING: usize = 15;
@@ -170,7 +170,12 @@ impl Move {
 
 /// The best first, and none that was declined. The bench stays as it is.
 pub(crate) fn moves(bench: &mut Bench<'_>) -> Vec<Move> {
-    tried(bench, proposals(bench, None), &|| true)
+    moves_among(bench, MOST_TRIED)
+}
+
+/// Those that come of the heaviest few proposals.
+pub(crate) fn moves_among(bench: &mut Bench<'_>, most_tried: usize) -> Vec<Move> {
+    tried(bench, proposals(bench, None), most_tried, &|| true)
 }
 
 /// The moves of one file, for an editor. It gives up as soon as `goes_on` says so.
@@ -181,14 +186,19 @@ pub(crate) fn moves_in(bench: &mut Bench<'_>, real: &RelPath, goes_on: &dyn Fn()
     }
     let mut proposals = proposals(bench, Some(real));
     proposals.retain(|proposal| proposal.file.real == *real);
-    tried(bench, proposals, goes_on)
+    tried(bench, proposals, MOST_TRIED, goes_on)
 }
 
-fn tried(bench: &mut Bench<'_>, mut proposals: Vec<Proposal>, goes_on: &dyn Fn() -> bool) -> Vec<Move> {
+fn tried(
+    bench: &mut Bench<'_>,
+    mut proposals: Vec<Proposal>,
+    most_tried: usize,
+    goes_on: &dyn Fn() -> bool,
+) -> Vec<Move> {
     proposals.retain(|proposal| !bench.analysis().config.declined.contains(&proposal.id(bench.analysis())));
     proposals.sort_by_key(|proposal| Reverse(proposal.weight));
     let mut moves: Vec<Move> = Vec::new();
-    for proposal in proposals.into_iter().take(MOST_TRIED).take_while(|_| goes_on()) {
+    for proposal in proposals.into_iter().take(most_tried).take_while(|_| goes_on()) {
         // A whole file can go only one way.
         let is_taken = |it: &Move| it.proposal.span.is_none() && it.proposal.file.real == proposal.file.real;
         if proposal.span.is_none() && moves.iter().any(is_taken) {

@@ -7,19 +7,28 @@ use super::advice::Advice;
 use super::clients::Clients;
 use super::diff::parts;
 use super::history::{History, USUAL_LIMIT};
+use super::not_counted::NotCounted;
 use crate::advice;
 use crate::analysis::Analysis;
-use crate::config::areas::UNCLASSIFIED;
 use crate::fix::bench::Bench;
 use crate::load::Kind;
 use crate::project::timeline::Timeline;
 use crate::project::{Project, Reported};
 
+/// A trial of a move takes time for each artifact, so a larger project gets fewer trials.
+const TRIALS_TIMES_ARTIFACTS: usize = 100_000;
+const LEAST_TRIALS: usize = 10;
+
 pub(crate) struct Bill {
-    /// By area, or without a map by kind. The heaviest is first, and together they are the start tokens.
+    /// The heaviest is first, and together they are the start tokens.
     pub(crate) groups: Vec<Group>,
+    /// The groups are areas. Where no area has start text, they are kinds.
+    pub(crate) is_by_area: bool,
+    pub(crate) not_counted: Vec<NotCounted>,
     pub(crate) clients: Clients,
     pub(crate) advice: Advice,
+    /// How many proposals were tried at most, if `advise` tries more.
+    pub(crate) fewer_trials: Option<usize>,
     /// The open ones, in a list for each rule and severity. The gravest are first.
     pub(crate) findings: Vec<Vec<Reported>>,
     pub(crate) accepted: usize,
@@ -32,8 +41,6 @@ pub(crate) struct Group {
     pub(crate) name: String,
     /// Empty if it has none.
     pub(crate) owner: String,
-    /// It holds what no area has.
-    pub(crate) is_rest: bool,
     pub(crate) tokens: usize,
     /// The heaviest first.
     pub(crate) parts: Vec<Part>,
@@ -50,8 +57,13 @@ pub(crate) struct Part {
 impl Bill {
     /// `progress` hears how many commits have been read.
     pub(crate) fn new(project: &mut Project, progress: &mut dyn FnMut(usize)) -> Bill {
-        let advice = advise(&mut Bench::new(project));
+        let artifacts = project.analysis.session().artifacts().count().max(1);
+        let trials = (TRIALS_TIMES_ARTIFACTS / artifacts).clamp(LEAST_TRIALS, advice::MOST_TRIED);
+        let advice = advise(&mut Bench::new(project), trials);
         let analysis = &project.analysis;
+        let mut parts = parts::of(analysis, analysis);
+        parts.retain(|part| part.start_tokens() > 0);
+        let is_by_area = parts.iter().any(|part| part.placement.is_some_and(|it| it.area.is_some()));
         let (open, accepted): (Vec<_>, Vec<_>) = project.findings().into_iter().partition(|it| it.is_open());
         let mut findings: BTreeMap<_, Vec<Reported>> = BTreeMap::new();
         for reported in open {
@@ -61,7 +73,10 @@ impl Bill {
                 .push(reported.clone());
         }
         Bill {
-            groups: groups(analysis),
+            groups: groups(analysis, &parts, is_by_area),
+            is_by_area,
+            not_counted: NotCounted::all(analysis),
+            fewer_trials: (trials < advice::MOST_TRIED).then_some(trials),
             clients: Clients::new(analysis),
             advice,
             findings: findings.into_values().collect(),
@@ -71,8 +86,8 @@ impl Bill {
     }
 }
 
-fn advise(bench: &mut Bench<'_>) -> Advice {
-    let moves = advice::moves(bench);
+fn advise(bench: &mut Bench<'_>, trials: usize) -> Advice {
+    let moves = advice::moves_among(bench, trials);
     Advice::with_total(bench, &moves)
 }
 
@@ -85,15 +100,14 @@ fn history(analysis: &Analysis, progress: &mut dyn FnMut(usize)) -> Result<Histo
     }
 }
 
-fn groups(analysis: &Analysis) -> Vec<Group> {
+fn groups(analysis: &Analysis, parts: &[parts::Part<'_>], is_by_area: bool) -> Vec<Group> {
     let mut by_name: BTreeMap<&str, Group> = BTreeMap::new();
-    for part in parts::of(analysis, analysis).iter().filter(|part| part.start_tokens() > 0) {
+    for part in parts {
         let (kind, kinds) = nouns(part.kind);
-        let name = part.placement.map_or(kinds, |placement| placement.name());
+        let name = part.placement.filter(|_| is_by_area).map_or(kinds, |placement| placement.name());
         let group = by_name.entry(name).or_insert_with(|| Group {
             name: name.to_owned(),
             owner: part.placement.and_then(|it| it.area).map(|(_, area)| area.owner.clone()).unwrap_or_default(),
-            is_rest: name == UNCLASSIFIED,
             ..Group::default()
         });
         let has_name = matches!(part.kind, Kind::Skill | Kind::Agent | Kind::McpServer | Kind::Plugin);

@@ -32,8 +32,11 @@ impl Element {
         self
     }
 
-    /// A sentence of our own, with `code` between backticks.
+    /// A sentence with `code` between backticks.
     pub(super) fn prose(self, text: &str) -> Element {
+        if text.matches('`').count() % 2 == 1 {
+            return self.text(text);
+        }
         let pieces = text.split('`').enumerate();
         pieces.fold(
             self,

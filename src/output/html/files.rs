@@ -3,7 +3,6 @@
 use super::element::{Element, bar, folded, table, tag};
 use super::{Context, rough, treemap};
 use crate::report::bill::Group;
-use crate::report::words;
 use crate::text::{counted, grouped};
 
 const SHOWN_GROUPS: usize = 12;
@@ -15,7 +14,13 @@ pub(super) fn section(cx: &Context<'_>) -> Element {
     let lead =
         format!("The start text has {}. Of a skill or agent, only its listing is there.", counted(count, "part"));
     let rows = groups.iter().enumerate().map(|(index, group)| of_group(cx, index, group)).collect();
-    tag("div").child(tag("p.lead").text(lead)).child(folded(rows, SHOWN_GROUPS, |rows| tag("div").children(rows)))
+    let unknown = cx.bill.not_counted.iter().map(|it| tag("li").text(it.in_words()));
+    tag("div")
+        .child(tag("p.lead").text(lead))
+        .child(folded(rows, SHOWN_GROUPS, |rows| tag("div").children(rows)))
+        .child(tag("h3").with("id", "not-counted").text("Not counted"))
+        .child(tag("p.lead").text("A real session also gets these. The repository's files cannot tell their size."))
+        .child(folded(unknown.collect(), SHOWN_FILES, |rows| tag("ul.points").children(rows)))
 }
 
 pub(super) fn group_id(group: usize) -> String {
@@ -26,10 +31,10 @@ pub(super) fn row_id(group: usize, part: usize) -> String {
     format!("file-{group}-{part}")
 }
 
-/// `None` without an area map.
+/// `None` if the group is no area.
 pub(super) fn owner(cx: &Context<'_>, group: &Group) -> Option<Element> {
     let owner = if group.owner.is_empty() { "no owner" } else { &group.owner };
-    cx.analysis.config.map.is_some().then(|| tag("span.quiet").text(format!(" {owner}")))
+    cx.bill.is_by_area.then(|| tag("span.quiet").text(format!(" {owner}")))
 }
 
 fn of_group(cx: &Context<'_>, index: usize, group: &Group) -> Element {
@@ -45,13 +50,13 @@ fn of_group(cx: &Context<'_>, index: usize, group: &Group) -> Element {
             .child(tag("td").child(cx.file(&part.path, &part.path, 0)).children(name))
             .child(tag("td.extra").text(part.kind))
             .child(tag("td.number").text(grouped(part.tokens)))
-            .child(tag("td.number.extra").text(words::share(part.tokens, cx.total)))
+            .child(tag("td.number.extra").text(cx.share(part.tokens)))
     });
     let files = folded(rows.collect(), SHOWN_FILES, |rows| {
         let columns = [("th", "File"), ("th.extra", "Kind"), ("th.number", "Tokens"), ("th.number.extra", "Share")];
         table(columns.map(|(selector, title)| tag(selector).text(title)), rows)
     });
-    let details = tag("details.row").with("id", group_id(index)).with("data-colour", treemap::colour(index, group));
+    let details = tag("details.row").with("id", group_id(index)).with("data-colour", treemap::colour(index));
     let details = if index == 0 { details.with("open", "") } else { details };
     details.child(summary).child(files)
 }

@@ -27,7 +27,7 @@ pub(super) fn section(cx: &Context<'_>) -> Element {
     let committed = history.points.last().map_or(0, |point| point.start_tokens);
     let differs = (committed != cx.total).then(|| {
         let today = grouped(cx.total);
-        tag("p.note").text(format!("The rest of this page counts {today}, with the files that no commit holds."))
+        tag("p.note").text(format!("With the changes and files that no commit holds, the start is ~{today} tokens."))
     });
     section.children(history.notes.iter().map(|note| tag("p.note").prose(note))).children(differs)
 }

@@ -13,6 +13,7 @@ use self::element::{Element, tag};
 use crate::analysis::Analysis;
 use crate::report::bill::Bill;
 use crate::report::history::short;
+use crate::report::words;
 use crate::text::grouped;
 
 const STYLE: &str = include_str!("page.css");
@@ -68,6 +69,11 @@ fn header(name: &str, bill: &Bill) -> Element {
 }
 
 impl Context<'_> {
+    /// Of the start tokens.
+    fn share(&self, tokens: usize) -> String {
+        words::share(tokens, self.total).replace("under ", "<")
+    }
+
     /// A file's name, which is a link where files can be opened.
     fn file(&self, label: &str, path: &str, line: usize) -> Element {
         match (self.link)(path, line) {

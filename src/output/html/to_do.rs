@@ -5,6 +5,7 @@ use super::element::{Element, folded, tag};
 use crate::config::lint::Severity;
 use crate::project::Reported;
 use crate::report::advice::{Advice, Row};
+use crate::rules::finding::Finding;
 use crate::text::{counted, grouped, series};
 
 const SHOWN_MOVES: usize = 8;
@@ -14,7 +15,10 @@ const OPEN_RULES: usize = 1;
 
 pub(super) fn advice(cx: &Context<'_>) -> Element {
     let advice = &cx.bill.advice;
-    let section = tag("div").child(tag("p.lead").text(total(advice)));
+    let fewer = cx.bill.fewer_trials.map(|trials| {
+        format!(" In a repository of this size, only the {trials} heaviest proposals are tried. `exposure advise` tries more.")
+    });
+    let section = tag("div").child(tag("p.lead").text(total(advice)).prose(&fewer.unwrap_or_default()));
     if advice.moves.is_empty() {
         return section;
     }
@@ -25,12 +29,12 @@ pub(super) fn advice(cx: &Context<'_>) -> Element {
 }
 
 fn one_move(cx: &Context<'_>, index: usize, row: &Row) -> Element {
-    let title = tag("span").text(&row.summary).children(row.safe.then(|| tag("span.badge.good").text("safe")));
+    let title = tag("span").prose(&row.summary).children(row.safe.then(|| tag("span.badge.good").text("safe")));
     let what = tag("span.what").child(title).child(tag("span.path").text(row.place()));
     let open = (cx.link)(&row.path, row.first_line).map(|target| tag("a").with("href", target).text("Open the file"));
     let command = tag("code").text(format!("exposure advise --apply {}", row.id));
     let body = tag("div.body")
-        .children(row.details().into_iter().map(|sentence| tag("p").text(sentence)))
+        .children(row.details().into_iter().map(|sentence| tag("p").prose(&sentence)))
         .child(tag("p.actions").child(command).children(open));
     let details = tag("details.row").with("id", move_id(row));
     let details = if index == 0 { details.with("open", "") } else { details };
@@ -69,20 +73,14 @@ pub(super) fn findings(cx: &Context<'_>) -> Element {
 fn of_rule(cx: &Context<'_>, index: usize, all: &[Reported]) -> Option<Element> {
     let first = all.first()?;
     let rule = first.finding.rule;
-    let badge = match first.severity {
-        Severity::Error => tag("span.badge.bad").text("error"),
-        Severity::Warning => tag("span.badge.warn").text("warning"),
-        Severity::Info => tag("span.badge").text("note"),
-    };
     let name = tag("span.path").text(format!("{} {}", rule.code, rule.name));
     let summary = tag("summary")
-        .child(badge)
+        .child(badge(first.severity))
         .child(tag("span.what").child(tag("span").prose(rule.summary)).child(name))
         .child(tag("span.number").text(grouped(all.len())));
-    let rows = all.iter().map(|Reported { finding, .. }| {
-        let (path, line) = (cx.analysis.show(finding.path()), finding.place.line());
-        tag("li").child(cx.file(&format!("{path}:{line}"), &path, line)).child(tag("span").text(&finding.message))
-    });
+    let rows = all
+        .iter()
+        .map(|Reported { finding, .. }| tag("li").child(place(cx, finding)).child(tag("span").text(&finding.message)));
     let body = tag("div.body").child(tag("p").child(tag("b").text("Remedy: ")).prose(rule.remedy)).child(folded(
         rows.collect(),
         SHOWN_FINDINGS,
@@ -90,4 +88,17 @@ fn of_rule(cx: &Context<'_>, index: usize, all: &[Reported]) -> Option<Element> 
     ));
     let details = if index < OPEN_RULES { tag("details.row").with("open", "") } else { tag("details.row") };
     Some(details.child(summary).child(body))
+}
+
+pub(super) fn badge(severity: Severity) -> Element {
+    match severity {
+        Severity::Error => tag("span.badge.bad").text("error"),
+        Severity::Warning => tag("span.badge.warn").text("warning"),
+        Severity::Info => tag("span.badge").text("note"),
+    }
+}
+
+pub(super) fn place(cx: &Context<'_>, finding: &Finding) -> Element {
+    let (path, line) = (cx.analysis.show(finding.path()), finding.place.line());
+    cx.file(&format!("{path}:{line}"), &path, line)
 }

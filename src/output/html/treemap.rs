@@ -3,7 +3,6 @@
 use super::element::{Element, tag};
 use super::squarify::{Rect, squarify};
 use super::{Context, files, rough};
-use crate::report::bill::Group;
 use crate::report::words;
 use crate::text::grouped;
 
@@ -43,14 +42,13 @@ pub(super) fn treemap(cx: &Context<'_>) -> Element {
         let group = &groups[index];
         let title = tag("div.name").child(tag("b").text(&group.name)).text(format!(" {}", rough(group.tokens)));
         let tiles = tag("div.tiles").children(tiles(cx, index, cell.places));
-        frame.with("data-colour", colour(index, group)).child(title).child(tiles)
+        frame.with("data-colour", colour(index)).child(title).child(tiles)
     });
     tag("div.treemap").with("role", "group").with("aria-label", "The start text, by size").children(boxes)
 }
 
-/// Grey for what no area has.
-pub(super) fn colour(index: usize, group: &Group) -> String {
-    if group.is_rest { "none".into() } else { (index % COLOURS).to_string() }
+pub(super) fn colour(group: usize) -> String {
+    (group % COLOURS).to_string()
 }
 
 fn tiles(cx: &Context<'_>, group: usize, within: Places) -> Vec<Element> {
@@ -63,7 +61,7 @@ fn tiles(cx: &Context<'_>, group: usize, within: Places) -> Vec<Element> {
             let about = format!("{}: {}, {}", part.path, part.kind, words::tokens(part.tokens));
             tile(&part.name, part.tokens, cx).with("href", target).with("title", &about).with("aria-label", about)
         } else {
-            let name = format!("{} smaller files", grouped(cell.count));
+            let name = format!("{} {}", grouped(cell.count), if cell.count == parts.len() { "files" } else { "more" });
             let about = format!("{name}, {}", words::tokens(cell.tokens));
             let target = format!("#{}", files::row_id(group, parts.len() - cell.count));
             tile(&name, cell.tokens, cx).with("href", target).with("title", about).with("data-rest", "")
@@ -74,7 +72,7 @@ fn tiles(cx: &Context<'_>, group: usize, within: Places) -> Vec<Element> {
 }
 
 fn tile(name: &str, tokens: usize, cx: &Context<'_>) -> Element {
-    let figure = format!("{} · {}", rough(tokens), words::share(tokens, cx.total).replace("under ", "<"));
+    let figure = format!("{} · {}", rough(tokens), cx.share(tokens));
     let tile = tag("a.tile").child(tag("span").child(tag("b").text(name)).child(tag("small").text(figure)));
     if tokens * 1000 < cx.total * LEAST_STOP { tile.with("tabindex", "-1") } else { tile }
 }
