@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { registerAccept } from './accept';
 import { PATH_SETTING } from './binary';
 import { registerInventory } from './inventory';
+import { registerPage } from './page';
 import { Refresh } from './refresh';
 import { registerReports } from './reports';
 import { Server } from './server';
@@ -27,6 +28,7 @@ export function activate(context: vscode.ExtensionContext): void {
     signs,
     registerStatus(server, refresh),
     registerInventory(server, refresh, context.workspaceState),
+    registerPage(server, refresh),
     registerReports(server, refresh),
     registerAccept(server),
     vscode.commands.registerCommand('exposure.switchHarness', () => switchSetting(context.extension, 'harness')),

@@ -35,6 +35,7 @@ export interface Artifact {
 
 export const changed = new NotificationType<object>('exposure/changed');
 export const status = new RequestType<Target, Status, void>('exposure/status');
+export const page = new RequestType<Target, { html: string }, void>('exposure/page');
 export const tree = new RequestType<Target & { groupBy: GroupBy }, { groups: Group[] }, void>('exposure/tree');
 export const accept = new RequestType<{ reason: string }, { edit: WorkspaceEdit; uri: string }, void>(
   'exposure/accept',

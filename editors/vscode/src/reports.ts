@@ -35,7 +35,7 @@ export function registerReports(server: Server, refresh: Refresh): vscode.Dispos
     refresh.event(() => {
       for (const { uri } of vscode.workspace.textDocuments) if (uri.scheme === SCHEME) changed.fire(uri);
     }),
-    vscode.commands.registerCommand('exposure.report', () => open('Session report', { text: 'summary' })),
+    vscode.commands.registerCommand('exposure.summary', () => open('Session report', { text: 'summary' })),
     vscode.commands.registerCommand('exposure.show', () => open('Start text', { text: 'show' })),
     vscode.commands.registerCommand('exposure.why', openWhy),
   );

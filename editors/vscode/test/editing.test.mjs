@@ -15,9 +15,19 @@ test('editing a repository', (t) =>
 
     await step('with no file open, a click on it opens the report in the only editor group', async () => {
       await editor.status().click();
-      await editor.see('[data-mode-id="exposure-report"]', /start\sof\ssession/i);
+      await editor.report('h1', /starts with ~\d+ tokens/).waitFor();
       assert.equal(await editor.page.locator('.editor-group-container').count(), 1);
+    });
+
+    await step('a click on a file in the report opens it, and a save renews the report', async () => {
+      const sound = editor.read('docs/style.md');
+      await editor.report('.tile', 'style.md').click();
+      await editor.see('.editor-group-container.active .tab.active', 'style.md');
+      await editor.append('docs/style.md', 1, ' Mind the chargeback.');
+      await editor.save();
+      await editor.report('#findings', 'chargeback').waitFor();
       await editor.command('View: Close All Editors');
+      editor.write('docs/style.md', sound);
     });
 
     await step('a click on "configuration error" opens its line', async () => {
@@ -78,12 +88,12 @@ test('editing a repository', (t) =>
       assert.match(editor.read('exposure.toml'), /undecided.*no other word/s);
     });
 
-    await step('the code lens opens why, and the status bar the report', async () => {
+    await step('the code lens opens why, and a command the report as text', async () => {
       await editor.open(SKILL);
       await editor.find('.codelens-decoration a', /tokens/).click();
       await editor.see('.tab.active', 'Why SKILL.md loads');
       await editor.see('[data-mode-id="exposure-report"]', /late-delivery/);
-      await editor.status().click();
+      await editor.command('Exposure: Show Text Report');
       await editor.see('[data-mode-id="exposure-report"]', /start\sof\ssession/);
       await editor.see('.editor-group-container.active .tab.active', 'SKILL.md');
     });

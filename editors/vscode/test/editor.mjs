@@ -106,7 +106,7 @@ function listeningUrl(server) {
   });
 }
 
-function launchChromium() {
+export function launchChromium() {
   return chromium.launch({
     executablePath: process.env.CHROMIUM ?? execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim(),
     args: [

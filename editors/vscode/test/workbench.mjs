@@ -52,6 +52,11 @@ export class Workbench {
     return this.find('.statusbar-item[id="exposure.exposure.status"]', hasText);
   }
 
+  /** In the page that Show Report opens. */
+  report(selector, hasText) {
+    return this.page.frameLocator('iframe.webview').frameLocator('#active-frame').locator(selector, { hasText });
+  }
+
   treeRow(hasText) {
     return this.find('.customview-tree .monaco-list-row', hasText);
   }
