@@ -87,5 +87,5 @@ pub(super) fn table(columns: impl IntoIterator<Item = Element>, rows: Vec<Elemen
 /// A share, for the eye only: its figure stands beside it.
 pub(super) fn bar(part: usize, whole: usize) -> Element {
     let width = 100.0 * part as f64 / whole.max(1) as f64;
-    tag("span.bar").child(tag("i").with("style", format!("width:{:.1}%", width.min(100.0))))
+    tag("span.bar").children((part > 0).then(|| tag("i").with("style", format!("width:{:.1}%", width.min(100.0)))))
 }

@@ -36,7 +36,8 @@ pub(super) fn treemap(cx: &Context<'_>) -> Element {
     let boxes = cells(&weights, cx.total * LEAST_BOX / 1000, SHAPES).into_iter().map(|cell| {
         let frame = tag("div.box").with("style", &cell.style);
         let Some(index) = cell.index else {
-            let rest = tile(&format!("{} more", grouped(cell.count)), cell.tokens, cx).with("href", "#files");
+            let name = format!("{} small {}", grouped(cell.count), if cx.bill.is_by_area { "areas" } else { "kinds" });
+            let rest = tile(&name, cell.tokens, cx).with("href", "#files").with("title", &name);
             return frame.child(tag("div.tiles").child(rest));
         };
         let group = &groups[index];
@@ -61,7 +62,8 @@ fn tiles(cx: &Context<'_>, group: usize, within: Places) -> Vec<Element> {
             let about = format!("{}: {}, {}", part.path, part.kind, words::tokens(part.tokens));
             tile(&part.name, part.tokens, cx).with("href", target).with("title", &about).with("aria-label", about)
         } else {
-            let name = format!("{} {}", grouped(cell.count), if cell.count == parts.len() { "files" } else { "more" });
+            let name =
+                format!("{} {}", grouped(cell.count), if cell.count == parts.len() { "small parts" } else { "others" });
             let about = format!("{name}, {}", words::tokens(cell.tokens));
             let target = format!("#{}", files::row_id(group, parts.len() - cell.count));
             tile(&name, cell.tokens, cx).with("href", target).with("title", about).with("data-rest", "")
