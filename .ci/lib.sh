@@ -48,6 +48,16 @@ need() {
   PATH=$cache/$1/bin:$PATH
 }
 
+# Takes every folder with a Rust tool off PATH.
+forget_rust() {
+  local folder folders kept=
+  IFS=: read -ra folders <<<"$PATH"
+  for folder in "${folders[@]}"; do
+    [[ -e $folder/cargo || -e $folder/rustc ]] || kept+=$folder:
+  done
+  PATH=${kept%:}
+}
+
 # The editor tests run $EXPOSURE_BIN, by default the checkout's release build.
 need_server() {
   EXPOSURE_BIN=$(realpath -m "${EXPOSURE_BIN:-target/release/exposure}")
