@@ -107,6 +107,32 @@ function M.accept(reason)
   end)
 end
 
+---@param method string
+---@return any
+local function ask(method)
+  local client = vim.lsp.get_clients({ name = 'exposure' })[1]
+  ---@diagnostic disable-next-line: param-type-mismatch
+  return assert(client:request_sync(method, vim.empty_dict(), 60000)).result
+end
+
+---@return integer
+function M.start_tokens()
+  return ask('exposure/status').startTokens
+end
+
+---The URIs of the skills that the server counts, sorted.
+---@return string[]
+function M.skills()
+  local uris = {}
+  for _, group in ipairs(ask('exposure/tree').groups) do
+    for _, item in ipairs(group.items) do
+      uris[#uris + 1] = item.kind == 'skill' and item.uri or nil
+    end
+  end
+  table.sort(uris)
+  return uris
+end
+
 ---The exit code of the command line, which sees only what is saved.
 function M.validate()
   return vim.system({ 'exposure', 'validate', '--fail-on', 'warning' }):wait().code

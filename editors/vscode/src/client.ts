@@ -1,12 +1,18 @@
 import type * as vscode from 'vscode';
-import { CloseAction, type ErrorHandler, LanguageClient, RevealOutputChannelOn } from 'vscode-languageclient/node';
+import {
+  CloseAction,
+  type ErrorHandler,
+  LanguageClient,
+  type Middleware,
+  RevealOutputChannelOn,
+} from 'vscode-languageclient/node';
 import { readSettings } from './settings';
 
 /** The library's client, but silent until it has started: it would report one failure several times over. */
 export class Client extends LanguageClient {
   private hasStarted = false;
 
-  constructor(command: string, cwd: string, outputChannel: vscode.LogOutputChannel) {
+  constructor(command: string, cwd: string, outputChannel: vscode.LogOutputChannel, middleware: Middleware) {
     super(
       'exposure',
       'Exposure',
@@ -20,6 +26,7 @@ export class Client extends LanguageClient {
         initializationOptions: () => ({ ...readSettings(), clientCommands: true, notifyChanges: true }),
         initializationFailedHandler: () => false,
         synchronize: { configurationSection: 'exposure' },
+        middleware,
         outputChannel,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
       },

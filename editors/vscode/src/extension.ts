@@ -3,6 +3,7 @@ import { registerAccept } from './accept';
 import { PATH_SETTING } from './binary';
 import { registerInventory } from './inventory';
 import { registerPage } from './page';
+import { Refactorings } from './refactorings';
 import { Refresh } from './refresh';
 import { registerReports } from './reports';
 import { Server } from './server';
@@ -15,7 +16,8 @@ let running: Server | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('Exposure', { log: true });
   const refresh = new Refresh();
-  const server = new Server(context.extensionPath, log, () => refresh.schedule());
+  const refactorings = new Refactorings();
+  const server = new Server(context.extensionPath, log, refactorings.middleware, () => refresh.schedule());
   running = server;
   const signs = watchForSigns(context.extension, () => {
     signs.dispose();
@@ -25,6 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     log,
     refresh,
+    refactorings,
     signs,
     registerStatus(server, refresh),
     registerInventory(server, refresh, context.workspaceState),

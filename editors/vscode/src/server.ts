@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { Middleware } from 'vscode-languageclient/node';
 import { findBinary, PATH_SETTING, readVersion } from './binary';
 import { Client } from './client';
 import { messageOf, showError } from './errors';
@@ -13,6 +14,7 @@ export class Server {
   constructor(
     private readonly extensionPath: string,
     private readonly log: vscode.LogOutputChannel,
+    private readonly middleware: Middleware,
     private readonly onChange: () => void,
   ) {}
 
@@ -53,7 +55,7 @@ export class Server {
     const cwd = this.extensionPath;
     try {
       this.log.info(`Starting ${binary} (${await readVersion(binary, cwd)})`);
-      const client = new Client(binary, cwd, this.log);
+      const client = new Client(binary, cwd, this.log, this.middleware);
       client.onNotification(protocol.changed, this.onChange);
       client.onDidChangeState(this.onChange);
       await client.start();

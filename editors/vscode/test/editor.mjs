@@ -6,7 +6,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { chromium } from 'playwright-core';
-import { Workbench } from './workbench.mjs';
+import { PATIENCE_MS, Workbench } from './workbench.mjs';
 
 const QUIET_SETTINGS = {
   'chat.disableAIFeatures': true,
@@ -42,7 +42,7 @@ export async function withEditor({ settings, prepare, second, untrusted = false 
     const url = await listeningUrl(server);
     browser = await launchChromium();
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, locale: 'en-US' });
-    page.setDefaultTimeout(60_000);
+    page.setDefaultTimeout(PATIENCE_MS);
     await page.goto(`${url}?${second ? workspaceOf(tmp, [repo, second(repo)]) : `folder=${encodeURIComponent(repo)}`}`);
     await body(new Workbench(page, repo));
   } finally {

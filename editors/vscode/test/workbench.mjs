@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 
+export const PATIENCE_MS = 60_000;
 const ATTEMPTS = 12;
 const ATTEMPT = { timeout: 5000 };
 
@@ -77,8 +78,8 @@ export class Workbench {
     return this.palette(`>${name}`, name);
   }
 
-  async open(file, line = 1) {
-    await this.palette(`${file}:${line}`, path.basename(file));
+  async open(file, line = 1, column = 1) {
+    await this.palette(`${file}:${line}:${column}`, path.basename(file));
     await this.see('.editor-group-container.active .tab.active', path.basename(file));
     await this.see('.statusbar-item', `Ln ${line},`);
   }
@@ -87,6 +88,30 @@ export class Workbench {
     await this.open(file, line);
     await this.page.keyboard.press('End');
     await this.page.keyboard.insertText(text);
+  }
+
+  /** Renames what is at the cursor. */
+  async rename(name) {
+    await this.page.keyboard.press('F2');
+    await this.find('.rename-box input').fill(name);
+    await this.page.keyboard.press('Enter');
+  }
+
+  async answer(button) {
+    await this.find('.monaco-dialog-box .monaco-button', button).click();
+  }
+
+  /** For the disk, which has no event that a test could wait on. */
+  async eventually(check) {
+    const deadline = Date.now() + PATIENCE_MS;
+    for (;;) {
+      try {
+        return check();
+      } catch (error) {
+        if (Date.now() > deadline) throw error;
+        await this.page.waitForTimeout(50);
+      }
+    }
   }
 
   async save() {

@@ -4,7 +4,7 @@ local M = {}
 
 local ANSWER_TIMEOUT_MS = 2000
 
-local subcommands = { 'report', 'show', 'why', 'harness', 'model', 'tokenizer' }
+local subcommands = { 'report', 'show', 'why', 'fix', 'move', 'undo', 'harness', 'model', 'tokenizer' }
 
 local settings = {
   harness = { 'auto' },
@@ -43,6 +43,23 @@ local function switch(key, value)
   client:notify('workspace/didChangeConfiguration', { settings = client.settings })
 end
 
+---@param path string
+---@return string
+local function absolute(path)
+  return vim.fs.normalize(vim.fs.abspath(path), { expand_env = false })
+end
+
+---@param from? string
+---@param to? string Without it, the current file moves to `from`.
+---@param extra? string
+local function move(from, to, extra)
+  local is_file = vim.bo.buftype == '' and vim.api.nvim_buf_get_name(0) ~= ''
+  if not from or extra or not (to or is_file) then
+    return server.report_error('use :Exposure move [from] {to}')
+  end
+  require('exposure.refactor').move(to and absolute(from) or server.path_of(0), absolute(to or from))
+end
+
 ---Runs `:Exposure`.
 ---@param args string[]
 ---@param mods? vim.api.keyset.cmd.mods
@@ -52,8 +69,14 @@ function M.run(args, mods)
     server.report_error(('unknown subcommand "%s"; use one of: %s'):format(name, table.concat(subcommands, ', ')))
   elseif settings[name] then
     switch(name, argument)
+  elseif name == 'fix' then
+    vim.notify(require('exposure').fix() and 'Applied the safe fixes' or 'This file has no safe fix')
+  elseif name == 'move' then
+    move(unpack(args, 2))
+  elseif name == 'undo' then
+    require('exposure.refactor').undo()
   else
-    local path = argument == '' and server.path_of(0) or vim.fs.normalize(vim.fs.abspath(argument))
+    local path = argument == '' and server.path_of(0) or absolute(argument)
     require('exposure.report').open(name, vim.uri_from_fname(path), mods)
   end
 end
@@ -63,7 +86,7 @@ end
 ---@return string[]
 function M.complete(lead, line)
   local name = line:match('%u%l*%s+(%l+)%s')
-  if name == 'why' then
+  if name == 'why' or name == 'move' then
     return vim.tbl_map(vim.fn.fnameescape, vim.fn.getcompletion(lead, 'file'))
   end
   return vim.tbl_filter(function(word)

@@ -20,4 +20,11 @@ function M.statusline(bufnr)
   return name and ('%s: %s'):format(name, status.text) or status.text
 end
 
+---Applies the safe fixes of a buffer, and waits for them.
+---@param bufnr? integer The current buffer by default.
+---@return boolean had_any
+function M.fix(bufnr)
+  return require('exposure.actions').fix_all(bufnr or 0)
+end
+
 return M

@@ -1,6 +1,7 @@
 local M = {}
 
 local START_TIMEOUT_MS = 10000
+local ANSWER_TIMEOUT_MS = 60000
 
 ---@param message string
 function M.report_error(message)
@@ -77,6 +78,20 @@ function M.request(client, method, params, on_result)
       on_result(result)
     end
   end)
+end
+
+---Waits for an answer, so that nothing is typed before its edit is applied. CTRL-C stops the wait.
+---@param client vim.lsp.Client
+---@param method vim.lsp.protocol.Method.ClientToServer.Request
+---@param params table
+---@return table? result Empty if the server has nothing. Nil after an error, which it shows.
+function M.ask(client, method, params)
+  local answer, failure = client:request_sync(method, params, ANSWER_TIMEOUT_MS)
+  if not answer or answer.err then
+    M.report_error(answer and answer.err.message or ('the server did not answer: %s'):format(failure))
+    return nil
+  end
+  return answer.result or {}
 end
 
 return M
