@@ -123,7 +123,7 @@ impl State {
             let is_open = self.open.contains_key(&path);
             match (old, new) {
                 (Some(old), Some(new)) if old.kind == new.kind && is_open => {
-                    self.read_folder(git, &path, new.id, changed)
+                    self.read_folder(git, &path, new.id, changed);
                 }
                 (Some(old), Some(new)) if old.kind == new.kind && !old.was_read => {}
                 _ => {
