@@ -11,7 +11,7 @@ use crate::fix::{Edit, Fix};
 use crate::load::Artifact;
 use crate::project::Project;
 use crate::syntax::markdown::{sections, statements};
-use crate::text::{RelPath, Span, counted, line_around};
+use crate::text::{RelPath, Span, counted, line_around, line_ending, next_line};
 
 /// In bytes. A shorter one may mean something else under another heading.
 const LONG: usize = 80;
@@ -31,8 +31,10 @@ impl Step for DropCopies {
 fn drop_from(analysis: &Analysis, file: &File, kept: &File) -> Vec<Fix> {
     let known: FxHashSet<&str> = long_statements(analysis, kept).map(|span| span.of(kept.text())).collect();
     let copies = long_statements(analysis, file).filter(|span| known.contains(span.of(file.text())));
-    let edits: Vec<Edit> =
-        cuts(file.text(), copies).into_iter().map(|span| Edit::Replace(file.at(span), String::new())).collect();
+    let edits: Vec<Edit> = cuts(file.text(), analysis.client().body_of(file), copies)
+        .into_iter()
+        .map(|span| Edit::Replace(file.at(span), String::new()))
+        .collect();
     let title =
         format!("Drop from {} what {} says in the same words", analysis.show(&file.path), analysis.show(&kept.path));
     let is_possible = !edits.is_empty() && super::editable(analysis, &file.path).is_some();
@@ -40,9 +42,9 @@ fn drop_from(analysis: &Analysis, file: &File, kept: &File) -> Vec<Fix> {
 }
 
 /// Whole lines, with a heading that nothing is left under, and without a doubled gap.
-fn cuts(text: &str, copies: impl Iterator<Item = Span>) -> Vec<Span> {
+fn cuts(text: &str, body: usize, copies: impl Iterator<Item = Span>) -> Vec<Span> {
     let is_blank = |from: usize, to: usize| from >= to || text[from..to].trim().is_empty();
-    let past_line = |at: usize| text[at..].find('\n').map_or(text.len(), |rest| at + rest + 1);
+    let past_line = |at: usize| next_line(text, at);
     let mut cuts: Vec<Span> = Vec::new();
     for copy in copies {
         match cuts.last_mut() {
@@ -50,12 +52,12 @@ fn cuts(text: &str, copies: impl Iterator<Item = Span>) -> Vec<Span> {
             _ => cuts.push(Span::new(line_around(text, copy.start).start, past_line(copy.end))),
         }
     }
-    let all = sections(text, 0);
+    let all = sections(text, body);
     for cut in &mut cuts {
         let above = all.iter().rfind(|it| it.heading.end <= cut.start);
         if let Some(it) = above.filter(|it| is_blank(it.heading.end, cut.start) && is_blank(cut.end, it.span.end)) {
             *cut = it.span;
-        } else if text[..cut.start].replace('\r', "").ends_with("\n\n") && is_blank(cut.end, past_line(cut.end)) {
+        } else if text[..cut.start].ends_with(&line_ending(text).repeat(2)) && is_blank(cut.end, past_line(cut.end)) {
             cut.end = past_line(cut.end);
         }
     }

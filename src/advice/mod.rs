@@ -246,10 +246,7 @@ fn at_start<'a>(
 /// `None` for a file that another tool writes, or that lies above the project.
 fn editable(analysis: &Analysis, path: &RelPath) -> Option<File> {
     let file = analysis.files.reader().open(path).filter(|file| file.real.is_within(&analysis.layout.root))?;
-    let body = &file.text()[analysis.client().body_of(&file)..];
-    let opening = body.lines().filter(|line| !line.trim().is_empty()).take(3).collect::<String>().to_lowercase();
-    let is_generated = opening.contains("do not edit") && opening.contains("generated");
-    (!is_generated && !analysis.config.is_generated(&file)).then_some(file)
+    (!file.forbids_edits() && !analysis.config.is_generated(&file)).then_some(file)
 }
 
 /// The one way to make a move, if it is sound.

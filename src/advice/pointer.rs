@@ -6,6 +6,7 @@ use crate::files::{File, Place};
 use crate::fix::{Edit, Fix};
 use crate::load::Import;
 use crate::project::Project;
+use crate::syntax::frontmatter::STRICT;
 use crate::syntax::markdown::sections;
 use crate::text::{RelPath, Span, about};
 
@@ -70,6 +71,9 @@ fn of(analysis: &Analysis, import: &Import, directive: &Place) -> Option<Proposa
 
 /// A document's title, else its name.
 fn topic(file: &File) -> String {
-    let first = sections(file.text(), 0).into_iter().next().filter(|it| it.level == 1 && !it.title.contains('@'));
+    let first = sections(file.text(), file.doc.body(&STRICT))
+        .into_iter()
+        .next()
+        .filter(|it| it.level == 1 && !it.title.contains('@'));
     first.map_or_else(|| file.path.stem().replace(['-', '_'], " "), |section| section.title)
 }

@@ -64,7 +64,9 @@ pub(super) fn propose(analysis: &Analysis, scopes: &Scopes<'_>, focus: Option<&R
                     opening: opening(&file, &section),
                     scope: scope.clone(),
                 };
-                let same = sections(file.text(), 0).into_iter().filter(|it| it.title == section.title);
+                let same = sections(file.text(), analysis.client().body_of(&file))
+                    .into_iter()
+                    .filter(|it| it.title == section.title);
                 Proposal {
                     span: Some(section.span.trimmed(file.text())),
                     key: format!(

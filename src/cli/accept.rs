@@ -45,6 +45,7 @@ pub(super) fn run(options: &Options, arguments: &Accept) -> anyhow::Result<()> {
     let mut page = Page::default();
     let mut fix = Fix { title: "Accept".into(), edits: Vec::new() };
     for (target, entries) in by_target {
+        write::require_inside(&target)?;
         let (name, total) = (analysis.show(&target), entries.len());
         let entries = entries.into_iter().map(|(entry, count)| NewAccept { count: Some(count), ..entry });
         let Additions { edits, raised } = accept::additions(analysis, &target, entries.collect())

@@ -38,6 +38,7 @@ pub(super) fn run(options: &Options, arguments: &Advise) -> anyhow::Result<()> {
         return options.print_patch(bench.draft());
     }
     if !declined.is_empty() {
+        write::require_inside(&layout.own_file())?;
         bench.add(&decline(bench.analysis(), &declined));
         report::require_config(bench.analysis())
             .context("nothing was written, as the configuration would be unusable")?;
@@ -124,7 +125,7 @@ fn ask<'a>(
             "y" | "yes" => made.push(found),
             other => {
                 bench.go_to(taken);
-                declined.extend(other.starts_with('d').then_some(found));
+                declined.extend(matches!(other, "d" | "decline").then_some(found));
                 if answer.is_empty() || other.starts_with('q') {
                     break;
                 }

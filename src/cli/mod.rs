@@ -69,26 +69,19 @@ pub fn run() -> ExitCode {
             return ExitCode::from(u8::from(error.use_stderr()));
         }
     };
-    if let Some(Command::Lsp { editor_process, .. }) = cli.command {
-        let defaults = Overrides {
-            model: cli.options.model,
-            client: cli.options.harness,
-            tokenizer: cli.options.tokenizer,
-            user: cli.options.user,
-            ..Overrides::default()
-        };
-        return lsp::serve(defaults, editor_process);
-    }
-    match execute(cli.command.as_ref(), &cli.options) {
-        Ok(Status::Fine) => ExitCode::SUCCESS,
-        Ok(Status::Findings) => ExitCode::from(2),
-        Err(error) => {
-            for line in format!("{error:#}").lines() {
-                _ = writeln!(std::io::stderr(), "error: {}", escape::line(line));
-            }
-            ExitCode::FAILURE
+    let outcome = match cli.command {
+        Some(Command::Lsp { editor_process, .. }) => cli.options.overrides().map(|it| lsp::serve(it, editor_process)),
+        _ => execute(cli.command.as_ref(), &cli.options).map(|status| match status {
+            Status::Fine => ExitCode::SUCCESS,
+            Status::Findings => ExitCode::from(2),
+        }),
+    };
+    outcome.unwrap_or_else(|error| {
+        for line in format!("{error:#}").lines() {
+            _ = writeln!(std::io::stderr(), "error: {}", escape::line(line));
         }
-    }
+        ExitCode::FAILURE
+    })
 }
 
 fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Status> {

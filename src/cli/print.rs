@@ -26,7 +26,7 @@ impl Options {
             }
             return fs::write(path, text).with_context(|| format!("cannot write {}", path.display()));
         }
-        let written = if text.contains('\x1B') {
+        let written = if self.is_for_terminal() {
             anstream::stdout().write_all(text.as_bytes())
         } else {
             io::stdout().write_all(text.as_bytes())

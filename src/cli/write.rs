@@ -23,13 +23,15 @@ pub(super) fn lock(layout: &Layout) -> Option<fs::File> {
     fs::File::open(&layout.top).ok().filter(|folder| folder.lock().is_ok())
 }
 
+pub(super) fn require_inside(path: &RelPath) -> anyhow::Result<()> {
+    ensure!(!path.is_users(), "{path} is one of the user's own files; nothing was written");
+    ensure!(!Path::new(path.as_str()).is_absolute(), "{path} lies outside the repository; nothing was written");
+    Ok(())
+}
+
 /// Writes a whole draft, or nothing.
 pub(super) fn apply(layout: &Layout, draft: &Draft) -> anyhow::Result<()> {
-    if let Some(path) =
-        draft.changed().into_iter().flat_map(|(new, old)| old.into_iter().chain([new])).find(|it| it.is_users())
-    {
-        bail!("{path} is one of the user's own files; nothing was written");
-    }
+    draft.changed().into_iter().flat_map(|(new, old)| old.into_iter().chain([new])).try_for_each(require_inside)?;
     let mut writer = Writer { layout, done: Vec::new() };
     let Err(error) = writer.write(draft) else {
         for (from, _) in &draft.moves {

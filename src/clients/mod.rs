@@ -82,9 +82,11 @@ pub(crate) fn in_use(files: &Files, start: &RelPath, is_excluded: impl Fn(&RelPa
 
 /// Whether a folder holds files for a client that the team itself need not use.
 fn is_for_show(folder: &RelPath, start: &RelPath, reader: &mut Reader<'_>) -> bool {
+    const SHOWN: [&str; 5] = ["example", "fixture", "sample", "test", "vendor"];
     let mut names = folder.below(start).unwrap_or_default().split('/');
     names.any(|name| {
-        ["example", "fixture", "sample", "test", "vendor"].iter().any(|word| name.contains(word)) || is_own_name(name)
+        let mut words = name.split(|char: char| !char.is_alphabetic());
+        words.any(|word| SHOWN.iter().any(|stem| word.starts_with(stem))) || is_own_name(name)
     }) || shared::is_sample(folder, start, reader)
 }
 

@@ -6,7 +6,7 @@ use super::write::appended;
 use crate::clients;
 use crate::load::server::{Figures, Measurement};
 use crate::syntax::{Node, toml};
-use crate::text::{Span, escape};
+use crate::text::{Span, edited, escape};
 use crate::tokens::{Counts, Tokenizer};
 
 const INCOMPLETE: &str = "this entry of mcp lacks a key or has a wrong value; remove it, and measure the server again";
@@ -53,11 +53,7 @@ pub(crate) fn saving(text: &str, measurements: &[Measurement]) -> String {
             None => tables.push(new_table(new)),
         }
     }
-    edits.sort_by_key(|(span, _)| span.start);
-    let mut saved = text.to_owned();
-    for (span, value) in edits.iter().rev() {
-        saved.replace_range(span.start..span.end, value);
-    }
+    let mut saved = edited(text, edits);
     if !tables.is_empty() {
         saved += &appended(text, &tables);
     }

@@ -1,7 +1,7 @@
 //! Text edits to a configuration. They touch nothing else, so comments, line ends and undo all survive.
 
 use crate::syntax::{Node, toml};
-use crate::text::{Span, escape, line_around, line_ending};
+use crate::text::{Span, escape, line_around, line_ending, next_line};
 
 /// What a new acceptance says until someone gives a reason.
 pub(crate) const NO_REASON: &str = "TODO";
@@ -99,7 +99,7 @@ pub(crate) fn remove_accept(text: &str, header: Span) -> Option<Span> {
         });
     }
     let last = list[index].entries().iter().map(|entry| entry.node.span.end).max().unwrap_or(header.end);
-    let end = text[last..].find('\n').map_or(text.len(), |at| last + at + 1);
+    let end = next_line(text, last);
     let start = line_around(text, header.start).start;
     // The blank line that set the entry apart goes with it.
     let blank = ["\n\r\n", "\n\n"].into_iter().find(|blank| text[..start].ends_with(blank));

@@ -232,6 +232,13 @@ pub(crate) struct File {
 }
 
 impl File {
+    /// Whether its first lines say that a tool generated it, and that it must not be edited.
+    pub(crate) fn forbids_edits(&self) -> bool {
+        let lines = self.text()[self.doc.body(&STRICT)..].lines().filter(|line| !line.trim().is_empty());
+        let opening = lines.take(3).collect::<String>().to_lowercase();
+        opening.contains("do not edit") && opening.contains("generated")
+    }
+
     /// Stands for a path that has no text, so that a finding can still sit on it.
     pub(crate) fn absent(path: &RelPath) -> File {
         File { path: path.clone(), real: path.clone(), doc: Arc::default() }

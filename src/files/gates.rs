@@ -8,8 +8,8 @@ use super::{EntryKind, Files, Reader};
 use crate::syntax::gate::{Gate, Matcher, PathKind};
 use crate::text::RelPath;
 
-/// The folder, the syntax and the patterns.
-pub(super) type Search = (RelPath, &'static str, Box<[String]>);
+/// The folder, the gate's prefix, the syntax and the patterns.
+pub(super) type Search = (RelPath, RelPath, &'static str, Box<[String]>);
 
 /// Someone who types a pattern asks for a new one with each key.
 const MOST_REMEMBERED: usize = 4096;
@@ -41,7 +41,7 @@ impl Reader<'_> {
 impl Files {
     /// A search that finds nothing can cover the whole tree, so answers are kept until a name comes or goes.
     fn first_match(&self, gate: &Gate, scope: &RelPath) -> Option<RelPath> {
-        let key = (scope.clone(), gate.syntax.name, gate.patterns.clone());
+        let key = (scope.clone(), gate.prefix.clone(), gate.syntax.name, gate.patterns.clone());
         if let Some(known) = self.first_matches.get(&key) {
             return known.clone();
         }

@@ -20,7 +20,7 @@ pub(crate) struct Bench<'a> {
 pub(crate) struct Offer {
     /// Its title says what it takes from a client, and what new warning it brings.
     pub(crate) fix: Fix,
-    /// The author's intent is plain, no file moves, no client loses text, and no warning comes.
+    /// The author's intent is plain, no file moves, no other tool wrote it, no client loses text, and no warning comes.
     pub(crate) is_safe: bool,
     /// Before and after. `None` if it was only named, and not tried.
     pub(crate) start_tokens: Option<(usize, usize)>,
@@ -79,7 +79,7 @@ impl<'a> Bench<'a> {
     pub(crate) fn offer(&mut self, finding: &Finding, mut fix: Fix) -> Option<Offer> {
         let (effects, _) = self.try_out(&fix, |_| {});
         fix.title = effects.titled(&fix.title);
-        let is_safe = super::is_plain(finding) && effects.caveats().is_empty();
+        let is_safe = super::is_plain(finding) && effects.caveats().is_empty() && !fix.edits_generated_text();
         effects.removes(finding).then_some(Offer { fix, is_safe, start_tokens: Some(effects.start_tokens) })
     }
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use similar::{Algorithm, DiffTag};
 
 use super::{Edit, Fix};
-use crate::files::{Document, File, Files, Place, Trial};
-use crate::text::{RelPath, Span};
+use crate::files::{Document, File, Files, Trial};
+use crate::text::{RelPath, Span, edited};
 
 /// Fixes laid one over the other. Each is made for the repository as those before it leave it.
 #[derive(Clone, Default)]
@@ -38,22 +38,18 @@ impl Draft {
 
     /// `files` must have this draft laid over them.
     pub(super) fn add(&mut self, fix: &Fix, files: &Files) {
-        let mut by_file: BTreeMap<&RelPath, Vec<(&Place, &str)>> = BTreeMap::new();
+        let mut by_file: BTreeMap<&RelPath, Vec<(Span, &str)>> = BTreeMap::new();
         for edit in &fix.edits {
             match edit {
-                Edit::Replace(place, text) => by_file.entry(&place.file.real).or_default().push((place, text)),
+                Edit::Replace(place, text) => by_file.entry(&place.file.real).or_default().push((place.span, text)),
                 Edit::Create(path, text) => self.write(path, None, text.clone()),
                 Edit::Move { .. } => {}
             }
         }
-        for (real, mut edits) in by_file {
+        for (real, edits) in by_file {
             // The inventory may hold only the head of a file.
             let Some(file) = files.reader().open(real) else { continue };
-            let mut text = file.text().to_owned();
-            edits.sort_by_key(|(place, _)| place.span);
-            for (place, new) in edits.into_iter().rev() {
-                text.replace_range(place.span.start..place.span.end, new);
-            }
+            let text = edited(file.text(), edits);
             let (text, on_disk) = (file.doc.mark().to_owned() + &text, self.origins.get(real).unwrap_or(real).clone());
             self.write(real, Some(File { real: on_disk, ..file }), text);
         }

@@ -124,7 +124,7 @@ impl Reach {
 /// The lines that stay as they are wherever their text goes: all but headings, and those with a path to rewrite.
 fn prose(text: &str) -> impl Iterator<Item = &str> {
     let is_stable = |line: &&str| !line.starts_with('#') && !["](", "]:", "@"].iter().any(|mark| line.contains(mark));
-    text.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric)).filter(is_stable)
+    text.split(['\n', '\r']).map(str::trim).filter(|line| line.contains(char::is_alphanumeric)).filter(is_stable)
 }
 
 impl Effects {

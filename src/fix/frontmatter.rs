@@ -7,7 +7,7 @@ use crate::fix::{Edit, Fix};
 use crate::syntax::frontmatter::{KeyLine, STRICT, key_lines};
 use crate::syntax::{unquoted, yaml};
 use crate::text::escape::double_quoted;
-use crate::text::{Span, line_ending, squash, wide_lines};
+use crate::text::{Span, edited, line_ending, squash, wide_lines};
 
 /// Quotes what keeps the frontmatter from parsing, if that is enough to mend it.
 pub(super) fn quote_values(file: &File) -> Option<Fix> {
@@ -29,10 +29,7 @@ pub(super) fn quote_values(file: &File) -> Option<Fix> {
     attempts.into_iter().find_map(|starts| {
         let ends = starts.iter().skip(1).map(|next| next.line.start).chain([block.end]);
         let edits: Vec<_> = starts.iter().zip(ends).flat_map(|(start, end)| mend(text, start, end)).collect();
-        let mut mended = block.of(text).to_owned();
-        for (span, replacement) in edits.iter().rev() {
-            mended.replace_range(span.start - block.start..span.end - block.start, replacement);
-        }
+        let mended = edited(&text[..block.end], edits.iter().cloned()).split_off(block.start);
         let edits = edits.into_iter().map(|(span, replacement)| Edit::Replace(file.at(span), replacement)).collect();
         parses(&mended).then(|| Fix { title: "Quote the value".into(), edits })
     })
@@ -49,6 +46,13 @@ pub(crate) fn set_key(file: &File, key: &str, value: &str, title: &str) -> Optio
     let newline = line_ending(file.text());
     let (span, text) = match file.doc.frontmatter(&STRICT) {
         None => (Span::at(0), ["---", &line, "---", ""].join(newline)),
+        Some(frontmatter) if frontmatter.keys.is_err() => {
+            // A client that recovers from bad YAML may misread the new line, so the rest is mended with it.
+            let is_there = key_lines(file.text(), frontmatter.block).any(|it| it.key.of(file.text()) == key);
+            let mut edits = quote_values(file).filter(|_| !is_there)?.edits;
+            edits.push(Edit::Replace(file.at(Span::at(frontmatter.block.end)), line + newline));
+            return Some(Fix { title: title.into(), edits });
+        }
         Some(frontmatter) => match frontmatter.keys.as_ref().ok()?.entry(key) {
             Some(old) if old.node.is_null() => (Span::new(old.key_span.start, old.after_colon(file.text())), line),
             Some(old) => (old.span(), line),

@@ -45,6 +45,11 @@ impl Fix {
         self.edits.iter().filter_map(|edit| if let Edit::Move { from, to } = edit { Some((from, to)) } else { None })
     }
 
+    /// The tool that wrote such a file would take the edit back.
+    fn edits_generated_text(&self) -> bool {
+        self.edits.iter().any(|edit| matches!(edit, Edit::Replace(place, _) if place.file.forbids_edits()))
+    }
+
     /// Where a path lies after all the moves.
     fn moved(&self, path: &RelPath) -> RelPath {
         self.moves().fold(path.clone(), |path, (from, to)| after_move(from, to, &path))

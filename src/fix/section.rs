@@ -9,7 +9,7 @@ use crate::files::File;
 use crate::load::{Role, Route, Shape};
 use crate::syntax::markdown;
 use crate::syntax::markdown::Section;
-use crate::text::{RelPath, Span, escape, line_ending};
+use crate::text::{RelPath, Span, edited, escape, line_ending, next_line};
 
 /// A section that can stand in another file.
 pub(crate) struct Movable<'a> {
@@ -67,7 +67,7 @@ impl<'a> Movable<'a> {
             // The blank lines above a file's last section go with it.
             let above = text[..self.span.start].trim_end().len();
             let is_last = self.span.end == text.len() && above > 0;
-            let start = text[above..].find('\n').filter(|_| is_last).map_or(self.span.start, |end| above + end + 1);
+            let start = if is_last { next_line(text, above) } else { self.span.start };
             return Edit::Replace(self.file.at(Span::new(start.min(self.span.start), self.span.end)), String::new());
         };
         let [folder, to] = [folder, to].map(|path| path.relative_to(&self.analysis.layout.root));
@@ -77,11 +77,11 @@ impl<'a> Movable<'a> {
     }
 
     fn append(&self, path: &RelPath, added: &str) -> Edit {
-        let added = added.replace("\r\n", "\n") + "\n";
+        let added = added.replace("\r\n", "\n").replace('\r', "\n") + "\n";
         let Some(target) = self.analysis.files.reader().open(path) else {
             return Edit::Create(path.clone(), added.replace('\n', line_ending(self.file.text())));
         };
-        let gap = if target.text().ends_with('\n') { "\n" } else { "\n\n" };
+        let gap = if target.text().ends_with(['\n', '\r']) { "\n" } else { "\n\n" };
         let added = format!("{gap}{added}").replace('\n', line_ending(target.text()));
         Edit::Replace(target.at(Span::at(target.text().len())), added)
     }
@@ -117,13 +117,7 @@ impl<'a> Movable<'a> {
         let headings = markdown::sections(text, self.span.start).into_iter().map(|it| it.heading);
         let marked = headings.filter(|it| is_inside(*it) && it.of(text).starts_with(&"#".repeat(spare + 1)));
         edits.extend(marked.map(|heading| (Span::sized(heading.start, spare), String::new())));
-        edits.sort();
-        edits.dedup();
-        let mut moved = self.span.of(text).to_owned();
-        for (span, new) in edits.iter().rev() {
-            moved.replace_range(span.start - self.span.start..span.end - self.span.start, new);
-        }
-        Some(moved.trim_end().to_owned())
+        Some(edited(&text[..self.span.end], edits)[self.span.start..].trim_end().to_owned())
     }
 }
 

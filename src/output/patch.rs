@@ -20,7 +20,14 @@ fn file(draft: &Draft, origin: Option<&RelPath>, path: &RelPath) -> String {
     let hunks = draft.texts.get(path).map(|rewrite| {
         let old = rewrite.old.as_ref().map(|old| old.doc.mark().to_owned() + old.text()).unwrap_or_default();
         let source = if origin.is_some() { &old_name } else { "/dev/null" };
-        TextDiff::from_lines(&*old, &*rewrite.text).unified_diff().header(source, &new_name).to_string()
+        // For Git, a lone CR ends no line.
+        let [old, new]: [Vec<&str>; 2] = [&*old, &*rewrite.text].map(|text| text.split_inclusive('\n').collect());
+        TextDiff::configure()
+            .newline_terminated(true)
+            .diff_slices(&old, &new)
+            .unified_diff()
+            .header(source, &new_name)
+            .to_string()
     });
     format!("diff --git {old_name} {new_name}\n{kind}{}", hunks.unwrap_or_default())
 }

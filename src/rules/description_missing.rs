@@ -1,4 +1,4 @@
-use super::shared::{FLOOD, named, unseen_frontmatter};
+use super::shared::{flood, named, unseen_frontmatter};
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::lint::Severity;
@@ -19,21 +19,12 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let Some(skill) = undescribed(cx, inventory, slot) else { return };
-    let mut alike = Vec::new();
-    for sibling in inventory.siblings(slot) {
-        cx.reader.depend_on_all(&sibling.reads);
-        alike.extend(undescribed(cx, inventory, sibling));
-        // The first of many speaks for all.
-        if alike.len() == FLOOD && alike[0].path() != skill.path() {
-            return;
-        }
-    }
-    cx.reader.depend_on_tree();
+    let Some(others) = flood(cx, inventory, slot, |cx, other| undescribed(cx, inventory, other)) else { return };
     let rest = format!(" has no description, so {} lists it by the start of its body", inventory.session.client.title);
     let finding = cx.report(skill.file().first_line(), named(skill), rest);
-    if alike.len() >= FLOOD {
-        let places = alike[1..].iter().map(|other| other.file().first_line());
-        finding.likewise(&format!("{} more beside it ({} in all)", alike.len() - 1, alike.len()), places);
+    if !others.is_empty() {
+        let places = others.iter().map(|other| other.file().first_line());
+        finding.likewise(&format!("{} more beside it ({} in all)", others.len(), others.len() + 1), places);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Context;
 use super::finding::Finding;
-use super::shared::FLOOD;
+use super::shared::flood;
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::load::{Fault, FaultKind, Repair};
 use crate::text::counted;
@@ -19,24 +19,18 @@ impl Context<'_> {
     }
 
     pub(crate) fn report_unit_fault(&mut self, inventory: &Inventory, slot: &Slot, fault: &Fault) {
-        let mut alike = Vec::new();
-        for sibling in if fault.floods { inventory.siblings(slot) } else { &[] } {
-            self.reader.depend_on_all(&sibling.reads);
-            let faults = inventory.loader().faults(&sibling.entry, &sibling.unit, &inventory.session, &mut self.reader);
-            alike.extend(faults.into_iter().find(|other| other.floods && other.subject == fault.subject));
-            // The first of many speaks for all.
-            if alike.len() == FLOOD && alike[0].place != fault.place {
-                return self.reader.depend_on_tree();
-            }
-        }
-        if fault.floods {
-            self.reader.depend_on_tree();
-        }
+        let alike = |cx: &mut Context<'_>, other: &Slot| {
+            let faults = inventory.loader().faults(&other.entry, &other.unit, &inventory.session, &mut cx.reader);
+            faults.into_iter().find(|it| it.floods && it.subject == fault.subject)
+        };
+        let Some(others) = (if fault.floods { flood(self, inventory, slot, alike) } else { Some(Vec::new()) }) else {
+            return;
+        };
         let finding = self.report_fault(fault);
-        if alike.len() >= FLOOD {
-            let places = alike[1..].iter().map(|other| other.place.clone());
-            finding.likewise(&format!("{} beside it", counted(alike.len() - 1, "more file")), places);
-            finding.repair = repair_all(&alike).or(finding.repair.take());
+        if !others.is_empty() {
+            let places = others.iter().map(|other| other.place.clone());
+            finding.likewise(&format!("{} beside it", counted(others.len(), "more file")), places);
+            finding.repair = repair_all(fault, &others).or(finding.repair.take());
         }
     }
 
@@ -47,12 +41,12 @@ impl Context<'_> {
     }
 }
 
-fn repair_all(faults: &[Fault]) -> Option<Repair> {
+fn repair_all(first: &Fault, others: &[Fault]) -> Option<Repair> {
     let edit = |fault: &Fault| match &fault.repair {
         Some(Repair::Replace { place, text, .. }) => Some((place.clone(), text.clone())),
         _ => None,
     };
-    let Some(Repair::Replace { title, .. }) = &faults.first()?.repair else { return None };
-    let edits: Vec<_> = faults.iter().filter_map(edit).collect();
+    let Some(Repair::Replace { title, .. }) = &first.repair else { return None };
+    let edits: Vec<_> = std::iter::once(first).chain(others).filter_map(edit).collect();
     Some(Repair::Rewrite { title: format!("{title}, in {}", counted(edits.len(), "file")), edits })
 }

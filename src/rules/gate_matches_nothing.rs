@@ -1,4 +1,4 @@
-use super::shared::{FLOOD, is_in_template, named};
+use super::shared::{FLOOD, flood, is_in_template, named};
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::lint::Severity;
@@ -27,19 +27,11 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     if is_in_template(cx, slot) || !is_dead(cx, inventory, slot) {
         return;
     }
-    let mut dead: Vec<&Slot> = Vec::new();
-    for sibling in inventory.siblings(slot) {
-        cx.reader.depend_on_all(&sibling.reads);
-        if is_dead(cx, inventory, sibling) {
-            dead.push(sibling);
-        }
-        // The first of many speaks for all.
-        if dead.len() == FLOOD && dead[0].entry != slot.entry {
-            return;
-        }
-    }
-    let meant = if dead.len() >= FLOOD { &dead[..] } else { &[slot] };
-    if meant.iter().filter_map(|slot| gated(slot)).any(|(artifact, gate)| awaits_code(cx, gate, &artifact.scope)) {
+    let Some(others) = flood(cx, inventory, slot, |cx, other| is_dead(cx, inventory, other).then_some(other)) else {
+        return;
+    };
+    let mut meant = others.iter().copied().chain([slot]).filter_map(gated);
+    if meant.any(|(artifact, gate)| awaits_code(cx, gate, &artifact.scope)) {
         return;
     }
     let is_nested = artifact.scope != cx.layout.start;
@@ -47,9 +39,9 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let (hint, repair) = likely_cause(cx, artifact, gate, place);
     let rest = format!(" matches no file{folder}, so {} never loads it{hint}", inventory.session.client.title);
     let finding = cx.report(place.clone(), format!("the gate of {}", named(artifact)), rest).offer(repair);
-    if dead.len() >= FLOOD {
-        let places = dead[1..].iter().filter_map(|other| gated(other)?.0.decided_at.as_deref().cloned());
-        finding.likewise(&format!("{} more beside it ({} in all)", dead.len() - 1, dead.len()), places);
+    if !others.is_empty() {
+        let places = others.iter().filter_map(|other| gated(other)?.0.decided_at.as_deref().cloned());
+        finding.likewise(&format!("{} more beside it ({} in all)", others.len(), others.len() + 1), places);
     }
 }
 
@@ -123,8 +115,9 @@ fn is_one_of_a_set(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) -> 
     if !is_by_type(slot) {
         return false;
     }
+    let (before, after) = inventory.siblings(slot);
     let beside =
-        inventory.siblings(slot).iter().filter(|other| other.entry.path.split().0 == slot.entry.path.split().0);
+        before.chain([slot]).chain(after).filter(|other| other.entry.path.split().0 == slot.entry.path.split().0);
     let mut set = beside.inspect(|other| cx.reader.depend_on_all(&other.reads)).filter(|other| is_by_type(other));
     set.nth(FLOOD - 1).inspect(|_| cx.reader.depend_on_tree()).is_some()
 }

@@ -1,11 +1,11 @@
-use super::shared::{is_folder_gone, is_in_template, named};
+use super::shared::{is_folder_gone, is_in_template, locate_pattern, named};
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::lint::Severity;
-use crate::files::{EntryKind, Place};
+use crate::files::EntryKind;
 use crate::syntax::gate::{Gate, expand_braces};
+use crate::text::RelPath;
 use crate::text::escape::quoted;
-use crate::text::{RelPath, Span};
 
 pub(super) static RULE: Rule = Rule {
     code: "EX204",
@@ -36,7 +36,8 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         let Some(folder) = choices.iter().find_map(|pattern| lost_folder(cx, gate, scope, pattern)) else { continue };
         let (folder, client) = (cx.show(&folder), inventory.session.client.title);
         let rest = format!(" names {folder}, which does not exist, so {client} does not load it for those files");
-        cx.report(locate(place, written), format!("the pattern {} of {}", quoted(written), named(artifact)), rest);
+        let place = locate_pattern(place, written).unwrap_or_else(|| place.clone());
+        cx.report(place, format!("the pattern {} of {}", quoted(written), named(artifact)), rest);
     }
 }
 
@@ -76,13 +77,4 @@ fn names_ignored_files(cx: &Context<'_>, scope: &RelPath, pattern: &str) -> bool
 /// A marker holds its place open for code that is to come.
 fn awaits_code(cx: &mut Context<'_>, folder: &RelPath) -> bool {
     [".gitkeep", ".keep"].iter().any(|name| cx.reader.exists(&folder.parent().join(name)))
-}
-
-/// The pattern's own text at or after the gate's key. One with escapes stays on the key.
-fn locate(key: &Place, written: &str) -> Place {
-    let (text, start) = (key.file.text(), key.span.start);
-    let is_edge = |char: char| char.is_whitespace() || "\"',[]".contains(char);
-    let mut found = text[start..].match_indices(written).map(|(at, _)| Span::sized(start + at, written.len()));
-    let whole = found.find(|span| text[..span.start].ends_with(is_edge) && text[span.end..].starts_with(is_edge));
-    whole.map_or_else(|| key.clone(), |span| key.file.at(span))
 }

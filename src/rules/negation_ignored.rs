@@ -1,9 +1,10 @@
+use super::shared::locate_pattern;
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::lint::Severity;
 use crate::load::Repair;
+use crate::text::RelPath;
 use crate::text::escape::quoted;
-use crate::text::{RelPath, Span};
 
 pub(super) static RULE: Rule = Rule {
     code: "EX205",
@@ -32,8 +33,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
             continue;
         };
         let (client, noun) = (inventory.session.client.title, slot.entry.role.noun());
-        let found =
-            at.text().find(written.as_str()).map(|start| at.file.at(Span::sized(at.span.start + start, written.len())));
+        let found = locate_pattern(at, written);
         let subject = format!("the pattern {}", quoted(written));
         if gate.compile().is_some_and(|matcher| matcher.is_plain) {
             let rest = format!(" takes nothing away: {client} loads this {noun} for every other file too");

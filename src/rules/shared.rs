@@ -1,7 +1,7 @@
 //! What several rules say or decide in the same way.
 
 use super::Context;
-use crate::analysis::inventory::Slot;
+use crate::analysis::inventory::{Inventory, Slot};
 use crate::clients;
 use crate::clients::ai_rulez::sources::{Source, command_id};
 use crate::files::{Document, EntryKind, File, Place};
@@ -12,6 +12,26 @@ use crate::text::{RelPath, Span, line_around, take_chars};
 
 /// From this many files with one cause in one folder, a single finding counts them.
 pub(super) const FLOOD: usize = 6;
+
+/// What `alike` finds in the siblings for which this slot's finding speaks too: in all, if they are a flood, else in none.
+/// `None` if an earlier slot speaks for this one.
+pub(super) fn flood<'a, T>(
+    cx: &mut Context<'_>,
+    inventory: &'a Inventory,
+    slot: &'a Slot,
+    mut alike: impl FnMut(&mut Context<'_>, &'a Slot) -> Option<T>,
+) -> Option<Vec<T>> {
+    cx.reader.depend_on_tree();
+    let mut ask = |sibling: &'a Slot| {
+        cx.reader.depend_on_all(&sibling.reads);
+        alike(cx, sibling)
+    };
+    let (before, after) = inventory.siblings(slot);
+    let earlier = before.filter_map(&mut ask).take(FLOOD - 1).count();
+    let wanted = if earlier == 0 { usize::MAX } else { FLOOD - 1 - earlier };
+    let later: Vec<T> = after.filter_map(&mut ask).take(wanted).collect();
+    if earlier + 1 + later.len() < FLOOD { Some(Vec::new()) } else { (earlier == 0).then_some(later) }
+}
 
 /// `skill "name"`.
 pub(super) fn named(artifact: &Artifact) -> String {
@@ -108,4 +128,13 @@ pub(super) fn unseen_frontmatter(cx: &mut Context<'_>, head: &File, dialect: &'s
     let shifted = Document::from_text(text[start..].to_owned());
     let has_key = shifted.keys(&STRICT).entries().iter().any(|entry| clients::key(&entry.key).is_some());
     has_key.then(|| (file.clone(), Span::sized(start, shifted.body(&STRICT))))
+}
+
+/// The pattern's own text at or after the gate's key. `None` for one with escapes.
+pub(super) fn locate_pattern(key: &Place, written: &str) -> Option<Place> {
+    let (text, start) = (key.file.text(), key.span.start);
+    let is_edge = |char: char| char.is_whitespace() || "\"',[]".contains(char);
+    let mut found = text[start..].match_indices(written).map(|(at, _)| Span::sized(start + at, written.len()));
+    let whole = found.find(|span| text[..span.start].ends_with(is_edge) && text[span.end..].starts_with(is_edge));
+    whole.map(|span| key.file.at(span))
 }

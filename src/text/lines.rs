@@ -67,6 +67,12 @@ pub(crate) fn line_around(text: &str, offset: usize) -> Span {
     Span::new(start, before.len() + memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len()))
 }
 
+/// Where the line after that of `offset` starts, or the end of the text.
+pub(crate) fn next_line(text: &str, offset: usize) -> usize {
+    let end = line_around(text, offset).end;
+    text.len().min(end + 1 + usize::from(text[end..].starts_with("\r\n")))
+}
+
 /// Lines as ai-rulez splits them, which is at every Unicode line separator. A final ending opens no line.
 pub(crate) fn wide_lines(text: &str) -> impl Iterator<Item = Span> {
     let mut next = 0;

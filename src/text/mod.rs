@@ -5,7 +5,7 @@ mod lines;
 mod path;
 pub(crate) mod slip;
 
-pub(crate) use lines::{LineIndex, Position, line_around, wide_lines};
+pub(crate) use lines::{LineIndex, Position, line_around, next_line, wide_lines};
 pub(crate) use path::RelPath;
 
 /// A range of bytes in a text.
@@ -61,6 +61,21 @@ impl From<std::ops::Range<usize>> for Span {
     fn from(range: std::ops::Range<usize>) -> Span {
         Span::new(range.start, range.end)
     }
+}
+
+/// A text with some of its spans replaced. Of edits that overlap, only the first is made.
+pub(crate) fn edited<T: AsRef<str>>(text: &str, edits: impl IntoIterator<Item = (Span, T)>) -> String {
+    let mut edits: Vec<(Span, T)> = edits.into_iter().collect();
+    edits.sort_by_key(|(span, _)| *span);
+    edits.dedup_by(|a, b| a.0 == b.0 && a.1.as_ref() == b.1.as_ref());
+    let (mut result, mut done) = (String::with_capacity(text.len()), 0);
+    for (span, new) in edits {
+        if let Some(kept) = text.get(done..span.start).filter(|_| text.is_char_boundary(span.end)) {
+            result.extend([kept, new.as_ref()]);
+            done = span.end;
+        }
+    }
+    result + &text[done..]
 }
 
 /// Trims, and turns each run of white space into one space.
@@ -144,10 +159,8 @@ pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a s
 
 /// The line ending that a text already uses.
 pub(crate) fn line_ending(text: &str) -> &'static str {
-    match text.find('\n') {
-        Some(at) if text[..at].ends_with('\r') => "\r\n",
-        _ => "\n",
-    }
+    let ending = &text[line_around(text, 0).end..];
+    ["\r\n", "\r"].into_iter().find(|it| ending.starts_with(it)).unwrap_or("\n")
 }
 
 #[cfg(test)]
@@ -157,6 +170,12 @@ mod tests {
     #[test]
     fn utf16_prefix_never_splits_a_pair() {
         assert_eq!([1, 2, 3, 9].map(|units| take_utf16("a😀b", units)), ["a", "a", "a😀", "a😀b"]);
+    }
+
+    #[test]
+    fn an_edit_is_made_once_and_never_over_another() {
+        let edits = [(4..4, "!"), (0..2, "x"), (4..4, "!"), (1..3, "y"), (0..2, "x"), (8..9, "z")];
+        assert_eq!(edited("abcd", edits.map(|(range, new)| (range.into(), new))), "xcd!");
     }
 
     #[test]

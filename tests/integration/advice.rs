@@ -241,3 +241,13 @@ fn a_terminal_is_shown_the_way_and_asked_about_each_move() {
     );
     assert_eq!(moves(&repo), [Value::Null; 0]);
 }
+
+#[test]
+fn a_copy_is_dropped_alike_under_every_line_ending() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let rule = format!("# Git\n\nRebase.\n\n{LONG}\n\nSign.\n").replace('\n', ending);
+        let repo = Repo::new(&[("CLAUDE.md", &format!("{LONG}\n")), (".claude/rules/git.md", &rule)]);
+        repo.text("advise --apply safe");
+        assert_eq!(repo.read(".claude/rules/git.md"), "# Git\n\nRebase.\n\nSign.\n".replace('\n', ending));
+    }
+}

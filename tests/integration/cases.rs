@@ -107,6 +107,11 @@ impl Case {
         flags.map(|(flag, value)| value.as_ref().map(|it| format!(" --{flag}={it}")).unwrap_or_default()).concat()
     }
 
+    /// Those under which the command line sees what [`Case::client`] does.
+    pub(crate) fn flags_as_client(&self) -> String {
+        self.flags() + if self.home.is_empty() { "" } else { " --user" }
+    }
+
     pub(crate) fn client(&self, repo: &Repo) -> Client {
         let user = !self.home.is_empty();
         let options =

@@ -190,7 +190,7 @@ fn folders_are_ignored_as_git_ignores_them() {
         repo.write(&format!("{folder}/CLAUDE.md"), "Tabs.\n");
     }
     repo.write(".git/info/exclude", "local/\n");
-    repo.write("../config/git/ignore", "global/\n");
+    repo.write_home(".config/git/ignore", "global/\n");
     repo.git("add -f lib/kept");
     for model in ["observed", "ai-rulez"] {
         assert_eq!(paths(&repo, &format!("--model {model}")), ["a/CLAUDE.md", "lib/kept/CLAUDE.md"]);

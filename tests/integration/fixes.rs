@@ -247,7 +247,7 @@ fn a_client_that_asks_for_the_reason_gets_a_command_and_then_the_edit() {
 fn every_fix_in_the_cases_removes_its_finding_and_adds_none_unsaid() {
     let try_all = |name: &String| {
         let case = Case::named(name);
-        let findings = case.repo().findings(&case.flags());
+        let findings = case.repo().findings(&case.flags_as_client());
         let mut subjects: Vec<(&str, &str)> =
             findings.iter().map(|it| (text(&it["path"]), text(&it["code"]))).collect();
         subjects.dedup();
@@ -260,7 +260,7 @@ fn every_fix_in_the_cases_removes_its_finding_and_adds_none_unsaid() {
                 let fixes = json!(client.fixes(path, code));
                 let Some(fix) = items(&fixes).get(index) else { break };
                 apply_edit(&repo, &client, &fix["edit"]);
-                let after = repo.findings(&case.flags());
+                let after = repo.findings(&case.flags_as_client());
                 // A gate that was lost may turn out to match nothing, and a file that was never found to have faults.
                 let was_unread = matches!(code, "AR306" | "AR9W4" | "EX201");
                 let was_unfound = matches!(code, "EX101" | "EX106");

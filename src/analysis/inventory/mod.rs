@@ -181,12 +181,14 @@ impl Inventory {
         self.position(path).map(|position| &self.slots[position])
     }
 
-    /// The run of slots around this one that have its scope and role.
-    pub(crate) fn siblings(&self, slot: &Slot) -> &[Slot] {
-        let is_other = |other: &Slot| (other.entry.role, &other.entry.scope) != (slot.entry.role, &slot.entry.scope);
+    /// The runs of slots before and after this one that have its scope and role, each from the nearest on.
+    pub(crate) fn siblings<'a>(
+        &'a self,
+        slot: &'a Slot,
+    ) -> (impl Iterator<Item = &'a Slot>, impl Iterator<Item = &'a Slot>) {
+        let is_alike = |other: &&Slot| (other.entry.role, &other.entry.scope) == (slot.entry.role, &slot.entry.scope);
         let (before, after) = self.slots.split_at(self.position(&slot.entry.path).unwrap_or(0));
-        let start = before.iter().rposition(is_other).map_or(0, |at| at + 1);
-        &self.slots[start..before.len() + after.iter().position(is_other).unwrap_or(after.len())]
+        (before.iter().rev().take_while(is_alike), after.iter().skip(1).take_while(is_alike))
     }
 
     /// The slots that read or looked for this path, in inventory order.

@@ -11,7 +11,7 @@ use crate::load::{Entry, Job, Kind, Loaded, Repair, Role, Skip, SkipKind, Space}
 use crate::syntax::frontmatter::{Dialect, STRICT};
 use crate::syntax::{Node, requirement};
 use crate::text::escape::double_quoted;
-use crate::text::{RelPath, Span};
+use crate::text::{RelPath, Span, next_line};
 
 pub(super) static SKILL_DIALECT: Dialect = Dialect {
     accepts: |keys| ["name", "description"].iter().all(|key| keys.get_str(key).is_some()),
@@ -115,7 +115,7 @@ pub(super) fn repair(key: &Place) -> Option<Repair> {
             Some(Repair::replace("Write the tools as Gemini CLI names them", file.at(field.span()), line).guessed())
         }
         "color" => {
-            let end = field.span().end + file.text()[field.span().end..].find('\n')? + 1;
+            let end = next_line(file.text(), field.span().end);
             Some(Repair::replace("Remove `color`", file.at(Span::new(field.key_span.start, end)), ""))
         }
         "maxTurns" => Some(Repair::rename(key, "max_turns")),

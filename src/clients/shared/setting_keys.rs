@@ -5,7 +5,7 @@ use crate::load::{Fault, FaultKind, Repair};
 use crate::syntax::{Field, Node};
 use crate::text::escape::quoted;
 use crate::text::slip::is_slip;
-use crate::text::{Span, line_around, line_ending};
+use crate::text::{Span, line_around, line_ending, next_line};
 
 /// What a client says of its settings. A key that is in no list is no fault.
 pub(crate) struct SettingKeys {
@@ -89,7 +89,7 @@ fn to_toml_top(file: &File, field: &Field, right: &str) -> Option<Vec<(Place, St
     if right.contains('.') || field.node.is_map() || lines.trimmed(text).start != field.key_span.start {
         return None;
     }
-    let end = text[lines.end..].find('\n').map_or(text.len(), |at| lines.end + at + 1);
+    let end = next_line(text, lines.end);
     // The comments that open a file stay first.
     let top: usize = text.split_inclusive('\n').take_while(|line| line.starts_with('#')).map(str::len).sum();
     let moved = format!("{}{}", lines.trimmed(text).of(text), line_ending(text));
