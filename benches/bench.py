@@ -57,9 +57,7 @@ def leaks(diagnostics: list[Json]) -> bool:
     return any(diagnostic.get("code") == "AR9W0" for diagnostic in diagnostics)
 
 
-def typist(
-    client: Client, path: str, at: Json, word: str, watched: str, is_peer: bool = False
-) -> Callable[[int], None]:
+def typist(client: Client, path: str, at: Json, word: str, watched: str, is_peer: bool = False) -> Callable[[int], None]:
     """Even runs type `word` and odd runs delete it; each waits for the diagnostics that follow on `watched`."""
     text = (client.root / path).read_text()
     offset = sum(map(len, text.splitlines(keepends=True)[: at["line"]])) + at["character"]
@@ -88,17 +86,27 @@ def cpu_ms(client: Client) -> float:
     return (int(fields[11]) + int(fields[12])) * 1000 / os.sysconf("SC_CLK_TCK")
 
 
+def has_every_client(root: Path) -> bool:
+    return (root / "exposure.toml").exists()
+
+
 def check_answers(program: str, client: Client, scale: int) -> None:
     """A fast wrong answer is no result: the planted findings must be there, in both programs."""
     done = subprocess.run([program, "validate", "--format=json"], cwd=client.root, capture_output=True)
     findings = json.loads(done.stdout)["findings"]
     codes = Counter(finding["code"] for finding in findings)
-    planted = {"AR9W0": 2 * AREAS * scale, "AR9W3": 1, "AR964": 1, "EX402": 1}
+    planted = {"AR9W0": 2 * AREAS * scale, "AR9W3": 1}
+    if not has_every_client(client.root):
+        planted |= {"AR964": 1, "EX402": 1}
     assert all(codes[code] == count for code, count in planted.items()), f"found {dict(codes)}, planted {planted}"
     assert any(f["code"] == "AR9W2" and f["path"] == PROBE_SKILL for f in findings), "the probe's collision is missing"
     client.settle()
     published = Counter((file, d["code"]) for file, all_of in client.diagnostics.items() for d in all_of)
     assert published == Counter((client.root / f["path"], f["code"]) for f in findings), "the server disagrees"
+
+
+def time_command(program: str, command: str, root: Path) -> float:
+    return median(lambda _: subprocess.run([program, command], cwd=root, capture_output=True, check=True), 3)
 
 
 def measure(program: str, root: Path, scale: int) -> Figures:
@@ -119,10 +127,11 @@ def measure(program: str, root: Path, scale: int) -> Figures:
     figures = {
         "walk floor": median(lambda _: subprocess.run(["find", root, "-name", "SKILL.md"], capture_output=True), 5),
         "validate": median(validate, 5),
-        "reads": median(lambda _: subprocess.run([program, "reads"], cwd=root, capture_output=True, check=True), 5),
         "start": statistics.median(start() for _ in range(5)),
         "echo floor": echo_floor(),
     }
+    for command in ("clients", "reads", "advise") if has_every_client(root) else ():
+        figures[command] = time_command(program, command, root)
     with Client([program, "lsp"], root) as client:
         client.settle()
 
@@ -153,9 +162,7 @@ def measure(program: str, root: Path, scale: int) -> Figures:
         figures["keystroke"] = statistics.median(in_skill)
         figures["keystroke p99"] = in_skill[-3]
         heading = {"line": 0, "character": 2}
-        figures["keystroke, CLAUDE.md"] = median(
-            typist(client, "CLAUDE.md", heading, f"{PROBE_TERM} ", "CLAUDE.md"), 100
-        )
+        figures["keystroke, CLAUDE.md"] = median(typist(client, "CLAUDE.md", heading, f"{PROBE_TERM} ", "CLAUDE.md"), 100)
         terms = {"line": 4, "character": len("terms = [")}
         figures["keystroke, area map"] = median(typist(client, AREAS_FILE, terms, '"probe", ', PROBE_SKILL), 20)
         position = {"textDocument": {"uri": client.uri(PROBE_SKILL)}, "position": {"line": 1, "character": 7}}
@@ -186,22 +193,22 @@ def targets(by_scale: dict[int, Figures]) -> list[tuple[str, float, float]]:
     """(name, figure, most allowed)."""
     large = by_scale[max(by_scale)]
     rows = [
-        ("validate / walk floor", large["validate"] / large["walk floor"], 2),
-        ("reads / walk floor", large["reads"] / large["walk floor"], 3),
-        ("start / walk floor", large["start"] / large["walk floor"], 2.5),
-        ("keystroke / echo floor", large["keystroke"] / large["echo floor"], 30),
-        ("CLAUDE.md keystroke / echo floor", large["keystroke, CLAUDE.md"] / large["echo floor"], 30),
-        ("hover / echo floor", large["hover"] / large["echo floor"], 10),
+        ("validate / walk floor", large["validate"] / large["walk floor"], 1.5),
+        ("start / walk floor", large["start"] / large["walk floor"], 1.5),
+        ("keystroke / echo floor", large["keystroke"] / large["echo floor"], 25),
+        ("CLAUDE.md keystroke / echo floor", large["keystroke, CLAUDE.md"] / large["echo floor"], 25),
+        ("hover / echo floor", large["hover"] / large["echo floor"], 8),
         ("area map keystroke / walk floor", large["keystroke, area map"] / large["walk floor"], 0.15),
         ("disk change / walk floor", large["disk change"] / large["walk floor"], 0.1),
         ("branch switch / walk floor", large["branch switch"] / large["walk floor"], 1),
-        ("peak MiB", large["peak MiB"], 20 + 6 * max(by_scale)),
+        ("peak MiB", large["peak MiB"], 20 + (8 if "advise" in large else 6) * max(by_scale)),
         ("idle CPU ms in 2 s", large["idle CPU ms"], 10),
     ]
+    for command, most in (("clients", 2), ("reads", 3), ("advise", 5)):
+        if command in large:
+            rows.append((f"{command} / walk floor", large[command] / large["walk floor"], most))
     if len(by_scale) > 1:
-        rows.append(
-            ("keystroke, largest / smallest scale", large["keystroke"] / by_scale[min(by_scale)]["keystroke"], 2.5)
-        )
+        rows.append(("keystroke, largest / smallest scale", large["keystroke"] / by_scale[min(by_scale)]["keystroke"], 2.5))
     if "peer keystroke" in large:
         rows.append(("keystroke / peer", large["keystroke"] / large["peer keystroke"], 0.05))
     return rows
@@ -213,14 +220,15 @@ def main() -> int:
     parser.add_argument("--peer", help="path of agnix-lsp")
     parser.add_argument("--scales", type=int, nargs="+", default=[1, 10])
     parser.add_argument("--keep", type=Path, help="generate the trees here once, and reuse them")
+    parser.add_argument("--every-client", action="store_true", help="the observed model, with six clients in use")
     arguments = parser.parse_args()
 
     by_scale = {}
     with tempfile.TemporaryDirectory() as scratch:
         for scale in arguments.scales:
-            root = (arguments.keep or Path(scratch)).resolve() / f"scale-{scale}"
+            root = (arguments.keep or Path(scratch)).resolve() / f"scale-{scale}{'-every-client' * arguments.every_client}"
             if not (root / ".git").exists():
-                generate(root, scale)
+                generate(root, scale, arguments.every_client)
             by_scale[scale] = measure(os.path.abspath(arguments.program), root, scale)
             if arguments.peer:
                 by_scale[scale] |= measure_peer(os.path.abspath(arguments.peer), root)

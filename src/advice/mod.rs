@@ -31,7 +31,7 @@ use crate::load::Artifact;
 use crate::project::Project;
 use crate::text::{RelPath, Span};
 
-/// Each trial looks at the whole project, so only the heaviest proposals are tried.
+/// Each trial loads and checks anew, so only the heaviest proposals are tried.
 pub(crate) const MOST_TRIED: usize = 200;
 
 /// A move that saves fewer tokens is not worth a review.
@@ -128,22 +128,24 @@ impl Proposal {
         hex::encode(&Sha256::digest(format!("{}\0{path}\0{}", self.kind, self.key))[..4])
     }
 
-    /// The first way that brings no warning and takes nothing from a client; else the first that at least points there.
-    fn try_out(&self, bench: &mut Bench<'_>) -> Option<(String, Effects, Draft)> {
-        let mut second_best = None;
+    /// Adds the first way that brings no warning and takes nothing from a client; else the first that at least points
+    /// there. With none, the bench stays as it is.
+    fn try_on(&self, bench: &mut Bench<'_>) -> Option<(String, Effects)> {
+        let (earlier, mut second_best) = (bench.draft().clone(), None);
         for fix in self.step.fixes(bench.project()) {
-            let (effects, draft) = bench.try_out(&fix, |bench| self.step.follow_up(bench));
-            if !effects.warnings.is_empty() || effects.start_tokens.1 > effects.start_tokens.0 {
-                continue;
+            let effects = bench.try_on(&fix, |bench| self.step.follow_up(bench));
+            let is_sound = effects.warnings.is_empty() && effects.start_tokens.1 <= effects.start_tokens.0;
+            if is_sound && effects.losers.is_empty() {
+                return Some((fix.title, effects));
             }
-            if effects.losers.is_empty() {
-                return Some((fix.title, effects, draft));
+            if is_sound && self.step.leaves_pointer(&fix) {
+                second_best.get_or_insert((fix.title, effects, bench.draft().clone()));
             }
-            if self.step.leaves_pointer(&fix) {
-                second_best.get_or_insert((fix.title, effects, draft));
-            }
+            bench.go_to(earlier.clone());
         }
-        second_best
+        let (title, effects, draft) = second_best?;
+        bench.go_to(draft);
+        Some((title, effects))
     }
 }
 
@@ -158,7 +160,7 @@ impl Move {
 
     /// Makes it on top of what the bench holds. It fails if an earlier move has taken its ground.
     pub(crate) fn add_to(&self, bench: &mut Bench<'_>) -> bool {
-        self.proposal.try_out(bench).map(|(_, _, draft)| bench.go_to(draft)).is_some()
+        self.proposal.try_on(bench).is_some()
     }
 
     /// A gate that most files open saves only for the rest of the work.
@@ -197,14 +199,16 @@ fn tried(
 ) -> Vec<Move> {
     proposals.retain(|proposal| !bench.analysis().config.declined.contains(&proposal.id(bench.analysis())));
     proposals.sort_by_key(|proposal| Reverse(proposal.weight));
-    let mut moves: Vec<Move> = Vec::new();
+    let (earlier, mut moves) = (bench.draft().clone(), Vec::<Move>::new());
     for proposal in proposals.into_iter().take(most_tried).take_while(|_| goes_on()) {
         // A whole file can go only one way.
         let is_taken = |it: &Move| it.proposal.span.is_none() && it.proposal.file.real == proposal.file.real;
         if proposal.span.is_none() && moves.iter().any(is_taken) {
             continue;
         }
-        let Some((summary, effects, alone)) = proposal.try_out(bench) else { continue };
+        let Some((summary, effects)) = proposal.try_on(bench) else { continue };
+        let alone = bench.draft().clone();
+        bench.go_to(earlier.clone());
         let found = Move { id: proposal.id(bench.analysis()), proposal, summary, effects, alone };
         let least = if found.proposal.is_plain { 1 } else { LEAST_SAVING };
         if found.saves() >= least || !found.effects.restored.is_empty() {

@@ -1,6 +1,6 @@
 //! The folder that a text belongs to: by the area map where there is one, else by a guess.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Opening;
 use super::locality::{Guess, Locator};
@@ -74,15 +74,25 @@ impl<'a> Scopes<'a> {
         let claimed: BTreeSet<RelPath> = area.own_claims().filter_map(|claim| root.resolve(claim.stem())).collect();
         let around = near.and_then(|near| claimed.iter().find(|it| near.is_within(it)).or(Some(near))).cloned();
         let folder = around.or_else(|| leak::home(self.analysis, area)).filter(|_| !area.shared)?;
-        let is_claimed = |path: &RelPath| area.own_claims().any(|claim| claim.covers(self.analysis.claimable(path)));
-        let folders = self.analysis.files.walk().iter().filter(|(path, _)| is_claimed(path));
         Some(Scope {
             folder,
             patterns: leak::patterns(self.analysis, area, root)?,
             evidence,
             owner: Some(area.owner.clone()).filter(|owner| !owner.is_empty()),
-            file_count: folders.flat_map(|(_, it)| it.entries()).filter(|(_, kind)| *kind == EntryKind::File).count(),
+            file_count: self.count_claimed(area),
         })
+    }
+
+    fn count_claimed(&self, area: &Area) -> usize {
+        let Analysis { files, layout, .. } = self.analysis;
+        let mut folders = BTreeMap::new();
+        for claim in area.own_claims() {
+            let stem = layout.root.resolve(claim.stem()).unwrap_or_default();
+            let around = files.walk_below(&if claim.is_prefix() { stem.parent() } else { stem });
+            let covered = around.iter().filter(|(path, _)| claim.covers(self.analysis.claimable(path)));
+            folders.extend(covered.map(|(path, listing)| (path, listing)));
+        }
+        folders.values().flat_map(|it| it.entries()).filter(|(_, kind)| *kind == EntryKind::File).count()
     }
 
     pub(super) fn opening(&self, scope: &Scope) -> Opening {

@@ -132,7 +132,7 @@ impl Analysis {
 
     /// The session that is measured, with the folders of some files that it reads. It is not kept current.
     pub(crate) fn visiting(&self, paths: &[RelPath]) -> Inventory {
-        let view = View::new(self.config.model, self.client());
+        let view = self.session_view();
         let visits: BTreeSet<RelPath> =
             paths.iter().flat_map(|it| it.lineage().rev().skip(1)).map(RelPath::new).collect();
         let usual = session(&self.config, &self.layout, view, &self.layout.start);
@@ -199,7 +199,26 @@ impl Analysis {
 
     /// The inventory of each client in use, as it really loads.
     pub(crate) fn observed(&self) -> impl Iterator<Item = &Inventory> {
-        self.config.clients.iter().map(|client| self.inventory(View::new(Model::Observed, client)))
+        self.observed_views().map(|view| self.inventory(view))
+    }
+
+    pub(crate) fn observed_views(&self) -> impl Iterator<Item = View> {
+        self.config.clients.iter().map(|client| View::new(Model::Observed, client))
+    }
+
+    pub(crate) fn session_view(&self) -> View {
+        View::new(self.config.model, self.client())
+    }
+
+    /// Builds inventories side by side, as much of each one's work takes only one thread.
+    pub(crate) fn load_all(&self, views: impl Iterator<Item = View>) {
+        let views: Vec<View> = views.collect();
+        self.files.walked();
+        // Not in the pool: a thread of that must never wait for an inventory.
+        std::thread::scope(|scope| {
+            scope.spawn(|| views.iter().rev().for_each(|view| _ = self.inventory(*view)));
+            views.iter().for_each(|view| _ = self.inventory(*view));
+        });
     }
 
     /// The source files of the measured session, in groups by what reading one brings in. The heaviest comes first.
@@ -304,7 +323,7 @@ fn session(config: &Config, layout: &Layout, view: View, start: &RelPath) -> Ses
     }
 }
 
-/// The artifact that a collision or a group of reads names.
+/// The artifact that a collision names.
 pub(crate) fn listing_at(inventory: &Inventory, (position, index): Key) -> &Artifact {
     &inventory.slots()[position].unit.artifacts()[index]
 }

@@ -43,10 +43,14 @@ pub(super) fn run(options: &Options, arguments: &Mcp) -> anyhow::Result<()> {
         let offers: Vec<(&Server, &Offer)> = chosen
             .iter()
             .zip(&answers)
+            .filter(|(it, _)| !it.0.path().is_users())
             .filter_map(|(it, answer)| Some((it.1, answer.as_ref()?.as_ref().ok()?)))
             .collect();
         let measurements = measurements(analysis, &offers);
         report.notes.push(what_is_saved(analysis, offers.len()));
+        if chosen.iter().any(|(artifact, _)| artifact.path().is_users()) {
+            report.notes.push("the figures of your own servers are not saved, as the team shares that file".into());
+        }
         if !measurements.is_empty() {
             let fix = save(analysis, &measurements);
             write::configuration(project, &fix)?;
@@ -86,7 +90,7 @@ fn ask(analysis: &Analysis, chosen: &[Declared<'_>], patience: Duration) -> anyh
 fn measurements(analysis: &Analysis, offers: &[(&Server, &Offer)]) -> Vec<Measurement> {
     let mut all = Vec::new();
     for client in analysis.shown_clients() {
-        for (artifact, server) in servers::of(analysis, client) {
+        for (artifact, server) in servers::of(analysis, client).into_iter().filter(|it| !it.0.path().is_users()) {
             if let Some((_, offer)) =
                 offers.iter().find(|(run, _)| run.name == server.name && run.reach == server.reach)
             {
@@ -114,7 +118,7 @@ fn save(analysis: &Analysis, measurements: &[Measurement]) -> Fix {
 
 fn what_is_saved(analysis: &Analysis, count: usize) -> String {
     if count == 0 {
-        return "nothing was measured, so nothing was saved".into();
+        return "no server of the project was measured, so nothing was saved".into();
     }
     let file = analysis.show(&analysis.layout.own_file());
     let limit = if analysis.config.model == Model::AiRulez { "; they count only under --model observed" } else { "" };

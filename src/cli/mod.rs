@@ -4,6 +4,7 @@ mod accept;
 mod advise;
 mod args;
 mod explain;
+mod help;
 mod history;
 mod hook;
 mod init;
@@ -18,7 +19,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 
 use self::args::{Cli, Command, Format, Options};
 use crate::config::Overrides;
@@ -61,7 +62,7 @@ impl Status {
 /// The exit code is 0 if all is fine, 1 if the command could not run, and 2 for findings.
 #[must_use]
 pub fn run() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let cli = match help::command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         // clap's own code for a usage error is 2, which here means findings.
         Err(error) => {

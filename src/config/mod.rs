@@ -239,7 +239,7 @@ impl Exposure {
         let mut count = |key: &str| {
             let entry = table.entry(key)?;
             let place = layers.place(entry.span());
-            if entry.node.as_integer()? < 0 {
+            if entry.node.as_integer()? < 0 && found.iter().all(|known| known.place != place) {
                 found.push(Problem::new(place.clone(), format!("exposure.{key} must not be negative")));
             }
             entry.node.as_count().filter(|value| *value > 0).map(|value| Placed { value, place })

@@ -232,6 +232,15 @@ pub(crate) struct File {
 }
 
 impl File {
+    /// Whether it is settings that may hold the value of a variable or header, so that no report may quote it.
+    pub(crate) fn may_hold_secrets(&self) -> bool {
+        matches!(self.real.extension(), Some("json" | "jsonc" | "toml"))
+            && self
+                .text()
+                .split(|char: char| !char.is_alphabetic())
+                .any(|it| matches!(it, "env" | "environment" | "headers"))
+    }
+
     /// Whether its first lines say that a tool generated it, and that it must not be edited.
     pub(crate) fn forbids_edits(&self) -> bool {
         let lines = self.text()[self.doc.body(&STRICT)..].lines().filter(|line| !line.trim().is_empty());

@@ -102,9 +102,12 @@ impl Files {
                     .filter(|base| !base.is_empty())
                     .map(|base| format!("{base}/"))
                     .unwrap_or_default();
-                for (name, kind) in listing.entries() {
+                let only = gate.only_names_at(base.matches('/').count()).filter(|_| !is_open);
+                let matters =
+                    |name: &str| only.as_ref().is_none_or(|only| only.iter().any(|it| it.eq_ignore_ascii_case(name)));
+                for (name, kind) in listing.entries().filter(|(name, _)| matters(name)) {
                     seen += 1;
-                    let path = format!("{base}{name}");
+                    let path = [&base, name].concat();
                     let is_folder = kind == EntryKind::Folder;
                     let is_named = is_open
                         || gate.names(&path, if kind == EntryKind::File { PathKind::File } else { PathKind::Folder });

@@ -78,7 +78,7 @@ impl Files {
         if is_git_dirty {
             self.reopen_checkout(&mut changes);
         }
-        self.settle(&relist, &mut changes);
+        self.settle(relist, &mut changes);
         // A link may lead elsewhere now, and a mark may have come or gone under an open buffer.
         if !self.buffers.is_empty()
             && (changes.structure || self.overlay.keys().any(|real| changes.paths.contains(real)))
@@ -122,7 +122,7 @@ impl Files {
             return changes;
         }
         self.lay_buffers(&mut changes);
-        self.settle(&folders_above(changes.paths.iter()), &mut changes);
+        self.settle(self.listed_above_all(changes.paths.iter()), &mut changes);
         changes
     }
 
@@ -149,9 +149,9 @@ impl Files {
         }
         let same = |real: &RelPath| old.get(real).zip(self.overlay.get(real)).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
         let moved: Vec<RelPath> = old.keys().chain(self.overlay.keys()).filter(|real| !same(real)).cloned().collect();
-        let relist = folders_above(moved.iter());
+        let relist = self.listed_above_all(moved.iter());
         changes.paths.extend(moved);
-        self.settle(&relist, changes);
+        self.settle(relist, changes);
     }
 
     /// The real path of a name, of which only the first folders may exist.
@@ -171,11 +171,17 @@ impl Files {
         path.lineage().rev().skip(1).find(|folder| self.folders.contains_key(*folder)).map(RelPath::new)
     }
 
+    fn listed_above_all<'a>(&self, paths: impl Iterator<Item = &'a RelPath>) -> BTreeSet<RelPath> {
+        paths.filter_map(|path| self.listed_above(path)).collect()
+    }
+
     /// Reads the folders of `relist` again, then forgets all that lies at or below a changed path.
-    fn settle(&mut self, relist: &BTreeSet<RelPath>, changes: &mut Changes) {
-        for path in relist {
+    fn settle(&mut self, mut relist: BTreeSet<RelPath>, changes: &mut Changes) {
+        while let Some(path) = &relist.pop_last() {
             let Some(old) = self.folders.get(path).map(|folder| folder.clone()) else { continue };
             let new = self.list(path);
+            // The folder may have been there only for a buffer's sake.
+            relist.extend(self.listed_above(path).filter(|_| new.len() == 0));
             for name in differing_names(&old, &new).chain(differing_names(&new, &old)) {
                 changes.everything |= name == GIT;
                 changes.paths.insert(path.join(name));
@@ -207,10 +213,6 @@ impl Files {
             self.ignore_rules.retain(|_, rules| Arc::strong_count(rules) > 1);
         }
     }
-}
-
-fn folders_above<'a>(paths: impl Iterator<Item = &'a RelPath>) -> BTreeSet<RelPath> {
-    paths.flat_map(|path| path.lineage().rev().skip(1)).map(RelPath::new).collect()
 }
 
 fn differing_names<'a>(one: &'a Folder, other: &'a Folder) -> impl Iterator<Item = &'a str> {

@@ -2,7 +2,8 @@
 
 use super::Fix;
 use super::draft::Draft;
-use super::effects::{Effects, State};
+use super::effects::{Before, Effects};
+use super::state::State;
 use crate::analysis::Analysis;
 use crate::project::Project;
 use crate::rules::finding::Finding;
@@ -13,6 +14,8 @@ pub(crate) struct Bench<'a> {
     draft: Draft,
     /// Of the draft, once a trial has asked for it.
     state: Option<State>,
+    /// The trials under way, each inside the one before it.
+    trials: Vec<Before>,
 }
 
 /// A fix that was tried.
@@ -34,7 +37,7 @@ impl Offer {
 
 impl<'a> Bench<'a> {
     pub(crate) fn new(project: &'a mut Project) -> Bench<'a> {
-        Bench { project, draft: Draft::default(), state: None }
+        Bench { project, draft: Draft::default(), state: None, trials: Vec::new() }
     }
 
     pub(crate) fn project(&self) -> &Project {
@@ -51,24 +54,38 @@ impl<'a> Bench<'a> {
 
     pub(crate) fn add(&mut self, fix: &Fix) {
         self.draft.add(fix, &self.project.analysis.files);
-        self.project.lay(self.draft.trial.clone());
-        self.state = None;
+        self.lay();
     }
 
     pub(crate) fn go_to(&mut self, draft: Draft) {
-        self.project.lay(draft.trial.clone());
-        (self.draft, self.state) = (draft, None);
+        self.draft = draft;
+        self.lay();
     }
 
-    /// What comes of a fix and of whatever `then` adds to it, and the draft that holds both. The bench stays as it is.
-    pub(crate) fn try_out(&mut self, fix: &Fix, then: impl FnOnce(&mut Bench<'_>)) -> (Effects, Draft) {
-        let (before, earlier) = (self.state.take().unwrap_or_else(|| State::of(self.project)), self.draft.clone());
+    fn lay(&mut self) {
+        let touched = self.project.lay(self.draft.trial.clone());
+        if let Some(state) = &mut self.state {
+            let old = state.follow(self.project, &touched);
+            self.trials.iter_mut().for_each(|before| before.touched.fill_from(&old));
+        }
+    }
+
+    /// Adds a fix and whatever `then` adds to it, and says what came of that.
+    pub(crate) fn try_on(&mut self, fix: &Fix, then: impl FnOnce(&mut Bench<'_>)) -> Effects {
+        self.state.get_or_insert_with(|| State::of(self.project));
+        self.trials.push(Before::new(&self.project.analysis));
         self.add(fix);
         then(self);
-        let tried = (Effects::between(&before, &State::of(self.project), fix), self.draft.clone());
+        let tried = self.trials.pop().zip(self.state.as_ref());
+        tried.map(|(before, now)| Effects::since(&before, now, &self.project.analysis, fix)).unwrap_or_default()
+    }
+
+    /// What would come of a fix. The bench stays as it is.
+    pub(crate) fn try_out(&mut self, fix: &Fix) -> Effects {
+        let earlier = self.draft.clone();
+        let effects = self.try_on(fix, |_| {});
         self.go_to(earlier);
-        self.state = Some(before);
-        tried
+        effects
     }
 
     /// The fixes that do remove a finding, but for its acceptance.
@@ -77,7 +94,7 @@ impl<'a> Bench<'a> {
     }
 
     pub(crate) fn offer(&mut self, finding: &Finding, mut fix: Fix) -> Option<Offer> {
-        let (effects, _) = self.try_out(&fix, |_| {});
+        let effects = self.try_out(&fix);
         fix.title = effects.titled(&fix.title);
         let is_safe = super::is_plain(finding) && effects.caveats().is_empty() && !fix.edits_generated_text();
         effects.removes(finding).then_some(Offer { fix, is_safe, start_tokens: Some(effects.start_tokens) })
@@ -87,6 +104,7 @@ impl<'a> Bench<'a> {
 impl Drop for Bench<'_> {
     fn drop(&mut self) {
         if !std::thread::panicking() {
+            self.state = None;
             self.go_to(Draft::default());
         }
     }

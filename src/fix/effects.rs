@@ -1,37 +1,28 @@
 //! What an edit does to each client in use, from the project before it and after it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::state::State;
 use super::{Edit, Fix};
 use crate::analysis::inventory::Inventory;
-use crate::config::lint::Severity;
+use crate::analysis::{Analysis, View};
 use crate::load::{Artifact, Client, Cut, Excerpt};
-use crate::project::Project;
 use crate::rules::finding::Finding;
 use crate::text::{RelPath, line_around, series};
 
-pub(super) struct State {
+/// A project as it was when a trial began.
+pub(super) struct Before {
     start_tokens: usize,
-    /// The skills that the measured client lists with less than their whole description.
-    shortened: BTreeSet<Box<str>>,
-    /// All skills that it lists.
-    listed: BTreeSet<Box<str>>,
-    clients: Vec<Reach>,
-    /// The open ones, and whether each is more than an info.
-    findings: Vec<(Arc<Finding>, bool)>,
+    /// The start tokens of each client in use.
+    clients: Vec<(View, usize)>,
+    /// What the trial has touched since.
+    pub(super) touched: State,
 }
 
-/// All that one client can get.
-struct Reach {
-    client: &'static Client,
-    start_tokens: usize,
-    /// By real path.
-    texts: BTreeMap<RelPath, Excerpt>,
-}
-
+#[derive(Default)]
 pub(crate) struct Effects {
     /// The measured client's start tokens, before and after.
     pub(crate) start_tokens: (usize, usize),
@@ -46,61 +37,27 @@ pub(crate) struct Effects {
     gone: Vec<Arc<Finding>>,
 }
 
-impl State {
-    pub(super) fn of(project: &Project) -> State {
-        let session = project.analysis.session();
-        let skills = || session.at_start().filter(|artifact| artifact.is_listed());
-        let shortened = skills().filter(|it| matches!(it.cut, Some(Cut::Shortened | Cut::NameOnly)));
-        let open = project.files_with_findings().flat_map(|real| project.findings_on(real)).filter(|it| it.is_open());
-        State {
-            start_tokens: session.totals.tokens,
-            shortened: shortened.map(|it| it.name.clone()).collect(),
-            listed: skills().map(|it| it.name.clone()).collect(),
-            clients: project.analysis.observed().map(Reach::of).collect(),
-            findings: open.map(|it| (it.finding.clone(), it.severity > Severity::Info)).collect(),
+impl Before {
+    pub(super) fn new(analysis: &Analysis) -> Before {
+        Before {
+            start_tokens: analysis.session().totals.tokens,
+            clients: analysis.observed_views().map(|view| (view, analysis.inventory(view).totals.tokens)).collect(),
+            touched: State::default(),
         }
     }
 
-    /// Its findings that `other` lacks.
-    fn beyond(&self, other: &State) -> Vec<&(Arc<Finding>, bool)> {
-        let mut known: BTreeMap<_, usize> = BTreeMap::new();
-        other.findings.iter().for_each(|(finding, _)| *known.entry(identity(finding)).or_default() += 1);
-        let mut is_known = |finding| known.get_mut(&identity(finding)).filter(|it| **it > 0).map(|it| *it -= 1);
-        self.findings.iter().filter(|(finding, _)| is_known(finding).is_none()).collect()
-    }
-
-    fn warnings(&self, code: &str) -> usize {
-        self.findings.iter().filter(|(finding, is_warning)| *is_warning && finding.rule.code == code).count()
-    }
-}
-
-/// An edit shifts lines, so they are no part of it.
-fn identity(finding: &Finding) -> (&str, &RelPath, &str) {
-    (finding.rule.code, &finding.place.file.real, &finding.message)
-}
-
-impl Reach {
-    fn of(inventory: &Inventory) -> Reach {
-        let mut texts = BTreeMap::new();
-        for excerpt in inventory.artifacts().flat_map(Artifact::excerpts) {
-            if excerpt.is_verbatim() || !texts.contains_key(&excerpt.file.real) {
-                texts.insert(excerpt.file.real.clone(), excerpt.clone());
-            }
-        }
-        Reach { client: inventory.session.client, start_tokens: inventory.totals.tokens, texts }
-    }
-
-    /// Whether `after` lacks a listed file, or a line that the fix does not itself rewrite.
-    fn loses_text(&self, after: &Reach, fix: &Fix) -> bool {
+    /// Whether a client now lacks a listed file, or a line that the fix does not itself rewrite.
+    fn loses_text(&self, view: View, now: &Inventory, fix: &Fix) -> bool {
+        let Some(shares) = self.touched.shares.get(&view) else { return false };
         let mut lines: FxHashSet<&str> = FxHashSet::default();
-        for (real, old) in &self.texts {
-            let new = after.texts.get(&fix.moved(real));
+        for old in shares.values().flat_map(|share| &share.texts) {
+            let new = text_of(now, &fix.moved(&old.file.real));
             if !old.is_verbatim() && new.is_none() {
                 return true;
             }
             if old.is_verbatim() && new.is_none_or(|new| !Arc::ptr_eq(&new.file.doc, &old.file.doc)) {
                 // What was sent as text may turn out to be frontmatter.
-                let header = new.map_or("", |new| &new.file.text()[..self.client.body_of(&new.file)]);
+                let header = new.map_or("", |new| &new.file.text()[..now.session.client.body_of(&new.file)]);
                 lines.extend(prose(old.text()).filter(|line| !header.contains(line)));
             }
         }
@@ -112,13 +69,53 @@ impl Reach {
                 lines.remove(place.file.line_at(place.span.start).text().trim());
             }
         }
-        for text in after.texts.values().filter(|text| text.is_verbatim()) {
-            if !lines.is_empty() {
-                prose(text.text()).for_each(|line| _ = lines.remove(line));
-            }
+        // The lines are most likely in what the trial touched, so that is searched first.
+        let slots = shares.keys().filter_map(|path| now.slot(path)).chain(now.slots());
+        let mut texts = slots.flat_map(|slot| slot.unit.artifacts()).flat_map(Artifact::excerpts);
+        while !lines.is_empty() {
+            let Some(text) = texts.find(|text| text.is_verbatim()) else { return true };
+            prose(text.text()).for_each(|line| _ = lines.remove(line));
         }
-        !lines.is_empty()
+        false
     }
+
+    /// The skills whose whole description is listed again.
+    fn restored(&self, analysis: &Analysis) -> Vec<String> {
+        let shares = self.touched.shares.get(&analysis.session_view()).into_iter().flatten();
+        let whole = shares.filter_map(|(path, share)| {
+            let (name, now) = (share.shortened.as_ref()?, analysis.session().slot(path)?.unit.artifacts());
+            let is_whole = |it: &Artifact| !matches!(it.cut, Some(Cut::Shortened | Cut::NameOnly));
+            now.iter().any(|it| it.name == *name && it.is_at_start() && is_whole(it)).then(|| name.to_string())
+        });
+        let mut names: Vec<String> = whole.collect();
+        names.sort();
+        names
+    }
+}
+
+/// What a client gets of a file; its own text rather than a listing.
+fn text_of<'a>(inventory: &'a Inventory, real: &RelPath) -> Option<&'a Excerpt> {
+    let artifacts = inventory.readers_of(real).into_iter().flat_map(|slot| slot.unit.artifacts());
+    artifacts.flat_map(Artifact::excerpts).filter(|it| it.file.real == *real).max_by_key(|it| it.is_verbatim())
+}
+
+type Open<'a> = &'a (Arc<Finding>, bool);
+
+/// The findings that `others` lack.
+fn beyond<'a>(findings: &[Open<'a>], others: &[Open<'_>]) -> Vec<Open<'a>> {
+    let mut known: BTreeMap<_, usize> = BTreeMap::new();
+    others.iter().for_each(|(finding, _)| *known.entry(identity(finding)).or_default() += 1);
+    let mut is_known = |finding| known.get_mut(&identity(finding)).filter(|it| **it > 0).map(|it| *it -= 1);
+    findings.iter().copied().filter(|(finding, _)| is_known(finding).is_none()).collect()
+}
+
+fn count_warnings(findings: &[Open<'_>], code: &str) -> usize {
+    findings.iter().filter(|(finding, is_warning)| *is_warning && finding.rule.code == code).count()
+}
+
+/// An edit shifts lines, so they are no part of it.
+fn identity(finding: &Finding) -> (&str, &RelPath, &str) {
+    (finding.rule.code, &finding.place.file.real, &finding.message)
 }
 
 /// The lines that stay as they are wherever their text goes: all but headings, and those with a path to rewrite.
@@ -128,26 +125,26 @@ fn prose(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Effects {
-    pub(super) fn between(before: &State, after: &State, fix: &Fix) -> Effects {
-        let pairs = || {
-            before
-                .clients
-                .iter()
-                .filter_map(|old| Some((old, after.clients.iter().find(|it| it.client == old.client)?)))
-        };
+    pub(super) fn since(before: &Before, now: &State, analysis: &Analysis, fix: &Fix) -> Effects {
+        let old: Vec<Open<'_>> = before.touched.findings.values().flatten().collect();
+        let new: Vec<Open<'_>> =
+            before.touched.findings.keys().filter_map(|real| now.findings.get(real)).flatten().collect();
         let mut warnings: BTreeMap<&str, &Arc<Finding>> = BTreeMap::new();
-        for (finding, _) in after.beyond(before).into_iter().filter(|(_, is_warning)| *is_warning) {
+        for (finding, _) in beyond(&new, &old).into_iter().filter(|(_, is_warning)| *is_warning) {
             warnings.entry(finding.rule.code).or_insert(finding);
         }
-        warnings.retain(|code, _| after.warnings(code) > before.warnings(code));
-        let restored = before.shortened.difference(&after.shortened).filter(|name| after.listed.contains(*name));
+        warnings.retain(|code, _| count_warnings(&new, code) > count_warnings(&old, code));
+        let in_use = || before.clients.iter().filter(|(view, _)| analysis.is_in_use(*view)).copied();
+        let losers = in_use().filter(|(view, _)| before.loses_text(*view, analysis.inventory(*view), fix));
         Effects {
-            start_tokens: (before.start_tokens, after.start_tokens),
-            clients: pairs().map(|(old, new)| (old.client, old.start_tokens, new.start_tokens)).collect(),
-            losers: pairs().filter(|(old, new)| old.loses_text(new, fix)).map(|(old, _)| old.client).collect(),
-            restored: restored.map(ToString::to_string).collect(),
+            start_tokens: (before.start_tokens, analysis.session().totals.tokens),
+            clients: in_use()
+                .map(|(view, old)| (view.parts().1, old, analysis.inventory(view).totals.tokens))
+                .collect(),
+            losers: losers.map(|(view, _)| view.parts().1).collect(),
+            restored: before.restored(analysis),
             warnings: warnings.into_values().cloned().collect(),
-            gone: before.beyond(after).into_iter().map(|(finding, _)| finding.clone()).collect(),
+            gone: beyond(&old, &new).into_iter().map(|(finding, _)| finding.clone()).collect(),
         }
     }
 

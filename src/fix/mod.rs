@@ -10,6 +10,7 @@ pub(crate) mod leak;
 pub(crate) mod relink;
 pub(crate) mod rename;
 pub(crate) mod section;
+mod state;
 
 use crate::analysis::Analysis;
 use crate::config::lint::Severity;

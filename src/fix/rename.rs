@@ -7,7 +7,9 @@ use super::relink::pointer::Pointer;
 use super::relink::{self, Followed, in_real_folder};
 use super::{Edit, Fix, has_room, is_ours};
 use crate::analysis::Analysis;
+use crate::files::File;
 use crate::load::{Role, SKILL_FILE};
+use crate::syntax::yaml;
 use crate::text::{RelPath, is_kebab};
 
 /// The Agent Skills specification's limit.
@@ -61,6 +63,7 @@ pub(crate) fn before_moves(analysis: &Analysis, moves: &[(RelPath, RelPath)]) ->
     let edits =
         moves.filter(|[from, _]| !analysis.layout.start.is_within(from)).map(|[from, to]| Edit::Move { from, to });
     let mut followed = relink::follow(analysis, Fix { title: String::new(), edits: edits.collect() });
+    followed.stuck.extend(relink::dangling(analysis, &followed.fix).map(|link| File::absent(&link).first_line()));
     followed.fix.edits.retain(|edit| matches!(edit, Edit::Replace(..)));
     followed
 }
@@ -72,6 +75,9 @@ fn check_name(callable: &Callable, name: &str) -> Result<(), String> {
     }
     if !is_kebab(&name.to_lowercase().replace('_', "-")) {
         return Err("a name has letters, digits, and single hyphens or underscores".into());
+    }
+    if !yaml::parse(&format!("name: {name}")).is_ok_and(|parsed| parsed.root.get_str("name") == Some(name)) {
+        return Err(format!("YAML would not read {name} as a name"));
     }
     Ok(())
 }
@@ -85,6 +91,9 @@ fn checked(analysis: &Analysis, edits: Vec<Edit>) -> Result<Followed, String> {
         }
         if !has_room(analysis, &alone) {
             return Err(format!("there is no room at {}: a file or folder is in the way", analysis.show(to)));
+        }
+        if to.segments().any(|name| name == ".git") {
+            return Err("that folder is Git's own".into());
         }
         if !is_ours(analysis, &alone) {
             return Err(format!("moving {shown} there would change another repository"));

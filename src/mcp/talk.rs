@@ -4,10 +4,10 @@ use std::fmt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use rmcp::ServiceError;
-use rmcp::model::{ClientConfig, ProtocolVersion};
+use rmcp::model::{ClientConfig, ListToolsRequest, PaginatedRequestParams, ProtocolVersion};
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt};
-use serde_json::json;
+use rmcp::{Peer, RoleClient, ServiceError};
+use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::ChildStdin;
 
@@ -16,6 +16,7 @@ use crate::load::server::{Offer, Tool};
 
 const MOST_MEBIBYTES: u64 = 8;
 const MOST_PAGES: usize = 1000;
+const GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy)]
 pub(super) enum Handshake {
@@ -73,22 +74,42 @@ async fn converse(
             _ => Failure::Malformed,
         })?;
     let server = service.peer_info().ok_or(Failure::Malformed)?;
-    let tools = match service.list_all_tools_with_max_pages(MOST_PAGES).await {
-        Ok(list) => list.items,
-        // It never said that it has any.
-        Err(ServiceError::McpError(_)) if server.capabilities.tools.is_none() => Vec::new(),
-        Err(ServiceError::McpError(error)) => return Err(Failure::NoTools(error.code.0)),
-        Err(ServiceError::TransportClosed | ServiceError::TransportSend(_)) => return Err(Failure::Closed),
-        Err(ServiceError::ListPaginationExceeded { .. }) => return Err(Failure::EndlessList),
-        Err(_) => return Err(Failure::Malformed),
+    let tools = if server.capabilities.tools.is_some() {
+        tools(service.peer()).await?
+    } else {
+        // It never said that it has any, so it need not answer.
+        tokio::time::timeout(GRACE, tools(service.peer())).await.ok().and_then(Result::ok).unwrap_or_default()
     };
-    let tools = tools.into_iter().map(|tool| Tool {
-        name: tool.name.into_owned(),
-        description: tool.description.unwrap_or_default().into_owned(),
-        schema: (*tool.input_schema).clone(),
-        hints: tool.meta.map(|meta| meta.0).unwrap_or_default(),
-    });
-    Ok(Offer { instructions: server.instructions.clone().unwrap_or_default(), tools: tools.collect() })
+    Ok(Offer { instructions: server.instructions.clone().unwrap_or_default(), tools })
+}
+
+/// As the clients do, it ends at an empty cursor and leaves out a malformed tool. The SDK's own listing fails on both.
+async fn tools(peer: &Peer<RoleClient>) -> Result<Vec<Tool>, Failure> {
+    let (mut tools, mut cursor) = (Vec::new(), None);
+    for _ in 0..MOST_PAGES {
+        let request = ListToolsRequest::with_param(PaginatedRequestParams::default().with_cursor(cursor));
+        let page = match peer.send_request(request.into()).await {
+            Ok(page) => json!(page),
+            Err(ServiceError::McpError(error)) => return Err(Failure::NoTools(error.code.0)),
+            Err(ServiceError::TransportClosed | ServiceError::TransportSend(_)) => return Err(Failure::Closed),
+            Err(_) => return Err(Failure::Malformed),
+        };
+        tools.extend(page["tools"].as_array().ok_or(Failure::Malformed)?.iter().filter_map(tool));
+        cursor = page["nextCursor"].as_str().filter(|next| !next.is_empty()).map(str::to_owned);
+        if cursor.is_none() {
+            return Ok(tools);
+        }
+    }
+    Err(Failure::EndlessList)
+}
+
+fn tool(listed: &Value) -> Option<Tool> {
+    Some(Tool {
+        name: listed["name"].as_str()?.to_owned(),
+        description: listed["description"].as_str().unwrap_or_default().to_owned(),
+        schema: listed["inputSchema"].as_object()?.clone(),
+        hints: listed["_meta"].as_object().cloned().unwrap_or_default(),
+    })
 }
 
 /// Some servers offer a tool only to a client with the ability for it, so we claim those that most clients have.

@@ -66,6 +66,9 @@ fn fix(fix: &Fix) -> Option<Value> {
     let mut changes: BTreeMap<&RelPath, (Value, Vec<Value>)> = BTreeMap::new();
     for edit in &fix.edits {
         let Edit::Replace(place, text) = edit else { return None };
+        if place.file.may_hold_secrets() {
+            return None;
+        }
         let mut location = location(place);
         let (_, all) = changes.entry(&place.file.real).or_insert((location["artifactLocation"].take(), Vec::new()));
         all.push(json!({ "deletedRegion": location["region"], "insertedContent": { "text": text } }));

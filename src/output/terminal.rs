@@ -87,12 +87,13 @@ fn excerpt(reported: &Reported, analysis: &Analysis) -> Group<'static> {
     };
     let title = level.primary_title(escape::line(&finding.message).into_owned()).id(finding.rule.code);
     let (place, path) = (&finding.place, escape::line(&analysis.show(finding.path())).into_owned());
-    let mut group = match quote(place) {
+    let mut group = match quote(place).filter(|_| !place.file.may_hold_secrets()) {
         Some((source, span)) => {
             let snippet = Snippet::source(source).path(path).line_start(place.line());
             title.element(snippet.annotation(AnnotationKind::Primary.span(span.start..span.end)))
         }
-        None => title.element(Origin::path(path)),
+        None if place.file.text().is_empty() => title.element(Origin::path(path)),
+        None => title.element(Origin::path(path).line(place.line())),
     };
     for related in finding.related.iter().take(MOST_RELATED).chain(&reported.spent_count(analysis)) {
         let note = format!("{} ({}:{})", related.message, analysis.show(related.place.path()), related.place.line());

@@ -42,6 +42,15 @@ pub(crate) struct Project {
     stale: BTreeSet<usize>,
 }
 
+/// What a change has reached.
+#[derive(Default)]
+pub(crate) struct Touched {
+    /// The real paths whose findings may have changed.
+    pub(crate) files: BTreeSet<RelPath>,
+    /// The entries that were loaded anew, or are gone.
+    pub(crate) entries: BTreeMap<View, BTreeSet<RelPath>>,
+}
+
 /// Reads the configuration, and nothing else until it is asked for.
 pub(crate) fn analyse(layout: Layout, overrides: Overrides, store: Store) -> Analysis {
     Analysis::new(layout, overrides, store, crate::rules::names())
@@ -50,6 +59,7 @@ pub(crate) fn analyse(layout: Layout, overrides: Overrides, store: Store) -> Ana
 impl Project {
     /// Runs every rule.
     pub(crate) fn new(analysis: Analysis) -> Project {
+        analysis.load_all(analysis.observed_views().chain([analysis.session_view()]));
         let mut project = Project {
             analysis,
             checks: Checks::default(),
@@ -66,19 +76,19 @@ impl Project {
     /// changed, or `None` if nothing at all did.
     pub(crate) fn refresh(&mut self, dirty: impl IntoIterator<Item = Dirty>) -> Option<BTreeSet<RelPath>> {
         let changes = self.analysis.files.refresh(dirty);
-        self.apply(&changes)
+        self.apply(&changes).map(|touched| touched.files)
     }
 
     /// Replaces a file with an editor's text, or with `None` goes back to the disk.
     pub(crate) fn set_buffer(&mut self, path: &RelPath, text: Option<String>) -> Option<BTreeSet<RelPath>> {
         let changes = self.analysis.files.set_buffer(path, text);
-        self.apply(&changes)
+        self.apply(&changes).map(|touched| touched.files)
     }
 
     /// Replaces the edit that is being tried. An empty one lifts it.
-    pub(crate) fn lay(&mut self, trial: Trial) {
+    pub(crate) fn lay(&mut self, trial: Trial) -> Touched {
         let changes = self.analysis.files.set_trial(trial);
-        self.apply(&changes);
+        self.apply(&changes).unwrap_or_default()
     }
 
     /// Every finding that is not ignored, by file, line and code.
@@ -104,7 +114,7 @@ impl Project {
         self.reported.keys()
     }
 
-    fn apply(&mut self, changes: &Changes) -> Option<BTreeSet<RelPath>> {
+    fn apply(&mut self, changes: &Changes) -> Option<Touched> {
         if changes.paths.is_empty() && !changes.structure {
             return None;
         }
@@ -122,7 +132,8 @@ impl Project {
         }
         let is_news =
             update.config || !touched.is_empty() || update.deltas.values().any(|delta| !delta.entries.is_empty());
-        is_news.then_some(touched)
+        let entries = update.deltas.into_iter().map(|(view, delta)| (view, delta.entries)).collect();
+        is_news.then_some(Touched { files: touched, entries })
     }
 
     fn check(&mut self, changes: &Changes, update: &Update) -> BTreeSet<RelPath> {

@@ -55,11 +55,13 @@ impl Timeline {
         progress: &mut dyn FnMut(usize),
     ) -> anyhow::Result<Timeline> {
         let layout = layout.in_own_repository();
+        // Saving a server's figures is no growth, so every commit gets today's.
+        let measurements = analyse(layout.clone(), overrides.clone(), Store::Disk).config.measurements.to_vec();
         let repository = Arc::new(Repository::open(&layout.top)?);
         let mut meter = Meter {
             cursor: Arc::new(Cursor::new(repository.clone())),
             layout,
-            overrides: Overrides { start_only: true, ..overrides.clone() },
+            overrides: Overrides { start_only: true, measurements, ..overrides.clone() },
             analysis: None,
         };
         let (mut timeline, mut log) = (Timeline::default(), repository.log()?);

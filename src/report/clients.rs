@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Block, Head, Page, Report, words};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, View};
 use crate::load::{Client, Phase};
 use crate::text::{RelPath, grouped};
 use crate::tokens::Tokenizer;
@@ -60,6 +60,7 @@ struct Load {
 impl Clients {
     pub(crate) fn new(analysis: &Analysis) -> Clients {
         let shown = analysis.shown_clients();
+        analysis.load_all(shown.iter().map(|client| View::new(analysis.config.model, client)));
         let mut rows: BTreeMap<&RelPath, BTreeMap<&str, Load>> = BTreeMap::new();
         for client in &shown {
             for artifact in analysis.of(client).artifacts() {

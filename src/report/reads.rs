@@ -87,7 +87,7 @@ fn median(groups: &[ReadGroup], files: usize) -> usize {
 impl ReadGroup {
     pub(super) fn new(analysis: &Analysis, read: &FirstRead<'_>) -> ReadGroup {
         let (artifacts, artifact_tokens) =
-            read.artifacts().iter().map(|it| (analysis.show(it.path()), it.tokens())).unzip();
+            read.brought.iter().map(|it| (analysis.show(it.artifact.path()), it.tokens)).unzip();
         ReadGroup {
             tokens: read.tokens,
             files: read.files,

@@ -1,5 +1,7 @@
 //! What a run of an agent starts with, for `why` and the hover.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -51,7 +53,8 @@ impl AgentRun {
         let notes = own.iter().filter(|it| it.kind == Kind::Instructions && it.when == When::Invoked);
         parts.extend(notes.map(|it| part(RunPartKind::Memory, it.path(), it.tokens())));
         let names = (!run.skills.is_empty()).then(|| Names::of(inventory));
-        for name in run.skills {
+        let mut seen = BTreeSet::new();
+        for name in run.skills.into_iter().filter(|name| seen.insert(name.clone())) {
             let used = Use { role: Role::Skill, name, place: agent.place(), purpose: Purpose::Preload, if_lost: "" };
             let Some(Named::Works(skill)) = names.as_ref().map(|names| names.find(&used)) else { continue };
             parts.push(part(

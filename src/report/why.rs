@@ -165,10 +165,10 @@ impl<'a> Why<'a> {
 }
 
 fn brought_in<'a>(analysis: &'a Analysis, client: &Client, path: &RelPath) -> Vec<Brought<'a>> {
-    let opened =
-        analysis.of(client).after_reading(path, &analysis.files).into_iter().filter(|artifact| artifact.tokens() > 0);
-    opened
-        .map(|it| Brought { kind: it.kind, name: &it.name, path: analysis.show(it.path()), tokens: it.tokens() })
+    let opened = analysis.of(client).after_reading(std::slice::from_ref(path), &analysis.files);
+    let costly = opened.into_iter().filter(|it| it.tokens > 0).map(|it| (it.artifact, it.tokens));
+    costly
+        .map(|(it, tokens)| Brought { kind: it.kind, name: &it.name, path: analysis.show(it.path()), tokens })
         .collect()
 }
 

@@ -32,7 +32,8 @@ pub(crate) struct Context<'a> {
 #[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(crate) struct Interest {
     units: bool,
-    names: bool,
+    members: bool,
+    phases: bool,
     verdicts: bool,
     start_texts: bool,
 }
@@ -40,7 +41,8 @@ pub(crate) struct Interest {
 impl Interest {
     pub(crate) fn is_touched_by(self, delta: &Delta) -> bool {
         (self.units && (!delta.entries.is_empty() || delta.reordered))
-            || (self.names && delta.renamed)
+            || (self.members && delta.renamed)
+            || (self.phases && delta.rephased)
             || (self.start_texts && (delta.start_text || delta.reordered))
             || (self.verdicts && (delta.troubled || delta.reordered))
     }
@@ -85,7 +87,13 @@ impl<'a> Context<'a> {
 
     /// The real clients' inventories, for the names and phases of their artifacts and for who uses those.
     pub(super) fn names(&mut self) -> impl Iterator<Item = &'a Inventory> + use<'a> {
-        self.interest.names = true;
+        self.interest.phases = true;
+        self.members()
+    }
+
+    /// The real clients' inventories, for which artifacts they have, in whichever phase.
+    pub(super) fn members(&mut self) -> impl Iterator<Item = &'a Inventory> + use<'a> {
+        self.interest.members = true;
         self.analysis.observed()
     }
 
@@ -109,7 +117,7 @@ impl<'a> Context<'a> {
 
     /// The skills that a client knows under the model in use, listed or not, by their full and bare names.
     pub(super) fn skill_names(&mut self, client: &Client) -> FxHashSet<&'a str> {
-        self.interest.names = true;
+        self.interest.members = true;
         let units = self.analysis.of(client).slots().iter().map(|slot| &slot.unit);
         let known = units.filter(|unit| unit.skip.as_ref().is_none_or(|skip| skip.kind != SkipKind::TurnedOff));
         let skills = known.flat_map(|unit| &unit.candidates).filter(|artifact| artifact.kind == Kind::Skill);

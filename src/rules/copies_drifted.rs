@@ -1,6 +1,8 @@
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
+use aho_corasick::{AhoCorasick, BuildError};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shared::{FLOOD, is_generated};
 use super::{Check, Context, Level, Rule};
@@ -29,6 +31,13 @@ pub(super) static RULE: Rule = Rule {
 /// Shorter texts share their lines by chance.
 const LEAST_LINES: usize = 5;
 
+/// The words that a copy must change: paths, and the names of clients.
+static PARTICULAR: LazyLock<Result<AhoCorasick, BuildError>> = LazyLock::new(|| {
+    let names =
+        clients::ALL.iter().flat_map(|it| [it.id, it.instructions].into_iter().chain(it.folders.iter().copied()));
+    AhoCorasick::builder().ascii_case_insensitive(true).build(names.chain(["../"]))
+});
+
 /// The first line that one copy has and the other lacks, where the other differs, and how many such lines there are.
 struct Drift {
     here: Place,
@@ -37,8 +46,8 @@ struct Drift {
 }
 
 fn check(cx: &mut Context<'_>) {
-    let mut by_name: BTreeMap<(&RelPath, bool, &str), Vec<&File>> = BTreeMap::new();
-    for slot in cx.names().flat_map(Inventory::slots).filter(|slot| slot.entry.plugin.is_none()) {
+    let mut by_name: FxHashMap<(&RelPath, bool, &str), Vec<&File>> = FxHashMap::default();
+    for slot in cx.members().flat_map(Inventory::slots).filter(|slot| slot.entry.plugin.is_none()) {
         let (Some(artifact), path) = (slot.unit.candidates.first(), &slot.entry.path) else { continue };
         let name = match slot.entry.role {
             Role::Rule => path.name().split('.').next().unwrap_or_default(),
@@ -51,10 +60,11 @@ fn check(cx: &mut Context<'_>) {
             copies.push(artifact.file());
         }
     }
+    by_name.retain(|(scope, ..), copies| copies.len() > 1 && scope.is_within(&cx.layout.start));
     let mut groups: BTreeMap<_, Vec<Drift>> = BTreeMap::new();
-    for ((scope, is_skill, _), copies) in by_name.iter().filter(|((scope, ..), _)| scope.is_within(&cx.layout.start)) {
+    for ((scope, is_skill, _), copies) in by_name.into_iter().collect::<BTreeMap<_, _>>() {
         let drift = copies[1..].iter().find_map(|other| compare(cx, copies[0], other));
-        groups.entry((*scope, *is_skill)).or_default().extend(drift);
+        groups.entry((scope, is_skill)).or_default().extend(drift);
     }
     for alike in groups.values() {
         for group in alike.chunks(if alike.len() < FLOOD { 1 } else { alike.len() }) {
@@ -98,19 +108,14 @@ fn compare(cx: &mut Context<'_>, one: &File, other: &File) -> Option<Drift> {
     Some(Drift { here: place(0, &ours)?, there: place(1, &theirs)?, lines })
 }
 
-/// The lines of the body, without the words that a copy must change: paths, and the names of clients.
+/// The lines of the body that have no word which a copy must change.
 fn neutral_lines(file: &File) -> Vec<(Span, String)> {
     let (text, body) = (file.text(), file.doc.body(&STRICT));
-    let is_a_clients = |word: &str| {
-        let mut names =
-            clients::ALL.iter().flat_map(|it| [it.id, it.instructions].into_iter().chain(it.folders.iter().copied()));
-        word.contains("../") || names.any(|name| word.contains(&name.to_lowercase()))
-    };
     let lines = wide_lines(&text[body..]).map(|line| line.shifted(body).trimmed(text)).filter_map(|span| {
-        let lower = span.of(text).to_lowercase();
-        let words: Vec<&str> = lower.split_whitespace().collect();
-        let is_plain = !lower.starts_with("<!--") && !words.iter().any(|word| is_a_clients(word));
-        let letters: String = lower.chars().filter(|char| char.is_alphanumeric()).collect();
+        let line = span.of(text);
+        let is_plain = !line.starts_with("<!--") && !PARTICULAR.as_ref().is_ok_and(|words| words.is_match(line));
+        let mut letters = line.to_lowercase();
+        letters.retain(char::is_alphanumeric);
         (is_plain && !letters.is_empty()).then_some((span, letters))
     });
     lines.collect()

@@ -19,7 +19,7 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Context<'_>) {
-    for inventory in cx.names() {
+    for inventory in cx.names().filter(|inventory| inventory.totals.has_namesakes()) {
         let client = inventory.session.client;
         let mut skills: Vec<&Artifact> = inventory.at_start().filter(|it| it.kind == Kind::Skill).collect();
         // The copy is the project's own, or the one in the client's later folder.

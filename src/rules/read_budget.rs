@@ -39,8 +39,7 @@ fn check(cx: &mut Context<'_>) {
 
 /// The subject names the set, which stays the same while source files come and go.
 fn report(cx: &mut Context<'_>, budget: &Placed<usize>, group: &FirstRead<'_>) {
-    let artifacts = group.artifacts();
-    let paths: BTreeSet<String> = artifacts.iter().map(|artifact| cx.show(artifact.path())).collect();
+    let paths: BTreeSet<String> = group.brought.iter().map(|it| cx.show(it.artifact.path())).collect();
     let subject = format!("a read that brings in {} passes the read budget", series(paths, "and"));
     let others =
         if group.files > 1 { format!(" and {}", counted(group.files - 1, "other file")) } else { String::new() };
@@ -52,7 +51,7 @@ fn report(cx: &mut Context<'_>, budget: &Placed<usize>, group: &FirstRead<'_>) {
         cx.show(group.example),
     );
     let finding = cx.report(budget.place.clone(), subject, rest);
-    for artifact in artifacts {
-        finding.relate(artifact.place(), format!("Brings in {}", about(artifact.tokens())));
+    for brought in &group.brought {
+        finding.relate(brought.artifact.place(), format!("Brings in {}", about(brought.tokens)));
     }
 }

@@ -1,5 +1,7 @@
 //! Patterns that hold a text back until a file that they match is read.
 
+use std::borrow::Cow;
+
 use crate::text::RelPath;
 
 pub(crate) const MAX_PATTERNS: usize = 1000;
@@ -111,14 +113,29 @@ impl Matcher {
         })
     }
 
+    /// The only names that can lead to a match at this depth, whatever their letter case. `None` if any name can.
+    pub(crate) fn only_names_at(&self, depth: usize) -> Option<Vec<&str>> {
+        let depth = depth + self.prefix.segments().count();
+        let mut names = Vec::new();
+        for pattern in self.patterns.iter().filter(|pattern| self.is_plain || !pattern.negated) {
+            let plain = pattern.glob.split(['*', '?', '[', '{', '\\', '!']).next().unwrap_or_default();
+            let whole = if plain == pattern.glob { plain } else { plain.rsplit_once('/')?.0 };
+            let name = whole.split('/').nth(depth).filter(|name| name.is_ascii())?;
+            names.push(Some(name).filter(|_| pattern.anchored && !pattern.negated)?);
+        }
+        Some(names)
+    }
+
     /// Whether a pattern can match at any depth.
     pub(crate) fn floats(&self) -> bool {
         self.patterns.iter().any(|it| !it.anchored || it.glob.trim_end_matches("/**").contains("**"))
     }
 
-    fn folded(&self, path: &str) -> String {
-        let path = if self.prefix.is_top() { path.to_owned() } else { format!("{}/{path}", self.prefix) };
-        if self.ignores_case { path.to_lowercase() } else { path }
+    fn folded<'a>(&self, path: &'a str) -> Cow<'a, str> {
+        let path: Cow<'_, str> =
+            if self.prefix.is_top() { path.into() } else { [self.prefix.as_str(), "/", path].concat().into() };
+        let may_differ = self.ignores_case && path.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii());
+        if may_differ { path.to_lowercase().into() } else { path }
     }
 }
 

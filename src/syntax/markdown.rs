@@ -1,7 +1,7 @@
 //! What matters in Markdown: `@` imports, block comments, links and sections.
 
 use memchr::memmem;
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use crate::text::Span;
 
@@ -178,6 +178,16 @@ fn events(text: &str, body: usize) -> impl Iterator<Item = (Event<'_>, Span)> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let parser = Parser::new_ext(&text[body..], options).into_offset_iter();
     parser.map(move |(event, range)| (event, Span::from(range).shifted(body)))
+}
+
+/// The language of the fenced block that holds an offset; empty if it names none.
+pub(crate) fn code_block_at(text: &str, offset: usize) -> Option<String> {
+    events(text, 0).find_map(|(event, span)| match event {
+        Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if span.touches(offset) => {
+            Some(info.split_whitespace().next().unwrap_or_default().to_lowercase())
+        }
+        _ => None,
+    })
 }
 
 /// The contents of the code spans from `body` on.

@@ -210,3 +210,20 @@ fn an_agent_in_a_settings_file_has_a_body_too() {
         assert_eq!(run_of(&repo, path, client), [&format!("body {path}"), "instructions AGENTS.md"]);
     }
 }
+
+#[test]
+fn a_file_that_the_session_has_is_not_brought_in_again() {
+    let repo = Repo::new(&[
+        ("CLAUDE.md", "@docs/start.md"),
+        ("docs/start.md", "At the start."),
+        ("docs/shared.md", "Shared by both."),
+        ("web/CLAUDE.md", "@../docs/shared.md @../docs/start.md"),
+        ("web/in/CLAUDE.md", "@../../docs/shared.md"),
+        ("web/in/a.ts", ""),
+    ]);
+    let added = repo.text("show --read web/in/a.ts");
+    assert_eq!(["Shared by both.", "At the start."].map(|part| added.matches(part).count()), [1, 0]);
+    let sent = ["web/CLAUDE.md", "docs/shared.md", "web/in/CLAUDE.md"];
+    let tokens: usize = sent.iter().map(|path| (repo.read(path).len() * 10).div_ceil(39)).sum();
+    assert_eq!(repo.json("reads --tokenizer bytes")["max_tokens"], tokens);
+}

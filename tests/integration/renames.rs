@@ -350,3 +350,36 @@ fn the_buffer_of_a_file_that_has_gone_counts_again_once_it_is_saved() {
     repo.write(OLD, "");
     assert_eq!(skills(&mut client), 1);
 }
+
+#[test]
+fn a_route_is_not_the_command_of_the_same_name() {
+    let readme = "Run `/«docs|write»` first.\nThe UI is served at `/docs`.\n\n| `/docs` | POST |\n\n~~~js\nfetch('/docs')\n~~~\n";
+    let files = [
+        ("CLAUDE.md", "Use /«docs|write» for that.\n"),
+        (".claude/commands/«docs|write».md", "Write them.\n"),
+        (".claude/tool.json", "{ \"basePath\": \"/docs\" }"),
+        ("README.md", readme),
+    ];
+    check_rename("CLAUDE.md", "/do|cs", "write", &files);
+}
+
+#[test]
+fn a_command_that_changes_its_folder_changes_its_name() {
+    let files = [(".claude/commands/«git|vcs»/push.md", "Push.\n"), ("CLAUDE.md", "Run /«git|vcs»:push last.\n")];
+    check_move(".claude/commands/git", ".claude/commands/vcs", &files);
+    let files = [(".claude/commands/«review|git/check».md", "Look.\n"), ("CLAUDE.md", "Run /«review|git:check».\n")];
+    check_move(".claude/commands/review.md", ".claude/commands/git/check.md", &files);
+}
+
+#[test]
+fn a_gate_without_quotes_stays_yaml() {
+    let rule = "---\npaths: [«src/pay|?acme/?id?»/**]\n---\nCents.\n";
+    check_move("src/pay", "@acme/[id]", &[("«src/pay|@acme/[id]»/a.ts", ""), (".claude/rules/pay.md", rule)]);
+}
+
+#[test]
+fn an_acceptance_follows_the_import_that_it_quotes() {
+    let accept = "[[lint.accept]]\ncode = 'EX203'\npath = '.claude/rules/ui.md'\nmatch = 'import \"../../«docs|d2»/a.md\"'\nreason = 'Short'\n";
+    let rule = "---\npaths: [\"web/**\"]\n---\n@../../«docs|d2»/a.md\n";
+    check_move("docs", "d2", &[("«docs|d2»/a.md", "A.\n"), (".claude/rules/ui.md", rule), ("exposure.toml", accept)]);
+}

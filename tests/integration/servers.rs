@@ -6,7 +6,7 @@ use std::process::Stdio;
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use serde_json::{Value, json};
 
-use crate::support::{Client, Output, Repo, assert_holds, items, text};
+use crate::support::{Client, Output, Repo, assert_holds, items, on_terminal, text};
 
 /// It answers with the files `hello`, `first` and `second`, and runs its argument before it starts.
 const SERVER: &str = r#"echo $$ >> pids
@@ -277,4 +277,40 @@ fn the_first_save_is_no_growth() {
     greet(&repo, &"Search first. ".repeat(50));
     measured(&repo, "--save");
     assert_eq!(repo.run("diff HEAD --max-growth 0").code, 2);
+}
+
+#[test]
+fn an_empty_cursor_ends_the_list_and_a_malformed_tool_is_left_out() {
+    let repo = tracker();
+    let tools = json!([{ "name": "bare" }, { "name": "close", "inputSchema": { "type": "object" } }]);
+    answer(&repo, "second", &json!({ "tools": tools, "nextCursor": "" }));
+    assert_eq!(measured(&repo, "")["tools"], 3);
+}
+
+#[test]
+fn the_users_servers_stay_out_of_the_teams_file() {
+    let repo = tracker();
+    repo.write_home(".claude.json", &json!({ "mcpServers": { "diary": entry("") } }).to_string());
+    assert_holds(&repo.text("mcp --run --save --user"), &["diary", "your own servers are not saved"]);
+    let saved = repo.read("exposure.toml");
+    assert!(saved.contains("tracker") && !saved.contains("diary"), "{saved}");
+}
+
+#[test]
+fn a_finding_never_quotes_the_value_of_a_variable() {
+    let repo = Repo::new(&[]);
+    declare(&repo, ".mcp.json", &json!({ "a": { "command": "a", "env": { "PIN": 987_654_321 } } }));
+    for output in [on_terminal(&mut repo.command("validate")), repo.run("validate --format sarif").stdout] {
+        assert!(output.contains(".mcp.json") && !output.contains("987654321"), "{output}");
+    }
+}
+
+#[test]
+fn saving_figures_is_no_step_in_the_history() {
+    let repo = tracker();
+    repo.git("init");
+    repo.commit();
+    repo.text("mcp --run --save");
+    repo.commit();
+    assert_eq!(items(&repo.json("history")["points"]).len(), 1);
 }

@@ -31,7 +31,7 @@ impl Inventory {
         let mut slots: Vec<Slot> = entries.into_iter().map(new).collect();
         let load = |slot: &mut Slot| slot.unit = self.load(&slot.entry, &slot.ruling, files.reader()).0;
         slots.iter_mut().for_each(load);
-        for position in rulings::settle_claims(&mut slots, &self.session) {
+        for position in rulings::settle_claims(&mut slots, &self.session, None) {
             load(&mut slots[position]);
         }
         let sizes: Vec<_> = slots.iter().filter_map(|slot| slot.unit.listing.as_deref()).collect();

@@ -1,6 +1,7 @@
 //! One loader's units for a whole repository, kept current by redoing only those whose reads changed.
 
 mod alone;
+mod brought;
 mod delta;
 mod rulings;
 mod totals;
@@ -13,14 +14,15 @@ use rustc_hash::FxHashMap;
 
 use super::collisions::Key;
 use super::reads::Group;
-use crate::files::{Changes, Dependents, EntryKind, File, Files, Place, Reader, Reads};
+use crate::files::{Changes, Dependents, File, Files, Place, Reader, Reads};
 use crate::load::{
-    Artifact, Entry, Job, ListingSize, Loader, MakeLoader, Overview, Phase, Room, Ruling, Session, Skip, SkipKind, Unit,
+    Artifact, Entry, Job, ListingSize, Loader, MakeLoader, Overview, Room, Ruling, Session, Skip, SkipKind, Unit,
 };
-use crate::syntax::gate::Gate;
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
 
+pub(crate) use brought::Brought;
+pub(super) use brought::Sent;
 pub(crate) use delta::Delta;
 pub(crate) use totals::Totals;
 
@@ -230,26 +232,11 @@ impl Inventory {
         self.artifacts().filter(|artifact| artifact.is_at_start())
     }
 
-    /// The artifacts that some read would bring in.
-    pub(super) fn waiting_for_reads(&self) -> impl Iterator<Item = (Key, &Artifact)> {
+    /// Every artifact, with its place.
+    pub(super) fn keyed(&self) -> impl Iterator<Item = (Key, &Artifact)> {
         self.slots.iter().enumerate().flat_map(|(position, slot)| {
-            let waiting = slot.unit.artifacts().iter().enumerate().filter(|(_, it)| it.waits_for_read());
-            waiting.map(move |(index, artifact)| ((position, index), artifact))
+            slot.unit.artifacts().iter().enumerate().map(move |(index, artifact)| ((position, index), artifact))
         })
-    }
-
-    /// What reading a file brings in, or for some clients starting in its folder.
-    pub(crate) fn after_reading<'a>(&'a self, path: &RelPath, files: &Files) -> Vec<&'a Artifact> {
-        if !self.loader().can_read(path, &self.session, &|| files.is_ignored(path, EntryKind::File)) {
-            return Vec::new();
-        }
-        let opens = |gate: &Gate, inside| gate.compile().is_some_and(|matcher| matcher.matches(inside));
-        let waiting = self.artifacts().filter(|artifact| artifact.phase() == Phase::OnDemand);
-        waiting
-            .filter(|it| {
-                path.below(&it.scope).is_some_and(|inside| it.gate.as_ref().is_none_or(|gate| opens(gate, inside)))
-            })
-            .collect()
     }
 
     /// The first skill in the listing that gets less than its whole line.
@@ -316,9 +303,10 @@ impl Inventory {
 
     /// Loads the dirty slots, then those whose ruling changes in turn: first the claims, then the budget.
     fn settle(&mut self, dirty: &[usize], files: &Files, delta: &mut Delta) {
-        let (claims_changed, mut costs_changed) = self.reload(dirty, files, delta);
-        if claims_changed || delta.reordered {
-            let overruled = rulings::settle_claims(&mut self.slots, &self.session);
+        let (claims, mut costs_changed) = self.reload(dirty, files, delta);
+        if !claims.is_empty() || delta.reordered {
+            let overruled =
+                rulings::settle_claims(&mut self.slots, &self.session, (!delta.reordered).then_some(&claims));
             costs_changed |= self.reload(&overruled, files, delta).1;
         }
         if costs_changed || delta.reordered {
@@ -344,9 +332,9 @@ impl Inventory {
         refitted
     }
 
-    /// Says whether any unit's claims changed, and whether any cost did.
-    fn reload(&mut self, positions: &[usize], files: &Files, delta: &mut Delta) -> (bool, bool) {
-        let (mut claims_changed, mut costs_changed) = (false, false);
+    /// Gives the claims that changed while the order stayed, and says whether any cost did.
+    fn reload(&mut self, positions: &[usize], files: &Files, delta: &mut Delta) -> (Vec<rulings::Changed>, bool) {
+        let (mut claims, mut costs_changed) = (Vec::new(), false);
         // In batches, so that a first scan never holds every unit twice.
         for batch in positions.chunks(512) {
             let loaded =
@@ -354,7 +342,9 @@ impl Inventory {
             for (&position, (unit, reads)) in batch.iter().zip(loaded) {
                 let slot = &mut self.slots[position];
                 let path = &slot.entry.path;
-                claims_changed |= unit.claims != slot.unit.claims;
+                if !delta.reordered && unit.claims != slot.unit.claims {
+                    claims.extend(unit.claims.iter().chain(&slot.unit.claims).map(|claim| (position, claim.clone())));
+                }
                 delta.add(path, &slot.unit, &unit);
                 if unit.listing != slot.unit.listing {
                     costs_changed = true;
@@ -370,7 +360,7 @@ impl Inventory {
                 (slot.unit, slot.reads) = (unit, reads);
             }
         }
-        (claims_changed, costs_changed)
+        (claims, costs_changed)
     }
 
     fn load(&self, entry: &Entry, ruling: &Ruling, reader: Reader<'_>) -> (Unit, Reads) {

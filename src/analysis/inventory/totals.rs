@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
+
 use crate::load::{Artifact, Cut, Kind, Unit};
 use crate::text::RelPath;
 
@@ -13,6 +15,8 @@ pub(crate) struct Totals {
     /// Those with no saved figures.
     pub(crate) servers: usize,
     pub(crate) skills: usize,
+    /// How many of those have each bare name.
+    skill_names: FxHashMap<Box<str>, usize>,
     pub(crate) listing_chars: usize,
     pub(crate) capped: usize,
     pub(super) unverifiable: BTreeSet<RelPath>,
@@ -23,6 +27,10 @@ pub(crate) struct Totals {
 }
 
 impl Totals {
+    pub(crate) fn has_namesakes(&self) -> bool {
+        self.skill_names.len() < self.skills
+    }
+
     pub(super) fn add(&mut self, path: &RelPath, unit: &Unit) {
         self.count(unit, |total, share| *total += share);
         if unit.is_troubled() {
@@ -55,6 +63,11 @@ impl Totals {
             apply(&mut self.servers, usize::from(artifact.is_unmeasured()));
             if artifact.kind == Kind::Skill {
                 apply(&mut self.skills, 1);
+                let namesakes = self.skill_names.entry(artifact.bare_name().into()).or_default();
+                apply(namesakes, 1);
+                if *namesakes == 0 {
+                    self.skill_names.remove(artifact.bare_name());
+                }
                 apply(&mut self.listing_chars, artifact.listing_chars());
                 apply(&mut self.capped, usize::from(matches!(artifact.cut, Some(Cut::Cap(_)))));
             }

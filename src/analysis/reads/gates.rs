@@ -42,7 +42,7 @@ impl<'a> Gates<'a> {
         let mut by_default: FxHashMap<_, Vec<usize>> = FxHashMap::default();
         let mut patterns: Vec<SharedPattern> = Vec::new();
         let (mut known, mut known_patterns) = (FxHashMap::default(), FxHashMap::default());
-        for (key, artifact) in inventory.waiting_for_reads() {
+        for (key, artifact) in inventory.keyed().filter(|(_, artifact)| artifact.waits_for_read()) {
             let scope = &artifact.scope;
             let written = artifact.gate.as_ref().map(|gate| (gate.syntax.name, &gate.prefix, &gate.patterns));
             if let Some(index) = known.get(&(scope, written)).copied() {

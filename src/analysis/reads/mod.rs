@@ -5,6 +5,7 @@
 
 mod gates;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -12,11 +13,9 @@ use rustc_hash::FxHashMap;
 
 use self::gates::Gates;
 use super::collisions::Key;
-use super::inventory::{Inventory, map_all};
-use super::listing_at;
+use super::inventory::{Brought, Inventory, Sent, map_all};
 use crate::clients;
 use crate::files::{Files, Folder};
-use crate::load::Artifact;
 use crate::syntax::gate::PathKind;
 use crate::text::RelPath;
 
@@ -31,8 +30,8 @@ pub(crate) struct FirstRead<'a> {
     pub(crate) tokens: usize,
     pub(crate) files: usize,
     pub(crate) example: &'a RelPath,
-    keys: &'a [Key],
-    inventory: &'a Inventory,
+    /// The heaviest first.
+    pub(crate) brought: Vec<Brought<'a>>,
 }
 
 struct Tally {
@@ -51,25 +50,16 @@ struct Landmark {
 
 /// The heaviest first.
 pub(crate) fn ranked<'a>(inventory: &'a Inventory, files: &Files) -> Vec<FirstRead<'a>> {
-    let priced = inventory.read_groups.get_or_init(|| group(inventory, files)).iter().map(|group| FirstRead {
-        tokens: group.artifacts.iter().map(|key| listing_at(inventory, *key).tokens()).sum(),
-        files: group.files.count,
-        example: &group.files.example,
-        keys: &group.artifacts,
-        inventory,
+    let sent = Sent::new(inventory);
+    let priced = inventory.read_groups.get_or_init(|| group(inventory, files)).iter().map(|group| {
+        let mut brought = sent.add(&group.artifacts);
+        brought.sort_by_key(|it| Reverse(it.tokens));
+        let tokens = brought.iter().map(|it| it.tokens).sum();
+        FirstRead { tokens, files: group.files.count, example: &group.files.example, brought }
     });
     let mut all: Vec<FirstRead<'a>> = priced.collect();
     all.sort_unstable_by(|a, b| (b.tokens, b.files, a.example).cmp(&(a.tokens, a.files, b.example)));
     all
-}
-
-impl<'a> FirstRead<'a> {
-    /// The heaviest first.
-    pub(crate) fn artifacts(&self) -> Vec<&'a Artifact> {
-        let mut all: Vec<&Artifact> = self.keys.iter().map(|key| listing_at(self.inventory, *key)).collect();
-        all.sort_by_key(|artifact| std::cmp::Reverse(artifact.tokens()));
-        all
-    }
 }
 
 fn group(inventory: &Inventory, files: &Files) -> Vec<Group> {

@@ -1,11 +1,32 @@
-//! An acceptance matches on its finding's message, which calls a rule by the name that its path gives it.
+//! An acceptance matches on its finding's message, which quotes its file and calls a rule by its path.
 
 use crate::analysis::Analysis;
 use crate::analysis::setting::Setting;
 use crate::files::Place;
 use crate::fix::Fix;
 use crate::load::{Entry, Role};
+use crate::syntax::toml_words::Part;
 use crate::text::Span;
+
+/// The edits for each `match` that quotes a path which `edits` rewrite in the entry's own file.
+pub(super) fn quotations(analysis: &Analysis, edits: &[(Place, String)]) -> Vec<(Place, String)> {
+    let (mut found, mut file) = (Vec::new(), None);
+    // An entry's `path` stands ahead of its `match`.
+    for setting in Setting::all(analysis).filter(|setting| setting.word.part == Part::Value) {
+        match setting.key() {
+            "path" => file = analysis.layout.root.resolve(setting.text()),
+            "match" => {
+                let own = edits.iter().filter(|(old, _)| Some(old.path()) == file.as_ref());
+                found.extend(own.filter_map(|(old, new)| {
+                    let start = setting.place.span.start + setting.text().find(&format!("\"{}", old.text()))? + 1;
+                    Some((setting.place.file.at(Span::sized(start, old.span.len())), new.clone()))
+                }));
+            }
+            _ => {}
+        }
+    }
+    found
+}
 
 pub(super) fn rule_names(analysis: &Analysis, fix: &Fix) -> Vec<(Place, String)> {
     let rules = analysis.session().slots().iter().map(|slot| &slot.entry).filter(|entry| entry.role == Role::Rule);

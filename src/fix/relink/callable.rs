@@ -75,12 +75,18 @@ impl<'a> Callables<'a> {
 
     /// Where `name` stands for it, without any prefix. Its own `name` key is not among them.
     pub(crate) fn uses(&self, callable: &Callable, name: &str) -> Vec<Place> {
+        let last_part = |Place { file, span }| file.at(Span::new(span.end - name.len(), span.end));
+        self.calls(callable, name).into_iter().map(last_part).collect()
+    }
+
+    /// The same places, with their prefixes.
+    fn calls(&self, callable: &Callable, name: &str) -> Vec<Place> {
         let (mut places, named) = (Vec::new(), self.named(name));
         for text in texts::all(self.analysis, &Search::new([name].into_iter()), |_| false) {
             let calls = calls::all_in(&text, name).into_iter();
             let own =
                 calls.filter(|call| self.called(&text.file, call, &named).is_some_and(|it| std::ptr::eq(it, callable)));
-            places.extend(own.map(|call| text.file.at(Span::new(call.span.end - name.len(), call.span.end))));
+            places.extend(own.map(|call| text.file.at(call.span)));
         }
         places
     }
@@ -96,6 +102,7 @@ impl<'a> Callables<'a> {
     pub(super) fn renamed_by(&self, fix: &Fix) -> Vec<(Place, String)> {
         let mut edits = Vec::new();
         for callable in &self.all {
+            edits.extend(self.regrouped(callable, fix).into_iter().flatten());
             let written = callable.copies.iter().filter(|it| !self.analysis.config.is_generated(&it.file));
             let names: Vec<(&Copy, Option<String>)> =
                 written.map(|it| (it, it.name_after(callable.role, fix))).collect();
@@ -108,6 +115,20 @@ impl<'a> Callables<'a> {
             }
         }
         edits
+    }
+
+    /// The edits for a command that moves to another folder of commands, as the folders are a part of its name.
+    fn regrouped(&self, callable: &Callable, fix: &Fix) -> Option<Vec<(Place, String)>> {
+        let [copy] = &callable.copies[..] else { return None };
+        let (old, new) = (&copy.home, &fix.moved(&copy.home));
+        let (before, after) = command_folders(old).zip(command_folders(new)).filter(|(a, b)| a != b)?;
+        let plugin = callable.prefix.strip_suffix(&before.join(":"))?.trim_end_matches(':');
+        let renamed = |call: Place| {
+            let plugin = Some(plugin).filter(|it| !it.is_empty() && call.text().starts_with(it));
+            let parts: Vec<&str> = plugin.into_iter().chain(after.iter().copied()).chain([name_of(new)]).collect();
+            (call, parts.join(":"))
+        };
+        Some(self.calls(callable, name_of(old)).into_iter().map(renamed).collect())
     }
 
     fn named(&self, name: &str) -> Vec<&Callable> {
@@ -187,10 +208,14 @@ pub(crate) fn name_of(home: &RelPath) -> &str {
 }
 
 fn prefix_of(Slot { entry, .. }: &Slot) -> String {
-    let above: Vec<&str> = entry.path.segments().rev().skip(1).collect();
-    let depth = above.iter().position(|name| matches!(*name, "commands" | "command"));
-    let folders =
-        &above[..depth.filter(|_| entry.role == Role::Command && entry.path.name() != "COMMAND.md").unwrap_or(0)];
+    let folders = command_folders(&entry.path).filter(|_| entry.role == Role::Command).unwrap_or_default();
     let plugin = entry.plugin.iter().map(|plugin| plugin.name.as_str());
-    plugin.chain(folders.iter().rev().copied()).collect::<Vec<_>>().join(":")
+    plugin.chain(folders).collect::<Vec<_>>().join(":")
+}
+
+/// The folders between a folder of commands and a command's file.
+fn command_folders(path: &RelPath) -> Option<Vec<&str>> {
+    let mut above: Vec<&str> = path.split().0.split('/').collect();
+    let top = above.iter().rposition(|name| matches!(*name, "commands" | "command"))?;
+    (path.name() != "COMMAND.md" && path.extension().is_some()).then(|| above.split_off(top + 1))
 }

@@ -3,11 +3,17 @@
 use super::texts::{Sort, Text};
 use crate::clients;
 use crate::load::Role;
+use crate::syntax::markdown::code_block_at;
 use crate::syntax::{Node, unquoted};
 use crate::text::{Span, line_around};
 
 /// What stands before a `/name` that is a route or a folder.
-const NOT_A_PROMPT: [&str; 8] = ["GET", "POST", "PUT", "PATCH", "DELETE", "cd", "route", "endpoint"];
+const NOT_A_PROMPT: [&str; 3] = ["cd", "route", "endpoint"];
+const METHODS: [&str; 5] = ["GET", "POST", "PUT", "PATCH", "DELETE"];
+const OF_ROUTES: [&str; 8] = ["route", "routes", "endpoint", "endpoints", "url", "served", "serves", "localhost"];
+const OF_PROMPTS: [&str; 7] = ["run", "type", "invoke", "skill", "command", "slash", "prompt"];
+/// A block in any other language is a program.
+const PROMPT_LANGUAGES: [&str; 10] = ["", "text", "txt", "md", "markdown", "sh", "bash", "shell", "console", "yaml"];
 
 pub(super) struct Call {
     /// With any prefix, as in `plugin:skill`.
@@ -99,10 +105,9 @@ fn role_by_marks(text: &Text, name: Span) -> Option<Role> {
         before.strip_suffix(sign).filter(|it| it.chars().next_back().is_none_or(opens) && !it.ends_with("]("))
     };
     if let Some(before) = signed("/") {
-        let is_route = NOT_A_PROMPT.contains(&last_word(before)) || before.ends_with("=\"") || before.ends_with("]: ");
-        return (!is_route).then_some(Role::Skill);
+        return (!is_route(text, name, before)).then_some(Role::Skill);
     }
-    let is_prose = text.sort == Sort::Markdown && !is_in_fence(&content[..line.start]);
+    let is_prose = text.sort == Sort::Markdown && code_block_at(content, name.start).is_none();
     if signed("$").is_some() {
         return is_prose.then_some(Role::Skill);
     }
@@ -137,8 +142,20 @@ fn last_word(before: &str) -> &str {
     &words[words.trim_end_matches(is_in_name).len()..]
 }
 
-fn is_in_fence(above: &str) -> bool {
-    above.lines().filter(|line| line.trim_start().starts_with("```")).count() % 2 == 1
+/// Whether a `/name` is an address or a folder, by what stands around it. `before` ends ahead of the slash.
+fn is_route(text: &Text, name: Span, before: &str) -> bool {
+    let content = text.file.text();
+    let mut words = line_around(content, name.start).of(content).split(|char| !is_in_name(char));
+    let speaks_of = |wanted: &[&str]| words.clone().any(|word| wanted.contains(&&*word.to_lowercase()));
+    let key = last_word(before).to_lowercase();
+    let is_marked = NOT_A_PROMPT.iter().chain(&METHODS).any(|word| *word == last_word(before))
+        || ["=\"", "]: "].iter().any(|mark| before.ends_with(mark))
+        || (before.contains(':') && ["path", "url", "dir"].iter().any(|word| key.ends_with(word)));
+    if is_marked || name.of(content).contains(['-', ':']) || speaks_of(&OF_PROMPTS) {
+        return is_marked;
+    }
+    let is_code = || code_block_at(content, name.start).is_some_and(|language| !PROMPT_LANGUAGES.contains(&&*language));
+    speaks_of(&OF_ROUTES) || words.any(|word| METHODS.contains(&word)) || (text.sort == Sort::Markdown && is_code())
 }
 
 fn is_instructions(text: &Text) -> bool {

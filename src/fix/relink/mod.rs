@@ -55,9 +55,11 @@ pub(crate) fn follow(analysis: &Analysis, mut fix: Fix) -> Followed {
             }
         }
     }
-    if fix.moves().any(|(from, to)| from.name() != to.name()) {
+    let is_command = |path: &RelPath| path.segments().any(|name| name.starts_with("command"));
+    if fix.moves().any(|(from, to)| from.name() != to.name() || is_command(from)) {
         wanted.extend(Callables::new(analysis).renamed_by(&fix));
     }
+    wanted.extend(accepted::quotations(analysis, &wanted));
     wanted.extend(accepted::rule_names(analysis, &fix));
 
     let (edits, moves): (Vec<Edit>, Vec<Edit>) = fix.edits.into_iter().partition(|it| matches!(it, Edit::Replace(..)));

@@ -12,7 +12,7 @@ use crate::files::{File, Place};
 use crate::fix::Fix;
 use crate::load::Role;
 use crate::syntax::markdown;
-use crate::text::{RelPath, Span, escape};
+use crate::text::{RelPath, Span, escape, line_around};
 
 pub(crate) struct Pointer {
     /// The part of the path that exists. A wildcard or a file that is yet to come may follow it.
@@ -267,14 +267,22 @@ impl Pointer {
             Form::Import => markdown::import_of(path.trim_start_matches("./")).map(|written| {
                 if path.starts_with("./") && !written.starts_with("./") { format!("./{written}") } else { written }
             }),
-            // No client has an escape for a comma or a brace.
-            Form::Gate => (!climbs).then(|| escape::glob(&path.replace(['{', '}', ','], "\0")).replace('\0', "?")),
+            Form::Gate => (!climbs).then(|| self.as_gate(path)),
             Form::Glob => (!climbs).then(|| escape::glob(path)),
             Form::Word if !path.chars().all(|char| is_in_name(char) || "/@".contains(char)) => {
                 self.is_enclosed().then(|| path.clone())
             }
             _ => Some(path.clone()),
         }
+    }
+
+    /// A `?` stands for what has no escape: a comma or a brace in any client, and YAML's own signs outside quotes.
+    fn as_gate(&self, path: &str) -> String {
+        let line = &self.before()[line_around(self.before(), self.place.span.start).start..];
+        let is_bare =
+            self.place.file.real.extension() == Some("md") && line.matches(['"', '\'']).count().is_multiple_of(2);
+        let has_no_escape = |char: char| "{},".contains(char) || (is_bare && "[]@&%!|>#:*".contains(char));
+        escape::glob(&path.replace(has_no_escape, "\0")).replace('\0', "?")
     }
 
     /// Whether quotes hold it together, so that a space or a bracket in it does no harm.

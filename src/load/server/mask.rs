@@ -9,8 +9,9 @@ pub(super) fn command(words: &[String], env: &[(String, String)]) -> Vec<String>
     let mut before = "";
     let mut shown = Vec::new();
     for word in words {
-        let word_shown = argument(before, word);
-        shown.push(without_values(word_shown, env));
+        // Whoever is to run a program must be able to read its name.
+        let is_program = shown.is_empty() && !word.contains(' ');
+        shown.push(without_values(argument(before, word), if is_program { &[] } else { env }));
         before = word;
     }
     shown
@@ -28,6 +29,8 @@ fn without_values(mut text: String, pairs: &[(String, String)]) -> String {
     for value in values {
         if value.len() >= SHORTEST_INSIDE || text == value {
             text = text.replace(value, MASK);
+        } else if let Some(flag) = text.strip_suffix(value).filter(|flag| flag.ends_with('=')) {
+            text = format!("{flag}{MASK}");
         }
     }
     text
@@ -101,7 +104,7 @@ mod tests {
         let env = [("KEY", "hunter2"), ("DEBUG", "1")].map(|(name, value)| (name.to_owned(), value.to_owned()));
         let rows = [
             ("npx|-y|@acme/server@1.2|--port=81|.", "npx|-y|@acme/server@1.2|--port=81|."),
-            ("run|--as=hunter2|1", "run|--as=***|***"),
+            ("run|--as=hunter2|1|--level=1", "run|--as=***|***|--level=***"),
             ("docker|-e|TOKEN=a b|-e|HOME|--env=A=b", "docker|-e|TOKEN=***|-e|HOME|--env=***"),
             ("relay|--header|X-Id: a b|--header=X: a b", "relay|--header|X-Id: ***|--header=***"),
             ("run|--api-key|abc|--token=abc|--no-auth|--quiet", "run|--api-key|***|--token=***|--no-auth|--quiet"),

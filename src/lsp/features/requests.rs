@@ -134,12 +134,14 @@ fn first_read(analysis: &Analysis, path: &RelPath) -> Option<Value> {
     if clients::is_own_file(path) || !analysis.config.errors.is_empty() || !analysis.files.reader().is_file(path) {
         return None;
     }
-    let mut brought = analysis.session().after_reading(path, &analysis.files);
-    brought.retain(|artifact| artifact.waits_for_read());
-    brought.sort_by_key(|artifact| Reverse(artifact.tokens()));
-    let tokens = brought.iter().map(|artifact| artifact.tokens()).sum();
-    let each =
-        brought.iter().take(MOST_NAMED).map(|it| format!("{} (~{})", analysis.show(it.path()), grouped(it.tokens())));
+    let mut brought = analysis.session().after_reading(std::slice::from_ref(path), &analysis.files);
+    brought.retain(|it| it.artifact.waits_for_read());
+    brought.sort_by_key(|it| Reverse(it.tokens));
+    let tokens = brought.iter().map(|it| it.tokens).sum();
+    let each = brought
+        .iter()
+        .take(MOST_NAMED)
+        .map(|it| format!("{} (~{})", analysis.show(it.artifact.path()), grouped(it.tokens)));
     let more = (brought.len() > MOST_NAMED).then(|| format!("{} more", brought.len() - MOST_NAMED));
     let detail = match tokens {
         0 => "Reading this file brings in nothing.".to_owned(),
