@@ -52,9 +52,11 @@ pub(super) fn at(server: &mut Server, uri: &Uri, range: Range, context: &CodeAct
     if is_open || is_named(&CodeActionKind::REFACTOR) {
         server.advise(uri, if is_automatic { Urgency::Aside } else { Urgency::Asked });
         let document = server.document(uri)?;
-        // A repair is a quick fix too.
+        // A repair is a quick fix too, and the gate of a leak may be.
         let moves = advice::within(&document, range).filter(|it| !(has_fixes && it.kind == Kind::Repair));
-        actions.extend(moves.filter_map(|it| advice::action(&document, it)));
+        let is_new = |action: &CodeAction| actions.iter().all(|fix| fix.edit != action.edit);
+        let moves: Vec<_> = moves.filter_map(|it| advice::action(&document, it)).filter(is_new).collect();
+        actions.extend(moves);
     }
     // Some editors cannot ask for a kind. Their list has it where it does more than one quick fix would.
     if is_named(&FIX_ALL) || (is_open && !is_automatic) {
