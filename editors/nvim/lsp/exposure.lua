@@ -24,6 +24,12 @@ return {
   capabilities = { workspace = { fileOperations = { willRename = true } } },
   on_init = function(client)
     require('exposure.actions').intercept(client)
+    vim.api.nvim_create_autocmd('BufEnter', {
+      group = vim.api.nvim_create_augroup('exposure.status', {}),
+      callback = function(event)
+        require('exposure.status').visit(event.buf)
+      end,
+    })
   end,
   handlers = {
     ['textDocument/rename'] = function(err, edit, ctx)

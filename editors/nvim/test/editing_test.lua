@@ -13,6 +13,21 @@ step('the status line has the start tokens against the budget', function()
   assert(line:match('^~%d+ / 6,000 tokens$'), line)
 end)
 
+step("a source file's status line adds what reading it brings in, and follows that", function()
+  vim.cmd.split('services/payments/main.py')
+  local before = editor.wait('the read', function()
+    return exposure.status().read
+  end)
+  editor.contains(exposure.statusline(), ('tokens, +%d on read'):format(before.tokens))
+  editor.contains(before.detail, 'services/payments/CLAUDE.md')
+  vim.fn.writefile({ 'Round only at the end.' }, 'services/payments/CLAUDE.md', 'a')
+  editor.wait('a higher count', function()
+    return exposure.status().read.tokens > before.tokens
+  end)
+  vim.cmd.close()
+  editor.equal(exposure.status().read, nil)
+end)
+
 step("another area's term is underlined and counted before it is saved", function()
   local before = exposure.status().startTokens
   editor.type('3GA after a chargeback<Esc>')

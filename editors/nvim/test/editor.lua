@@ -8,6 +8,11 @@ vim.notify = function(message)
   table.insert(M.messages, message)
 end
 
+-- A real prompt would read the end of the input, and Neovim would exit as if all had passed.
+vim.ui.select = function(items, options)
+  vim.notify('unexpected choice: ' .. table.concat(vim.tbl_map(options.format_item or tostring, items), '; '))
+end
+
 function M.step(name, body)
   M.messages = {}
   body()
@@ -120,17 +125,17 @@ function M.start_tokens()
   return ask('exposure/status').startTokens
 end
 
----The URIs of the skills that the server counts, sorted.
+---The paths of the skills that the server counts, sorted.
 ---@return string[]
 function M.skills()
-  local uris = {}
+  local paths = {}
   for _, group in ipairs(ask('exposure/tree').groups) do
     for _, item in ipairs(group.items) do
-      uris[#uris + 1] = item.kind == 'skill' and item.uri or nil
+      paths[#paths + 1] = item.kind == 'skill' and vim.uri_to_fname(item.uri) or nil
     end
   end
-  table.sort(uris)
-  return uris
+  table.sort(paths)
+  return paths
 end
 
 ---The exit code of the command line, which sees only what is saved.

@@ -4,11 +4,11 @@ local M = {}
 ---@param bufnr? integer The current buffer by default.
 ---@return exposure.Status?
 function M.status(bufnr)
-  local client = require('exposure.server').find(require('exposure.server').path_of(bufnr or 0))
-  return client and require('exposure.status').get(client.id)
+  return require('exposure.status').get(require('exposure.server').path_of(bufnr or 0))
 end
 
 ---Start tokens against the budget, or an empty string outside a project. Among several, it names the project.
+---For a source file, it adds what reading that brings in.
 ---@param bufnr? integer The current buffer by default.
 ---@return string
 function M.statusline(bufnr)
@@ -17,7 +17,9 @@ function M.statusline(bufnr)
     return ''
   end
   local name = require('exposure.server').name_of(status.root)
-  return name and ('%s: %s'):format(name, status.text) or status.text
+  local read = status.read and status.read.text or ''
+  local text = read == '' and status.text or ('%s, %s'):format(status.text, read)
+  return name and ('%s: %s'):format(name, text) or text
 end
 
 ---Applies the safe fixes of a buffer, and waits for them.
