@@ -35,6 +35,24 @@ await() {
   done
 }
 
+# Helix drops a request that is made before the server has started, so ask until there is an answer.
+hover_shows() {
+  shows "$1" && return
+  keys Space k
+  return 1
+}
+
+# holds FILE TEXT
+holds() {
+  grep -qsF -- "$2" "$1"
+}
+
+# Helix applies an edit when its answer comes, and leaves the texts unsaved.
+saved() {
+  keys ':write-all' Enter
+  holds "$@"
+}
+
 validate_exits() {
   local status=0
   exposure validate >/dev/null || status=$?
@@ -79,6 +97,46 @@ await validate_exits 0
 grep -q 'reason = "TODO' exposure.toml
 echo "ok the accept quick fix carries its edit"
 
+cd "$("$here/../fixture.sh" "$(mktemp -d "$tmp/XXXXXX")")"
+"$here/../tangle.sh" .
+echo 'editor.statusline.right = ["workspace-diagnostics"]' >"$tmp/counting.toml"
+terminal new-window -c "$PWD" hx --config "$tmp/counting.toml" CLAUDE.md:7:9
+await shows 'after a complaint'
+# The diagnostic of another file says that the server has started.
+await shows 'W ● 1'
+keys Space r
+await shows rename-to:
+keys C-u slow-delivery Enter
+await shows 'Run /slow-delivery'
+await saved exposure.toml 'slow-delivery = "shipping"'
+await holds .claude/skills/slow-delivery/SKILL.md 'name: slow-delivery'
+[[ ! -e .claude/skills/late-delivery ]]
+echo "ok renaming a skill at a use renames its folder and its other uses"
+
+keys 9G Space a
+await shows 'Move the section'
+keys Enter
+await hides 'Never round'
+await saved .claude/rules/payments.md 'Never round'
+echo "ok a section's move is a code action"
+
+keys ':open .claude/skills/track-parcel/SKILL.md' Enter ']d'
+await shows 'names term "courier"'
+keys Space a
+await shows 'Move it'
+keys Down Enter
+moved=services/shipping/.claude/skills/track-parcel
+await saved $moved/SKILL.md "Bash($moved/scripts/go.sh)"
+await holds .claude/settings.json $moved/scripts/go.sh
+[[ $($moved/scripts/go.sh) == 'On its way.' && ! -e .claude/skills/track-parcel ]]
+[[ -z $(find . -name '.exposure-*') ]]
+echo "ok a skill moves into a new folder, and its paths follow"
+
+keys ':open docs/style.md' Enter ':move style.md' Enter
+await saved CLAUDE.md '@style.md'
+await holds style.md '(docs/index.md)'
+echo "ok :move mends the import and the file's own link"
+
 # open_alone FILE TEXT writes a repository, and opens FILE in a Helix of its own, so that it alone starts the server.
 open_alone() {
   local repo
@@ -89,13 +147,6 @@ open_alone() {
   printf '%b' "$2" >"$repo/$1"
   terminal new-window -c "$repo" "hx $1"
   await shows "$1"
-}
-
-# Helix drops a request that is made before the server has started, so ask until there is an answer.
-hover_shows() {
-  shows "$1" && return
-  keys Space k
-  return 1
 }
 
 open_alone .cursor/rules/a.mdc '---\nglobs: "src/**"\n---\nUse tabs.\n'

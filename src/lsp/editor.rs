@@ -72,14 +72,24 @@ impl Editor {
 
     /// Neovim fails on an empty folder unless it may delete all that lies in it, which we never allow.
     pub(super) fn removes_folders(&self) -> bool {
-        self.lists(OPERATIONS, "delete") && self.name.as_deref() != Some("Neovim")
+        self.lists(OPERATIONS, "delete") && !self.is("Neovim")
     }
 
     /// An editor that can take an edit back, as VS Code can, does so from the files that the edit names. It saves only
-    /// those, too.
+    /// those, too. Helix leaves the buffers of a moved folder at their old paths.
     pub(super) fn moves_file_by_file(&self) -> bool {
         let on_failure = self.capabilities.pointer("/workspace/workspaceEdit/failureHandling");
-        self.removes_folders() && on_failure.and_then(Value::as_str).is_some_and(|it| it != "abort")
+        let can_undo = on_failure.and_then(Value::as_str).is_some_and(|it| it != "abort");
+        self.removes_folders() && (can_undo || self.is("helix"))
+    }
+
+    /// Helix makes a missing folder for a new file, but not for a moved one.
+    pub(super) fn moves_only_into_folders(&self) -> bool {
+        self.is("helix")
+    }
+
+    fn is(&self, name: &str) -> bool {
+        self.name.as_deref() == Some(name)
     }
 
     /// A page in the format that the editor puts first in the list at `formats`. All take plain text.

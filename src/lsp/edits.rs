@@ -11,12 +11,14 @@ use super::view::EditorView;
 use crate::fix::Edit;
 
 pub(super) const OPERATIONS: &str = "/workspace/workspaceEdit/resourceOperations";
+/// The protocol has no way to make a folder but to create a file in it.
+const PLACEHOLDER: &str = ".exposure-placeholder";
 
 #[derive(Default)]
 struct Changes {
     creations: Vec<Value>,
     texts: BTreeMap<Uri, (Option<i32>, Vec<TextEdit>)>,
-    /// Renames, then the removal of the folders that they leave empty.
+    /// The folders that renames need, the renames, then the removal of the folders that they leave empty.
     moves: Vec<Value>,
 }
 
@@ -63,6 +65,11 @@ impl Changes {
             in_file.push(TextEdit { range, new_text: text.clone() });
         }
         let steps = Steps::of(view, edits);
+        for folder in &steps.missing {
+            let uri = view.uri_of_name(&folder.join(PLACEHOLDER))?;
+            changes.moves.push(json!({ "kind": "create", "uri": uri, "options": { "ignoreIfExists": true } }));
+            changes.moves.push(json!({ "kind": "delete", "uri": uri }));
+        }
         for (from, to) in &steps.renames {
             let (from, to, options) = (view.uri_of_name(from)?, view.uri_of_name(to)?, json!({ "overwrite": false }));
             changes.moves.push(json!({ "kind": "rename", "oldUri": from, "newUri": to, "options": options }));

@@ -14,6 +14,8 @@ const MOST_REMEMBERED: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Steps {
+    /// The folders that must be made first, for an editor that would not.
+    pub(super) missing: BTreeSet<RelPath>,
     pub(super) renames: Vec<(RelPath, RelPath)>,
     /// The folders that hold nothing afterwards, each before the one above it.
     pub(super) emptied: Vec<RelPath>,
@@ -31,6 +33,10 @@ impl Steps {
             } else {
                 steps.renames.push((from.clone(), to.clone()));
             }
+        }
+        if view.editor.moves_only_into_folders() {
+            let folders = steps.renames.iter().map(|(_, to)| to.parent());
+            steps.missing = folders.filter(|it| !view.analysis.files.reader().resolve(it).exists()).collect();
         }
         if view.editor.removes_folders() {
             steps.find_emptied(view, edits);
@@ -77,7 +83,7 @@ pub(super) struct Offered(Mutex<VecDeque<Offer>>);
 
 struct Offer {
     renames: Vec<(RelPath, RelPath)>,
-    /// One of the files whose text it changes, as it was.
+    /// One of the files whose text it changes, as it was. Never a script, of whose changes editors do not tell.
     witness: Option<File>,
 }
 
@@ -86,8 +92,9 @@ impl Offered {
         if renames.is_empty() {
             return;
         }
-        let witness =
-            edits.iter().find_map(|it| if let Edit::Replace(place, _) = it { Some(&place.file) } else { None });
+        let mut edited =
+            edits.iter().filter_map(|it| if let Edit::Replace(place, _) = it { Some(&place.file) } else { None });
+        let witness = edited.find(|it| matches!(it.path.extension(), Some("md" | "mdc" | "toml" | "json" | "jsonc")));
         let mut offers = self.offers();
         offers.retain(|offer| offer.renames != renames);
         offers.push_front(Offer { renames, witness: witness.cloned() });

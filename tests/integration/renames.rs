@@ -332,6 +332,21 @@ fn our_own_renames_are_not_followed_twice() {
 }
 
 #[test]
+fn nor_are_they_if_the_editor_does_not_tell_of_the_script_that_it_changed() {
+    const SKILL: &str = ".claude/skills/pay/SKILL.md";
+    let repo = repo_of(&[
+        (SKILL, "---\ndescription: Pays\n---\nGo.\n"),
+        (".claude/hooks/go.sh", "cat .claude/skills/pay/SKILL.md\n"),
+        ("CLAUDE.md", "Run /pay.\n"),
+    ]);
+    let mut client = with_undo(&repo);
+    client.open("CLAUDE.md");
+    assert_holds(&rename(&mut client, "CLAUDE.md", "/p|ay", "settle").to_string(), &["go.sh"]);
+    client.replace("CLAUDE.md", "/pay", "/settle");
+    assert_eq!(will_rename(&mut client, SKILL, ".claude/skills/settle/SKILL.md"), Value::Null);
+}
+
+#[test]
 fn the_buffer_of_a_file_that_has_gone_counts_again_once_it_is_saved() {
     const OLD: &str = ".claude/skills/a/SKILL.md";
     let repo = repo_of(&[(OLD, "---\ndescription: A.\n---\n")]);
