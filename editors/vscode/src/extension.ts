@@ -3,6 +3,7 @@ import { registerAccept } from './accept';
 import { PATH_SETTING } from './binary';
 import { registerInventory } from './inventory';
 import { registerPage } from './page';
+import { registerRead } from './read';
 import { Refactorings } from './refactorings';
 import { Refresh } from './refresh';
 import { registerReports } from './reports';
@@ -30,6 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
     refactorings,
     signs,
     registerStatus(server, refresh),
+    registerRead(server, refresh),
     registerInventory(server, refresh, context.workspaceState),
     registerPage(server, refresh),
     registerReports(server, refresh),

@@ -15,6 +15,8 @@ export interface Status {
   detail: string;
   /** Where the configuration is broken. */
   error?: Location | null;
+  /** What reading the target brings in, if it is a source file. */
+  read?: { overBudget: boolean; text: string; detail: string } | null;
 }
 
 export type GroupBy = 'phase' | 'area';

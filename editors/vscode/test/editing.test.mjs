@@ -41,6 +41,16 @@ test('editing a repository', (t) =>
       await editor.command('View: Close All Editors');
     });
 
+    await step('a source file has what reading it brings in, and a click says why', async () => {
+      const item = '.statusbar-item[id="exposure.exposure.read"]';
+      await editor.open('services/payments/main.py');
+      await editor.find(item, /\+\d+ on read/).click();
+      await editor.see('[data-mode-id="exposure-report"]', 'services/payments/CLAUDE.md');
+      await editor.open(SKILL);
+      await editor.gone(item);
+      await editor.command('View: Close All Editors');
+    });
+
     await step('the tree groups by phase or area, and opens files', async () => {
       await editor.find('.pane-header', 'Session Inventory').click();
       await editor.treeRow(/start/i).waitFor();
