@@ -13,6 +13,8 @@ const FILE_LINK = /href="(file:[^"#]*)#L(\d+)"/g;
 export function registerPage(server: Server, refresh: Refresh): vscode.Disposable {
   let panel: vscode.WebviewPanel | undefined;
   let target: protocol.Target = {};
+  /** The workspace folder that the other views showed when the page was made. */
+  let folder: string | undefined;
   let links: vscode.Location[] = [];
 
   async function ask(): Promise<string> {
@@ -49,6 +51,7 @@ export function registerPage(server: Server, refresh: Refresh): vscode.Disposabl
 
   async function show(subject?: unknown): Promise<void> {
     target = typeof subject === 'string' ? { uri: subject } : refresh.target;
+    folder = refresh.target.uri;
     try {
       const progress = { location: vscode.ProgressLocation.Window, title: 'Making the report' };
       const html = await vscode.window.withProgress(progress, ask);
@@ -69,11 +72,23 @@ export function registerPage(server: Server, refresh: Refresh): vscode.Disposabl
     await vscode.window.showTextDocument(link.uri, { viewColumn, selection: link.range });
   }
 
+  /** Not on each key: the page tries every move, and reads the history. If it fails, the status bar says why. */
+  function renew(): void {
+    if (panel?.visible) ask().then(fill, () => {});
+  }
+
+  function followFolder(): void {
+    if (!panel?.visible || refresh.target.uri === folder) return;
+    target = refresh.target;
+    folder = target.uri;
+    renew();
+  }
+
   return vscode.Disposable.from(
     { dispose: () => panel?.dispose() },
     vscode.commands.registerCommand('exposure.report', show),
     vscode.commands.registerCommand(OPEN_LINK, openLink),
-    // Not on each key: the page tries every move, and reads the history. If it fails, the status bar says why.
-    vscode.workspace.onDidSaveTextDocument(() => panel?.visible && ask().then(fill, () => {})),
+    vscode.workspace.onDidSaveTextDocument(renew),
+    refresh.event(followFolder),
   );
 }

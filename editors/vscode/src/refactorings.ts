@@ -10,6 +10,7 @@ import {
 import { hasMove, type Move, moveOf, type Plan, pathOf, planOf } from './plan';
 
 const MOST_PLANS = 100;
+const NEVER_CANCELLED = new vscode.CancellationTokenSource().token;
 
 /**
  * Keeps the disk whole through an edit that moves or creates files, and through its undo and redo. VS Code does that
@@ -34,6 +35,13 @@ export class Refactorings implements vscode.Disposable {
       const result = await next(type, params, token);
       if (result) this.onAnswer(typeof type === 'string' ? type : type.method, params, result);
       return result;
+    },
+    workspace: {
+      // A lens has the server ask for its edit.
+      handleApplyEdit: (params, next) => {
+        this.offer(params.edit);
+        return next(params, NEVER_CANCELLED);
+      },
     },
   };
 
@@ -60,8 +68,10 @@ export class Refactorings implements vscode.Disposable {
 
   /** The latest plan that fits, which from now on counts as applied. */
   private take(fits: (plan: Plan) => boolean): Plan | undefined {
-    const plan = this.offered.find(fits);
-    if (!plan) return this.applied.find(fits);
+    const fitting = this.offered.filter(fits);
+    if (!fitting[0]) return this.applied.find(fits);
+    // An offer made between an edit's texts and its moves has the same moves, but no texts left to change.
+    const plan = { ...fitting[0], edited: fitting.flatMap(({ edited }) => edited) };
     this.offered = this.offered.filter((other) => !fits(other));
     this.applied = [plan, ...this.applied].slice(0, MOST_PLANS);
     return plan;

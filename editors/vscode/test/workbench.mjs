@@ -97,6 +97,16 @@ export class Workbench {
     await this.page.keyboard.press('Enter');
   }
 
+  /** Renames the current file there, and lets the extension edit what names it. */
+  async renameInExplorer(name) {
+    await this.command('File: Reveal Active File in Explorer View');
+    await this.see('.explorer-folders-view .monaco-list:focus .focused.selected');
+    await this.page.keyboard.press('F2');
+    await this.find('.explorer-folders-view input').fill(name);
+    await this.page.keyboard.press('Enter');
+    await this.answer('OK');
+  }
+
   async answer(button) {
     await this.find('.monaco-dialog-box .monaco-button', button).click();
   }
