@@ -74,7 +74,7 @@ fn tiles(cx: &Context<'_>, group: usize, within: Places) -> Vec<Element> {
 }
 
 fn tile(name: &str, tokens: usize, cx: &Context<'_>) -> Element {
-    let figure = format!("{} · {}", rough(tokens), cx.share(tokens));
+    let figure = format!("{} ·\u{a0}{}", rough(tokens), cx.share(tokens));
     let tile = tag("a.tile").child(tag("span").child(tag("b").text(name)).child(tag("small").text(figure)));
     if tokens * 1000 < cx.total * LEAST_STOP { tile.with("tabindex", "-1") } else { tile }
 }
