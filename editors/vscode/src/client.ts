@@ -8,6 +8,12 @@ import {
 } from 'vscode-languageclient/node';
 import { readSettings } from './settings';
 
+/** By pattern, as language ids vary: SKILL.md is `skill`, and TOML is often `plaintext`. */
+export const SERVED = [
+  { scheme: 'file', pattern: '**/*.{md,mdc,txt,rst,adoc,toml,json,jsonc,yaml,yml}' },
+  { scheme: 'file', pattern: '**/.cursorrules' },
+];
+
 /** The library's client, but silent until it has started: it would report one failure several times over. */
 export class Client extends LanguageClient {
   private hasStarted = false;
@@ -18,11 +24,7 @@ export class Client extends LanguageClient {
       'Exposure',
       { command, args: ['lsp'], options: { cwd } },
       {
-        // By pattern, as language ids vary: SKILL.md is `skill`, and TOML is often `plaintext`.
-        documentSelector: [
-          { scheme: 'file', pattern: '**/*.{md,mdc,txt,rst,adoc,toml,json,jsonc,yaml,yml}' },
-          { scheme: 'file', pattern: '**/.cursorrules' },
-        ],
+        documentSelector: SERVED,
         initializationOptions: () => ({ ...readSettings(), clientCommands: true, notifyChanges: true }),
         initializationFailedHandler: () => false,
         synchronize: { configurationSection: 'exposure' },

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { ErrorCodes, ResponseError } from 'vscode-languageclient/node';
+import { SERVED } from './client';
 import { messageOf, showError } from './errors';
 import * as protocol from './protocol';
 import type { Refresh } from './refresh';
@@ -73,9 +74,9 @@ export function registerPage(server: Server, refresh: Refresh): vscode.Disposabl
   }
 
   /** Not on each key: the page tries every move, and reads the history. If it fails, the status bar says why. */
-  function renew(): void {
-    if (panel?.visible) ask().then(fill, () => {});
-  }
+  const renew = coalesced(async () => {
+    if (panel?.visible) await ask().then(fill, () => {});
+  });
 
   function followFolder(): void {
     if (!panel?.visible || refresh.target.uri === folder) return;
@@ -88,7 +89,21 @@ export function registerPage(server: Server, refresh: Refresh): vscode.Disposabl
     { dispose: () => panel?.dispose() },
     vscode.commands.registerCommand('exposure.report', show),
     vscode.commands.registerCommand(OPEN_LINK, openLink),
-    vscode.workspace.onDidSaveTextDocument(renew),
+    vscode.workspace.onDidSaveTextDocument((saved) => vscode.languages.match(SERVED, saved) && renew()),
     refresh.event(followFolder),
   );
+}
+
+/** However many calls come during a run, one more run follows it. A refactoring saves many files at once. */
+function coalesced(run: () => Promise<void>): () => void {
+  let last = Promise.resolve();
+  let isQueued = false;
+  return () => {
+    if (isQueued) return;
+    isQueued = true;
+    last = last.then(() => {
+      isQueued = false;
+      return run();
+    });
+  };
 }
