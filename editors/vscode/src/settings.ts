@@ -1,9 +1,14 @@
 import * as vscode from 'vscode';
 
-export function readSettings(): { model?: string; harness?: string; tokenizer?: string } {
+export function readSettings(): { model?: string; harness?: string; tokenizer?: string; user?: boolean } {
   const settings = vscode.workspace.getConfiguration('exposure');
   const chosen = (key: string) => (settings.get(key) === 'auto' ? undefined : settings.get<string>(key));
-  return { model: chosen('model'), harness: chosen('harness'), tokenizer: chosen('tokenizer') };
+  return {
+    model: chosen('model'),
+    harness: chosen('harness'),
+    tokenizer: chosen('tokenizer'),
+    user: settings.get('user'),
+  };
 }
 
 /** Offers the values that the manifest declares for a setting, and stores the choice. */
