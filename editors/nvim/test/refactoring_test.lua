@@ -123,3 +123,14 @@ step(':Exposure fix applies the safe fixes of a file', function()
   editor.contains(editor.text(0), 'paths:')
   editor.wait_for_diagnostics(0)
 end)
+
+step('so does fix() before a write', function()
+  vim.api.nvim_create_autocmd('BufWritePre', {
+    callback = function(event)
+      exposure.fix(event.buf)
+    end,
+  })
+  editor.type('3Gdd')
+  vim.cmd('silent write')
+  editor.contains(editor.disk('.claude/rules/money.md'), 'paths:')
+end)
