@@ -132,7 +132,7 @@ pub(super) fn word(analysis: &Analysis, file: &File, hits: &[Hit]) -> Option<Pag
         };
         let line =
             Line::new().code(&map.word(hit.word).value).plain(format!(" is {role} of ")).strong(&area.name.value);
-        page.line(line.plain(format!("{}. {effect}", words::owned_by(&area.owner))));
+        page.line(line.plain(words::owned_by(&area.owner)).plain(format!(". {effect}")));
     }
     if subject::role(analysis, file) == Some(Role::Instructions) {
         let all = sections(file.text(), analysis.client().body_of(file));
