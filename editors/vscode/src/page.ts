@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { ErrorCodes, ResponseError } from 'vscode-languageclient/node';
+import { SERVED } from './client';
 import { messageOf, showError } from './errors';
 import * as protocol from './protocol';
 import type { Refresh } from './refresh';
@@ -13,6 +14,8 @@ const FILE_LINK = /href="(file:[^"#]*)#L(\d+)"/g;
 export function registerPage(server: Server, refresh: Refresh): vscode.Disposable {
   let panel: vscode.WebviewPanel | undefined;
   let target: protocol.Target = {};
+  /** The workspace folder that the other views showed when the page was made. */
+  let folder: string | undefined;
   let links: vscode.Location[] = [];
 
   async function ask(): Promise<string> {
@@ -49,6 +52,7 @@ export function registerPage(server: Server, refresh: Refresh): vscode.Disposabl
 
   async function show(subject?: unknown): Promise<void> {
     target = typeof subject === 'string' ? { uri: subject } : refresh.target;
+    folder = refresh.target.uri;
     try {
       const progress = { location: vscode.ProgressLocation.Window, title: 'Making the report' };
       const html = await vscode.window.withProgress(progress, ask);
@@ -69,11 +73,37 @@ export function registerPage(server: Server, refresh: Refresh): vscode.Disposabl
     await vscode.window.showTextDocument(link.uri, { viewColumn, selection: link.range });
   }
 
+  /** Not on each key: the page tries every move, and reads the history. If it fails, the status bar says why. */
+  const renew = coalesced(async () => {
+    if (panel?.visible) await ask().then(fill, () => {});
+  });
+
+  function followFolder(): void {
+    if (!panel?.visible || refresh.target.uri === folder) return;
+    target = refresh.target;
+    folder = target.uri;
+    renew();
+  }
+
   return vscode.Disposable.from(
     { dispose: () => panel?.dispose() },
     vscode.commands.registerCommand('exposure.report', show),
     vscode.commands.registerCommand(OPEN_LINK, openLink),
-    // Not on each key: the page tries every move, and reads the history. If it fails, the status bar says why.
-    vscode.workspace.onDidSaveTextDocument(() => panel?.visible && ask().then(fill, () => {})),
+    vscode.workspace.onDidSaveTextDocument((saved) => vscode.languages.match(SERVED, saved) && renew()),
+    refresh.event(followFolder),
   );
+}
+
+/** However many calls come during a run, one more run follows it. A refactoring saves many files at once. */
+function coalesced(run: () => Promise<void>): () => void {
+  let last = Promise.resolve();
+  let isQueued = false;
+  return () => {
+    if (isQueued) return;
+    isQueued = true;
+    last = last.then(() => {
+      isQueued = false;
+      return run();
+    });
+  };
 }
