@@ -57,7 +57,9 @@ def leaks(diagnostics: list[Json]) -> bool:
     return any(diagnostic.get("code") == "AR9W0" for diagnostic in diagnostics)
 
 
-def typist(client: Client, path: str, at: Json, word: str, watched: str, is_peer: bool = False) -> Callable[[int], None]:
+def typist(
+    client: Client, path: str, at: Json, word: str, watched: str, is_peer: bool = False
+) -> Callable[[int], None]:
     """Even runs type `word` and odd runs delete it; each waits for the diagnostics that follow on `watched`."""
     text = (client.root / path).read_text()
     offset = sum(map(len, text.splitlines(keepends=True)[: at["line"]])) + at["character"]
@@ -162,7 +164,9 @@ def measure(program: str, root: Path, scale: int) -> Figures:
         figures["keystroke"] = statistics.median(in_skill)
         figures["keystroke p99"] = in_skill[-3]
         heading = {"line": 0, "character": 2}
-        figures["keystroke, CLAUDE.md"] = median(typist(client, "CLAUDE.md", heading, f"{PROBE_TERM} ", "CLAUDE.md"), 100)
+        figures["keystroke, CLAUDE.md"] = median(
+            typist(client, "CLAUDE.md", heading, f"{PROBE_TERM} ", "CLAUDE.md"), 100
+        )
         terms = {"line": 4, "character": len("terms = [")}
         figures["keystroke, area map"] = median(typist(client, AREAS_FILE, terms, '"probe", ', PROBE_SKILL), 20)
         position = {"textDocument": {"uri": client.uri(PROBE_SKILL)}, "position": {"line": 1, "character": 7}}
@@ -208,7 +212,9 @@ def targets(by_scale: dict[int, Figures]) -> list[tuple[str, float, float]]:
         if command in large:
             rows.append((f"{command} / walk floor", large[command] / large["walk floor"], most))
     if len(by_scale) > 1:
-        rows.append(("keystroke, largest / smallest scale", large["keystroke"] / by_scale[min(by_scale)]["keystroke"], 2.5))
+        rows.append(
+            ("keystroke, largest / smallest scale", large["keystroke"] / by_scale[min(by_scale)]["keystroke"], 2.5)
+        )
     if "peer keystroke" in large:
         rows.append(("keystroke / peer", large["keystroke"] / large["peer keystroke"], 0.05))
     return rows
@@ -226,7 +232,9 @@ def main() -> int:
     by_scale = {}
     with tempfile.TemporaryDirectory() as scratch:
         for scale in arguments.scales:
-            root = (arguments.keep or Path(scratch)).resolve() / f"scale-{scale}{'-every-client' * arguments.every_client}"
+            root = (
+                arguments.keep or Path(scratch)
+            ).resolve() / f"scale-{scale}{'-every-client' * arguments.every_client}"
             if not (root / ".git").exists():
                 generate(root, scale, arguments.every_client)
             by_scale[scale] = measure(os.path.abspath(arguments.program), root, scale)

@@ -20,16 +20,28 @@ fn file(draft: &Draft, origin: Option<&RelPath>, path: &RelPath) -> String {
     let hunks = draft.texts.get(path).map(|rewrite| {
         let old = rewrite.old.as_ref().map(|old| old.doc.mark().to_owned() + old.text()).unwrap_or_default();
         let source = if origin.is_some() { &old_name } else { "/dev/null" };
-        // For Git, a lone CR ends no line.
-        let [old, new]: [Vec<&str>; 2] = [&*old, &*rewrite.text].map(|text| text.split_inclusive('\n').collect());
-        TextDiff::configure()
-            .newline_terminated(true)
-            .diff_slices(&old, &new)
-            .unified_diff()
-            .header(source, &new_name)
-            .to_string()
+        match hunks(&old, &rewrite.text) {
+            hunks if hunks.is_empty() => hunks,
+            hunks => format!("--- {source}\n+++ {new_name}\n{hunks}"),
+        }
     });
     format!("diff --git {old_name} {new_name}\n{kind}{}", hunks.unwrap_or_default())
+}
+
+/// For Git a lone CR ends no line, as it does for the library's own writer.
+fn hunks(old: &str, new: &str) -> String {
+    let [old, new]: [Vec<&str>; 2] = [old, new].map(|text| text.split_inclusive('\n').collect());
+    let diff = TextDiff::configure().diff_slices(&old, &new);
+    let mut lines = Vec::new();
+    for hunk in diff.unified_diff().iter_hunks() {
+        lines.push(format!("{}\n", hunk.header()));
+        for change in hunk.iter_changes() {
+            let line = change.value();
+            let end = if line.ends_with('\n') { "" } else { "\n\\ No newline at end of file\n" };
+            lines.push(format!("{}{line}{end}", change.tag()));
+        }
+    }
+    lines.concat()
 }
 
 /// Git takes an odd name in quotes, with the escapes of C.
