@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times `exposure history` on a generated repository, beside `git log --raw`.
 
-It does so twice: on the pack that fast-import writes, whose deltas rest on older objects, and after a repack, where they
-rest on newer ones. Exits 1 if the target is missed.
+It does so twice: on the pack that fast-import writes, whose deltas rest on older objects, and after a repack, where
+they rest on newer ones. Exits 1 if the target is missed.
 """
 
 from __future__ import annotations
