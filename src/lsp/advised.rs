@@ -9,7 +9,6 @@ use crate::advice::{self, Kind, Move};
 use crate::fix::Edit;
 use crate::fix::bench::Bench;
 use crate::project::Project;
-use crate::report::words;
 use crate::text::{RelPath, Span};
 
 /// Advice that took longer than this waits for a pause in the typing.
@@ -21,8 +20,9 @@ const MOST_FILES: usize = 64;
 pub(super) struct Advised {
     pub(super) id: String,
     pub(super) kind: Kind,
-    /// With its saving.
-    pub(super) title: String,
+    pub(super) summary: String,
+    /// Before and after.
+    pub(super) start_tokens: (usize, usize),
     /// Why it is advised, and what the session no longer sees.
     pub(super) reasons: [String; 2],
     /// `None` for the whole file.
@@ -100,7 +100,8 @@ impl Advised {
         Advised {
             id,
             kind: proposal.kind,
-            title: words::with_effect(&effects.titled(&summary), effects.start_tokens),
+            summary: effects.titled(&summary),
+            start_tokens: effects.start_tokens,
             span: proposal.span,
             first_line: proposal.file.line_at(proposal.span.map_or(0, |span| span.start)).text().to_owned(),
             edits: alone.edits(),

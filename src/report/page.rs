@@ -98,6 +98,15 @@ impl Line {
         self.with(Style::Code, text.into())
     }
 
+    /// What stands between backticks is code.
+    pub(crate) fn prose(self, text: &str) -> Line {
+        if text.matches('`').count() % 2 == 1 {
+            return self.plain(text);
+        }
+        let pieces = text.split('`').enumerate();
+        pieces.fold(self, |line, (at, piece)| if at % 2 == 0 { line.plain(piece) } else { line.code(piece) })
+    }
+
     pub(crate) fn strong(self, text: impl Into<String>) -> Line {
         self.with(Style::Strong, text.into())
     }

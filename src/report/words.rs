@@ -184,11 +184,13 @@ pub(crate) fn stop(inventory: &Inventory) -> Option<String> {
 }
 
 /// An edit's title, with what it does to the start tokens if it changes them.
-pub(crate) fn with_effect(title: &str, (before, after): (usize, usize)) -> String {
-    if before == after {
-        return title.to_owned();
-    }
-    format!("{title} · {} {} at start", if after < before { "saves" } else { "adds" }, tokens(before.abs_diff(after)))
+pub(crate) fn with_effect(title: &str, start_tokens: (usize, usize)) -> String {
+    effect(start_tokens).map_or_else(|| title.to_owned(), |effect| format!("{title} · {effect}"))
+}
+
+pub(crate) fn effect((before, after): (usize, usize)) -> Option<String> {
+    let verb = if after < before { "saves" } else { "adds" };
+    (before != after).then(|| format!("{verb} {} at start", tokens(before.abs_diff(after))))
 }
 
 /// How a report's text writes kinds, phases and numbers.

@@ -33,14 +33,16 @@ fn a_section_has_a_lens_a_hover_and_an_action_for_its_move() {
     let mut client = editor(&repo);
     let [lens] = <[Value; 1]>::try_from(lenses(&mut client, "CLAUDE.md")).unwrap();
     assert_eq!(client.covered("CLAUDE.md", &lens["range"]), "## Billing");
-    assert_holds(text(&lens["command"]["title"]), &["Move the section \"Billing\"", &saving]);
+    let summary = text(&lens["command"]["title"]).strip_prefix(&format!("{saving} · ")).unwrap();
+    assert_holds(summary, &["Move the section \"Billing\""]);
     let hover = client.request("textDocument/hover", client.cursor("CLAUDE.md", "## Bil|ling"));
-    assert_holds(text(&hover["contents"]["value"]), &["Evidence: ", "does not load until"]);
+    assert_holds(text(&hover["contents"]["value"]), &["It saves about ", "Evidence: ", "does not load until"]);
+    assert!(!text(&hover["contents"]["value"]).contains('\\'), "Neovim shows each backslash");
 
     assert_eq!(actions(&mut client, "CLAUDE.md", "Ta|bs", &["refactor"]), [Value::Null; 0]);
     assert_eq!(actions(&mut client, "CLAUDE.md", "Step |3", &["quickfix"]), [Value::Null; 0]);
     let [action] = <[Value; 1]>::try_from(actions(&mut client, "CLAUDE.md", "Step |3", &["refactor"])).unwrap();
-    assert_eq!((&action["kind"], &action["title"]), (&json!("refactor"), &lens["command"]["title"]));
+    assert_eq!((&action["kind"], &action["title"]), (&json!("refactor"), &json!(format!("{summary} · {saving}"))));
 
     client.request("workspace/executeCommand", lens["command"].clone());
     assert_eq!(client.answer("workspace/applyEdit", json!({ "result": { "applied": true } }))["edit"], action["edit"]);

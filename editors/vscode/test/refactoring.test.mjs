@@ -65,7 +65,7 @@ test('refactoring, in the first of two workspace folders', (t) =>
 
       await step("a section's lens has its saving, and makes its move", async () => {
         await editor.open('CLAUDE.md');
-        await editor.find('.codelens-decoration a', /^Move.*tokens/).click();
+        await editor.find('.codelens-decoration a', /^saves.*tokens.*Move/).click();
         await editor.eventually(() => assert.doesNotMatch(editor.read('CLAUDE.md'), /Never round/));
         await editor.eventually(() => assert.match(run('grep', '-r', 'Never round', '.claude', 'services'), /cents/));
         await editor.status(total).waitFor({ state: 'detached' });

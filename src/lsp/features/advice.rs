@@ -7,7 +7,7 @@ use crate::lsp::advised::Advised;
 use crate::lsp::editor::MOVE;
 use crate::lsp::edits::workspace_edit;
 use crate::lsp::view::EditorFile;
-use crate::report::{Line, Page};
+use crate::report::{Line, Page, words};
 use crate::text::{Span, escape, wide_lines};
 
 /// Outdated ones stay in place while the user types, so that the text does not jump.
@@ -15,18 +15,28 @@ pub(super) fn lenses(document: &EditorFile<'_>) -> Vec<CodeLens> {
     let lenses = placed(document).map(|(line, advised)| {
         let command = if document.view.editor.applies_edits() { MOVE } else { "" }.into();
         let arguments = Some(vec![json!({ "uri": document.uri, "id": advised.id })]);
-        let command = Command { title: escape::line(&advised.title).into(), command, arguments };
+        let command = Command { title: lens_title(advised), command, arguments };
         CodeLens { range: document.range(line), command: Some(command), data: None }
     });
     lenses.collect()
+}
+
+/// The saving comes first, since an editor cuts a long lens off.
+fn lens_title(advised: &Advised) -> String {
+    let summary = escape::line(&advised.summary);
+    words::effect(advised.start_tokens).map_or_else(|| summary.to_string(), |effect| format!("{effect} · {summary}"))
 }
 
 /// For the moves whose lens is on the line of `offset`.
 pub(super) fn cards(document: &EditorFile<'_>, offset: usize) -> Vec<Page> {
     let cards = placed(document).filter(|(line, _)| line.touches(offset)).map(|(_, advised)| {
         let [evidence, consequence] = &advised.reasons;
-        let mut page = Page::from(Line::new().strong(&advised.title));
-        page.line(format!("Evidence: {evidence}."));
+        let (before, after) = advised.start_tokens;
+        let mut page = Page::from(Line::new().strong(&advised.summary));
+        if after < before {
+            page.line(format!("It saves {} at start.", words::about(before - after)));
+        }
+        page.line(Line::new().prose(&format!("Evidence: {evidence}.")));
         page.line(format!("{consequence}."));
         page
     });
@@ -42,7 +52,7 @@ pub(super) fn within<'a>(document: &'a EditorFile<'_>, range: Range) -> impl Ite
 
 pub(super) fn action(document: &EditorFile<'_>, advised: &Advised) -> Option<CodeAction> {
     Some(CodeAction {
-        title: escape::line(&advised.title).into(),
+        title: words::with_effect(&escape::line(&advised.summary), advised.start_tokens),
         kind: Some(CodeActionKind::REFACTOR),
         edit: Some(workspace_edit(&document.view, &advised.edits)?),
         ..CodeAction::default()
