@@ -21,12 +21,15 @@ const SOURCE: &str = "exposure";
 /// One file's diagnostics under each of its names, with the version of that name's buffer.
 type Shown = BTreeMap<Uri, (Option<i32>, Vec<Diagnostic>)>;
 
+/// What was sent of one file under each of its names. No list is empty.
+type Sent = Vec<(Uri, Box<[Diagnostic]>)>;
+
 #[derive(Default)]
 pub(super) struct Published {
-    /// By real path. No list is empty.
-    sent: BTreeMap<PathBuf, BTreeMap<Uri, Vec<Diagnostic>>>,
+    /// By real path.
+    sent: BTreeMap<PathBuf, Sent>,
     /// The files that have a list under each name. A symlink can have findings of its own beside its target's.
-    holders: BTreeMap<Uri, BTreeSet<PathBuf>>,
+    holders: BTreeMap<Uri, Vec<PathBuf>>,
     /// The files that were open at the last update, under each name.
     open: BTreeSet<(PathBuf, Uri)>,
     /// A document that was just opened gets its list even if that is old, or empty.
@@ -88,9 +91,11 @@ impl Published {
     /// So old names are cleared first, and then all the others are sent.
     fn update_file(&mut self, views: &[EditorView<'_>], file: &Path, outbox: &Outbox) -> Vec<Uri> {
         let (old, new) = (self.sent.remove(file).unwrap_or_default(), shown(views, file));
-        let cleared: Vec<Uri> = old.keys().filter(|uri| !new.contains_key(uri)).cloned().collect();
-        for uri in old.keys() {
-            if self.holders.get_mut(uri).is_some_and(|files| files.remove(file) && files.is_empty()) {
+        let cleared: Vec<Uri> = old.iter().map(|(uri, _)| uri).filter(|uri| !new.contains_key(uri)).cloned().collect();
+        for (uri, _) in &old {
+            let files = self.holders.entry(uri.clone()).or_default();
+            files.retain(|other| other != file);
+            if files.is_empty() {
                 self.holders.remove(uri);
             }
         }
@@ -99,10 +104,13 @@ impl Published {
         }
         for (uri, (version, diagnostics)) in new {
             let is_due = self.resend.take_if(|resend| *resend == uri).is_some() || !cleared.is_empty();
-            let is_new = old.get(&uri).map_or(&[][..], Vec::as_slice) != diagnostics;
+            let is_new = list_of(&old, &uri) != diagnostics;
             if !diagnostics.is_empty() {
-                self.holders.entry(uri.clone()).or_default().insert(file.to_owned());
-                self.sent.entry(file.to_owned()).or_default().insert(uri.clone(), diagnostics);
+                let files = self.holders.entry(uri.clone()).or_insert_with(|| Vec::with_capacity(1));
+                files.push(file.to_owned());
+                files.sort();
+                let sent = self.sent.entry(file.to_owned()).or_insert_with(|| Vec::with_capacity(1));
+                sent.push((uri.clone(), diagnostics.into()));
             }
             if is_due || is_new {
                 self.send(outbox, &uri, version);
@@ -112,10 +120,14 @@ impl Published {
     }
 
     fn send(&self, outbox: &Outbox, uri: &Uri, version: Option<i32>) {
-        let lists = self.holders.get(uri).into_iter().flatten().filter_map(|file| self.sent.get(file)?.get(uri));
-        let diagnostics = lists.flatten().collect();
+        let files = self.holders.get(uri).into_iter().flatten().filter_map(|file| self.sent.get(file));
+        let diagnostics = files.flat_map(|sent| list_of(sent, uri)).collect();
         outbox.notify("textDocument/publishDiagnostics", Params { uri, version, diagnostics });
     }
+}
+
+fn list_of<'a>(sent: &'a Sent, uri: &Uri) -> &'a [Diagnostic] {
+    sent.iter().find(|(name, _)| name == uri).map_or(&[], |(_, list)| list)
 }
 
 fn open_names(views: &[EditorView<'_>]) -> BTreeSet<(PathBuf, Uri)> {

@@ -15,7 +15,8 @@ use crate::text::RelPath;
 pub(super) struct Checks {
     /// Only the runs that found or read something.
     runs: BTreeMap<Owner, Run>,
-    by_file: BTreeMap<RelPath, BTreeSet<Owner>>,
+    /// Sorted. Most files have one, for which a set would take ten times the room.
+    by_file: BTreeMap<RelPath, Vec<Owner>>,
     dependents: Dependents<Owner>,
     plan: Option<Plan>,
 }
@@ -34,7 +35,7 @@ enum Owner {
 
 #[derive(Default)]
 struct Run {
-    findings: Vec<Arc<Finding>>,
+    findings: Box<[Arc<Finding>]>,
     reads: Reads,
     interest: Interest,
 }
@@ -158,13 +159,20 @@ impl Checks {
         let old = self.runs.remove(&owner).unwrap_or_default();
         self.dependents.replace(&owner, &old.reads, &new.reads);
         let [before, after] = [&old, &new].map(Run::by_file);
-        for &real in before.keys() {
-            if self.by_file.get_mut(real).is_some_and(|owners| owners.remove(&owner) && owners.is_empty()) {
+        for &real in before.keys().filter(|real| !after.contains_key(*real)) {
+            let owners = self.by_file.entry(real.clone()).or_default();
+            if let Ok(at) = owners.binary_search(&owner) {
+                owners.remove(at);
+            }
+            if owners.is_empty() {
                 self.by_file.remove(real);
             }
         }
         for &real in after.keys() {
-            self.by_file.entry(real.clone()).or_default().insert(owner.clone());
+            let owners = self.by_file.entry(real.clone()).or_insert_with(|| Vec::with_capacity(1));
+            if let Err(at) = owners.binary_search(&owner) {
+                owners.insert(at, owner.clone());
+            }
         }
         // A project check runs on most keystrokes, and mostly finds the same again.
         let is_same = |real: &&RelPath| before.get(real) == after.get(real);

@@ -162,7 +162,8 @@ impl Project {
         let mut has_shares = false;
         for real in &*files {
             let old = self.reported.remove(real).unwrap_or_default();
-            let new = judge::judge(&self.analysis, &self.checks.findings_on(real));
+            let mut new = judge::judge(&self.analysis, &self.checks.findings_on(real));
+            new.shrink_to_fit();
             old.iter().flat_map(|it| &it.uses).for_each(|index| self.uses[*index] -= 1);
             new.iter().flat_map(|it| &it.uses).for_each(|index| self.uses[*index] += 1);
             has_shares |= old.iter().chain(&new).any(|it| it.share.is_some());

@@ -1,8 +1,9 @@
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, BuildError};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use super::shared::{FLOOD, is_generated};
 use super::{Check, Context, Level, Rule};
@@ -87,36 +88,36 @@ fn home<'a>(file: &'a File, slot: &Slot) -> Option<&'a str> {
 fn compare(cx: &mut Context<'_>, one: &File, other: &File) -> Option<Drift> {
     let files = [cx.reader.open(&one.path)?, cx.reader.open(&other.path)?];
     let [ours, theirs] = files.each_ref().map(|file| file.text()[file.doc.body(&STRICT)..].trim());
-    if ours == theirs || files.iter().any(|file| is_generated(cx, file)) {
+    if ours == theirs {
         return None;
     }
     let [ours, theirs] = files.each_ref().map(neutral_lines);
-    let only_in = |lines: &[(Span, String)], others: &[(Span, String)]| -> Vec<Span> {
-        let known: FxHashSet<&String> = others.iter().map(|(_, line)| line).collect();
+    let only_in = |lines: &[(Span, u64)], others: &[(Span, u64)]| -> Vec<Span> {
+        let known: FxHashSet<&u64> = others.iter().map(|(_, line)| line).collect();
         lines.iter().filter(|(_, line)| !known.contains(line)).map(|(span, _)| *span).collect()
     };
     let own = [only_in(&ours, &theirs), only_in(&theirs, &ours)];
     let (lines, all) = (own[0].len().max(own[1].len()), ours.len().max(theirs.len()));
-    if lines == 0 || all < LEAST_LINES || lines * 5 > all {
+    if lines == 0 || all < LEAST_LINES || lines * 5 > all || files.iter().any(|file| is_generated(cx, file)) {
         return None;
     }
     // A line that only one has is shown where the other would have it.
     let first = ours.iter().zip(&theirs).position(|(a, b)| a.1 != b.1).unwrap_or(usize::MAX);
-    let place = |side: usize, all: &[(Span, String)]| {
+    let place = |side: usize, all: &[(Span, u64)]| {
         Some(files[side].at(own[side].first().copied().or(all.get(first).or(all.last()).map(|(span, _)| *span))?))
     };
     Some(Drift { here: place(0, &ours)?, there: place(1, &theirs)?, lines })
 }
 
-/// The lines of the body that have no word which a copy must change.
-fn neutral_lines(file: &File) -> Vec<(Span, String)> {
+/// The lines of the body that have no word which a copy must change, each with a hash of its letters.
+fn neutral_lines(file: &File) -> Vec<(Span, u64)> {
     let (text, body) = (file.text(), file.doc.body(&STRICT));
     let lines = wide_lines(&text[body..]).map(|line| line.shifted(body).trimmed(text)).filter_map(|span| {
         let line = span.of(text);
         let is_plain = !line.starts_with("<!--") && !PARTICULAR.as_ref().is_ok_and(|words| words.is_match(line));
-        let mut letters = line.to_lowercase();
-        letters.retain(char::is_alphanumeric);
-        (is_plain && !letters.is_empty()).then_some((span, letters))
+        let (mut hasher, letters) = (FxHasher::default(), line.chars().filter(|it| it.is_alphanumeric()));
+        letters.flat_map(char::to_lowercase).for_each(|letter| letter.hash(&mut hasher));
+        (is_plain && line.contains(char::is_alphanumeric)).then(|| (span, hasher.finish()))
     });
     lines.collect()
 }

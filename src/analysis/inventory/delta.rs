@@ -40,8 +40,10 @@ impl Delta {
     pub(super) fn add(&mut self, path: &RelPath, old: &Unit, new: &Unit) {
         let both = [old, new];
         let [old_kind, new_kind] = both.map(|unit| unit.skip.as_ref().map(|skip| &skip.kind));
-        let [old_names, new_names] =
-            both.map(|unit| unit.candidates.iter().map(|it| (&it.name, it.at.of(it.file().text()))));
+        // Only a listed file spells its name; the others point at their first line.
+        let [old_names, new_names] = both.map(|unit| {
+            unit.candidates.iter().map(|it| (&it.name, it.is_listed().then(|| it.at.of(it.file().text()))))
+        });
         let [old_files, new_files] =
             both.map(|unit| unit.artifacts().iter().flat_map(Artifact::files).map(|file| &file.real));
         let [old_gates, new_gates] = both.map(|unit| {
