@@ -1,7 +1,9 @@
 use std::borrow::Borrow;
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
+
+use arcstr::ArcStr;
 
 /// Opens the path of one of the user's files. No name on a disk holds it, so none in a repository can pass for one.
 const USER: char = '\0';
@@ -15,7 +17,7 @@ static HOME: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
 ///
 /// The user's files lie below tops of their own: the home folder, which prints as `~`, and the root of the disk.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct RelPath(Arc<str>);
+pub(crate) struct RelPath(ArcStr);
 
 impl RelPath {
     /// `path` must be normalised already; see [`RelPath::resolve`] for what people write.
