@@ -5,6 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 use strum::{Display, IntoStaticStr};
+use thin_vec::ThinVec;
 
 use super::server::{Saved, Server};
 use super::{Excerpt, Related};
@@ -114,7 +115,7 @@ pub(crate) struct Artifact {
     pub(crate) sent: Option<Box<str>>,
     pub(crate) cost: Cost,
     pub(crate) cut: Option<Cut>,
-    pub(crate) imports: Vec<Import>,
+    pub(crate) imports: ThinVec<Import>,
     /// Whether its frontmatter could be read, if it is a kind that has one.
     pub(crate) header: Option<Result<(), Box<str>>>,
     /// The lines before its body.
@@ -196,7 +197,7 @@ impl Artifact {
             sent: None,
             cost: Cost::default(),
             cut: None,
-            imports: Vec::new(),
+            imports: ThinVec::new(),
             header: None,
             line_offset: 0,
             unread: None,

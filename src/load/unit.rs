@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use thin_vec::ThinVec;
+
 use crate::files::{File, Place, ReadError};
 use crate::load::{Artifact, Role};
 use crate::text::RelPath;
@@ -13,13 +15,13 @@ pub(crate) struct Unit {
     pub(crate) candidates: Vec<Artifact>,
     /// Why the file is passed over. Hovers, `why` and the rules all read this one verdict.
     pub(crate) skip: Option<Box<Skip>>,
-    pub(crate) lost_imports: Vec<LostImport>,
+    pub(crate) lost_imports: ThinVec<LostImport>,
     /// Why the file could not be read or decoded.
     pub(crate) problem: Option<Box<str>>,
     /// The file holds only this path, as a symlink does where Git could not make one.
     pub(crate) link_as_text: Option<RelPath>,
     pub(crate) claims: Vec<Claim>,
-    pub(crate) uses: Vec<Use>,
+    pub(crate) uses: ThinVec<Use>,
     /// What its listing would take with no budget.
     pub(crate) listing: Option<Arc<ListingSize>>,
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::not_counted::NotCounted;
 use super::words::Wording;
@@ -44,7 +44,8 @@ pub(crate) struct Start<'a> {
     start_tokens_by_kind: BTreeMap<&'static str, usize>,
     counts_by_phase_and_kind: BTreeMap<Phase, BTreeMap<&'static str, usize>>,
     /// Every artifact, in inventory order.
-    items: Vec<Item<'a>>,
+    #[schemars(with = "Vec<Item<'a>>")]
+    items: Items<'a>,
     #[serde(skip)]
     estimates: String,
     /// A line for each other client in use.
@@ -121,11 +122,9 @@ impl ImportCost {
     }
 }
 
-impl Start<'_> {
-    pub(crate) fn new(analysis: &Analysis) -> Start<'_> {
-        let (inventory, exposure) = (analysis.session(), &analysis.config.exposure);
-        let totals = &inventory.totals;
-        let items = inventory.artifacts().map(|artifact| Item {
+impl<'a> Item<'a> {
+    fn new(analysis: &'a Analysis, artifact: &'a Artifact) -> Item<'a> {
+        Item {
             kind: artifact.kind,
             name: &artifact.name,
             path: analysis.show(artifact.path()),
@@ -137,7 +136,23 @@ impl Start<'_> {
                 Model::Observed => ImportCost::all(analysis, artifact).collect(),
                 Model::AiRulez => Vec::new(),
             },
-        });
+        }
+    }
+}
+
+/// Each is made as it is written, since a large repository has megabytes of them.
+struct Items<'a>(&'a Analysis);
+
+impl Serialize for Items<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.session().artifacts().map(|artifact| Item::new(self.0, artifact)))
+    }
+}
+
+impl Start<'_> {
+    pub(crate) fn new(analysis: &Analysis) -> Start<'_> {
+        let (inventory, exposure) = (analysis.session(), &analysis.config.exposure);
+        let totals = &inventory.totals;
         let unmodeled = inventory.unverifiable().into_iter();
         let unmodeled = unmodeled.map(|it| UnmodeledImport {
             artifact: analysis.show(it.artifact),
@@ -175,7 +190,7 @@ impl Start<'_> {
             counts_by_phase_and_kind: [Phase::Start, Phase::OnDemand, Phase::Manual]
                 .map(|phase| (phase, BTreeMap::new()))
                 .into(),
-            items: items.collect(),
+            items: Items(analysis),
             wording: Wording::Fixed,
         };
         report.add_up();
@@ -242,11 +257,12 @@ impl Start<'_> {
     }
 
     fn add_up(&mut self) {
-        for item in &self.items {
-            *self.tokens_by_phase.entry(item.phase).or_default() += item.tokens;
-            *self.counts_by_phase_and_kind.entry(item.phase).or_default().entry(item.kind.into()).or_default() += 1;
-            if item.phase.is_start() {
-                *self.start_tokens_by_kind.entry(item.kind.into()).or_default() += item.tokens;
+        for artifact in self.items.0.session().artifacts() {
+            let (phase, kind, tokens) = (artifact.phase(), artifact.kind.into(), artifact.file_tokens());
+            *self.tokens_by_phase.entry(phase).or_default() += tokens;
+            *self.counts_by_phase_and_kind.entry(phase).or_default().entry(kind).or_default() += 1;
+            if phase.is_start() {
+                *self.start_tokens_by_kind.entry(kind).or_default() += tokens;
             }
         }
         if let Some(schemas) = &self.mcp_schemas {
@@ -266,7 +282,9 @@ impl Report for Start<'_> {
     fn write(&self, page: &mut Page) {
         let wording = self.wording;
         let figure = |key: &str, tokens: usize| format!("{}: {}", wording.name(key), wording.number(tokens));
-        let mut at_start: Vec<&Item<'_>> = self.items.iter().filter(|item| item.phase.is_start()).collect();
+        let Items(analysis) = self.items;
+        let at_start = analysis.session().artifacts().filter(|artifact| artifact.phase().is_start());
+        let mut at_start: Vec<Item<'_>> = at_start.map(|artifact| Item::new(analysis, artifact)).collect();
         page.push(Block::Heading(
             format!(
                 "start of session: {}, ~{} tokens",

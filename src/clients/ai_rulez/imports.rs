@@ -18,7 +18,7 @@ pub(super) fn follow(artifact: &mut Artifact, job: &mut Job<'_>) {
         let (written, loss) = (job.session.show(&file.path), Loss::ImporterUnread((**fault).clone()));
         return job.unit.lost_imports.push(LostImport { directive: file.first_line(), written, loss });
     }
-    artifact.imports = Walk { seen: std::iter::once(file.path.clone()).collect() }.follow(job, &file, &[]);
+    artifact.imports = Walk { seen: std::iter::once(file.path.clone()).collect() }.follow(job, &file, &[]).into();
 }
 
 struct Walk {

@@ -87,7 +87,7 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
             job.unit.candidates.splice(0..0, texts);
         }
         (None, Some((why, place))) => return Skip::err(SkipKind::TurnedOff, place, why),
-        (None, None) => job.unit.uses = preloads(claude, &file),
+        (None, None) => job.unit.uses = preloads(claude, &file).into(),
     }
     let notes = memory(claude, job, &name, &file, main.is_some());
     job.unit.candidates.extend(notes);

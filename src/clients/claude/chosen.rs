@@ -32,7 +32,7 @@ pub(super) fn load_settings(claude: &Claude, job: &mut Job<'_>) -> Loaded {
         let artifact = job.artifact(Kind::Instructions, key, Excerpt::composed(&file, text, place.span));
         job.unit.candidates.push(Artifact { at: place.span, ..artifact });
     }
-    job.unit.uses = uses(claude, &file);
+    job.unit.uses = uses(claude, &file).into();
     Ok(())
 }
 

@@ -67,7 +67,7 @@ pub(super) fn load(chain: &[RelPath], user: Option<&RelPath>, job: &mut Job<'_>)
     }
     if (IMPORTS.within)(&file.path) {
         let mut walk = Walk { seen: std::iter::once(file.real.clone()).collect(), left: facts::IMPORT_BYTES };
-        artifact.imports = walk.follow(job, &file, &[]);
+        artifact.imports = walk.follow(job, &file, &[]).into();
     }
     job.unit.candidates.push(artifact);
     Ok(())

@@ -36,7 +36,7 @@ pub(super) fn load(settings: &Settings, at_start: &[RelPath], job: &mut Job<'_>)
     let is_flat = settings.strings("context.importFormat").any(|(format, _)| format == "flat");
     let mut walk = Walk { is_flat, trail: Vec::new(), seen: FxHashSet::default(), opened: 0, comments: String::new() };
     walk.seen.extend(is_flat.then(|| file.path.clone()));
-    artifact.imports = walk.follow(job, &file, &[]);
+    artifact.imports = walk.follow(job, &file, &[]).into();
     artifact.excerpt = walk.text(&file, 0, Span::new(0, file.text().len()).trimmed(file.text()));
     artifact.bytes = artifact.text().len() + walk.comments.len();
     artifact.sent = Some([artifact.text(), &walk.comments].concat().into());
