@@ -232,9 +232,8 @@ def main() -> int:
     by_scale = {}
     with tempfile.TemporaryDirectory() as scratch:
         for scale in arguments.scales:
-            root = (
-                arguments.keep or Path(scratch)
-            ).resolve() / f"scale-{scale}{'-every-client' * arguments.every_client}"
+            name = f"scale-{scale}-every-client" if arguments.every_client else f"scale-{scale}"
+            root = (arguments.keep or Path(scratch)).resolve() / name
             if not (root / ".git").exists():
                 generate(root, scale, arguments.every_client)
             by_scale[scale] = measure(os.path.abspath(arguments.program), root, scale)

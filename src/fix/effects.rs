@@ -9,7 +9,7 @@ use super::state::State;
 use super::{Edit, Fix};
 use crate::analysis::inventory::Inventory;
 use crate::analysis::{Analysis, View};
-use crate::load::{Artifact, Client, Cut, Excerpt};
+use crate::load::{Artifact, Client, Excerpt};
 use crate::rules::finding::Finding;
 use crate::text::{RelPath, line_around, series};
 
@@ -84,8 +84,7 @@ impl Before {
         let shares = self.touched.shares.get(&analysis.session_view()).into_iter().flatten();
         let whole = shares.filter_map(|(path, share)| {
             let (name, now) = (share.shortened.as_ref()?, analysis.session().slot(path)?.unit.artifacts());
-            let is_whole = |it: &Artifact| !matches!(it.cut, Some(Cut::Shortened | Cut::NameOnly));
-            now.iter().any(|it| it.name == *name && it.is_at_start() && is_whole(it)).then(|| name.to_string())
+            now.iter().any(|it| it.name == *name && it.is_at_start() && !it.is_shortened()).then(|| name.to_string())
         });
         let mut names: Vec<String> = whole.collect();
         names.sort();

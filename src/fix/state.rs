@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::analysis::View;
 use crate::config::lint::Severity;
-use crate::load::{Artifact, Cut, Excerpt, Unit};
+use crate::load::{Artifact, Excerpt, Unit};
 use crate::project::{Project, Touched};
 use crate::rules::finding::Finding;
 use crate::text::RelPath;
@@ -77,11 +77,10 @@ impl State {
 
 impl Share {
     fn of(unit: &Unit) -> Share {
-        let is_shortened = |it: &&Artifact| matches!(it.cut, Some(Cut::Shortened | Cut::NameOnly));
         let mut listed = unit.artifacts().iter().filter(|it| it.is_listed() && it.is_at_start());
         Share {
             texts: unit.artifacts().iter().flat_map(Artifact::excerpts).cloned().collect(),
-            shortened: listed.find(is_shortened).map(|it| it.name.clone()),
+            shortened: listed.find(|it| it.is_shortened()).map(|it| it.name.clone()),
         }
     }
 }

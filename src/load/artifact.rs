@@ -298,6 +298,11 @@ impl Artifact {
         matches!(self.kind, Kind::Skill | Kind::Agent)
     }
 
+    /// Whether the listing has no room for its whole description.
+    pub(crate) fn is_shortened(&self) -> bool {
+        matches!(self.cut, Some(Cut::Shortened | Cut::NameOnly))
+    }
+
     pub(crate) fn listing_chars(&self) -> usize {
         if self.is_listed() { self.text().chars().count() } else { 0 }
     }

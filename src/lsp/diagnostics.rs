@@ -93,7 +93,7 @@ impl Published {
         let (old, new) = (self.sent.remove(file).unwrap_or_default(), shown(views, file));
         let cleared: Vec<Uri> = old.iter().map(|(uri, _)| uri).filter(|uri| !new.contains_key(uri)).cloned().collect();
         for (uri, _) in &old {
-            let files = self.holders.entry(uri.clone()).or_default();
+            let Some(files) = self.holders.get_mut(uri) else { continue };
             files.retain(|other| other != file);
             if files.is_empty() {
                 self.holders.remove(uri);

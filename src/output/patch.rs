@@ -28,7 +28,7 @@ fn file(draft: &Draft, origin: Option<&RelPath>, path: &RelPath) -> String {
     format!("diff --git {old_name} {new_name}\n{kind}{}", hunks.unwrap_or_default())
 }
 
-/// For Git a lone CR ends no line, as it does for the library's own writer.
+/// The library's own writer takes a lone CR for the end of a line, and Git does not.
 fn hunks(old: &str, new: &str) -> String {
     let [old, new]: [Vec<&str>; 2] = [old, new].map(|text| text.split_inclusive('\n').collect());
     let diff = TextDiff::configure().diff_slices(&old, &new);

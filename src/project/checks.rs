@@ -160,7 +160,7 @@ impl Checks {
         self.dependents.replace(&owner, &old.reads, &new.reads);
         let [before, after] = [&old, &new].map(Run::by_file);
         for &real in before.keys().filter(|real| !after.contains_key(*real)) {
-            let owners = self.by_file.entry(real.clone()).or_default();
+            let Some(owners) = self.by_file.get_mut(real) else { continue };
             if let Ok(at) = owners.binary_search(&owner) {
                 owners.remove(at);
             }
@@ -231,7 +231,7 @@ impl Plan {
     fn of(analysis: &Analysis) -> Plan {
         let config = &analysis.config;
         Plan {
-            view: View::new(config.model, analysis.client()),
+            view: analysis.session_view(),
             clients: config.clients.clone(),
             enabled: RULES.iter().map(|rule| rule.severity(config).is_some()).collect(),
             has_claude_preset: config.claude_preset.is_some(),

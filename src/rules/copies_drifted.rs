@@ -115,9 +115,15 @@ fn neutral_lines(file: &File) -> Vec<(Span, u64)> {
     let lines = wide_lines(&text[body..]).map(|line| line.shifted(body).trimmed(text)).filter_map(|span| {
         let line = span.of(text);
         let is_plain = !line.starts_with("<!--") && !PARTICULAR.as_ref().is_ok_and(|words| words.is_match(line));
-        let (mut hasher, letters) = (FxHasher::default(), line.chars().filter(|it| it.is_alphanumeric()));
-        letters.flat_map(char::to_lowercase).for_each(|letter| letter.hash(&mut hasher));
-        (is_plain && line.contains(char::is_alphanumeric)).then(|| (span, hasher.finish()))
+        (is_plain && line.contains(char::is_alphanumeric)).then(|| (span, hash_of_letters(line)))
     });
     lines.collect()
+}
+
+fn hash_of_letters(line: &str) -> u64 {
+    let mut hasher = FxHasher::default();
+    for letter in line.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase) {
+        letter.hash(&mut hasher);
+    }
+    hasher.finish()
 }

@@ -176,7 +176,7 @@ impl Over {
         let config = &analysis.config;
         let (model, _) = view.parts();
         match self {
-            Over::Session => view == View::new(config.model, analysis.client()),
+            Over::Session => view == analysis.session_view(),
             Over::Model => view == View::Sources || model == config.model,
             Over::Clients => model == Model::Observed,
         }

@@ -5,14 +5,13 @@
 //! mirrors this code, so a change here needs the same change there and a new fit.
 
 mod pieces;
-mod recent;
 mod spelling;
 mod table;
 
 use pieces::{Piece, Pieces};
 use table::{Table, UNITS_PER_TOKEN};
 
-#[derive(Clone, Copy, Debug, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Family {
     Claude,
     Claude3,
@@ -24,12 +23,13 @@ pub(super) fn count(family: Family, text: &str) -> usize {
         return 0;
     }
     let table = family.table();
-    let units: i64 = recent::with(|recent| {
-        let spelt = |piece: Piece| recent.cost(family, piece, || spelling::cost(table, piece));
-        Pieces::new(text).map(|piece| i64::from(table.known_cost(piece).unwrap_or_else(|| spelt(piece)))).sum()
-    });
+    let units: i64 = Pieces::new(text).map(|piece| i64::from(cost(table, piece))).sum();
     let tokens = (units + UNITS_PER_TOKEN / 2) / UNITS_PER_TOKEN;
     usize::try_from(tokens.max(1)).unwrap_or(usize::MAX)
+}
+
+fn cost(table: Table, piece: Piece) -> i32 {
+    table.known_cost(piece).unwrap_or_else(|| spelling::cost(table, piece))
 }
 
 impl Family {

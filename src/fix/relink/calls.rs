@@ -107,11 +107,11 @@ fn role_by_marks(text: &Text, name: Span) -> Option<Role> {
     if let Some(before) = signed("/") {
         return (!is_route(text, name, before)).then_some(Role::Skill);
     }
-    let is_prose = text.sort == Sort::Markdown && code_block_at(content, name.start).is_none();
+    let is_prose = || text.sort == Sort::Markdown && code_block_at(content, name.start).is_none();
     if signed("$").is_some() {
-        return is_prose.then_some(Role::Skill);
+        return is_prose().then_some(Role::Skill);
     }
-    if signed("@agent-").is_some() || (is_prose && signed("@").is_some() && is_instructions(text)) {
+    if signed("@agent-").is_some() || (signed("@").is_some() && is_instructions(text) && is_prose()) {
         return Some(Role::Agent);
     }
     let is_quoted = before.ends_with(['`', '"', '\'', '*']) && after.starts_with(['`', '"', '\'', '*', '\\']);

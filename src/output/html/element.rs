@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use crate::report::{Line, Style};
 use crate::text::escape;
 
 /// How many rows are laid out together. The browser skips the blocks that are out of sight.
@@ -34,14 +35,10 @@ impl Element {
 
     /// A sentence with `code` between backticks.
     pub(super) fn prose(self, text: &str) -> Element {
-        if text.matches('`').count() % 2 == 1 {
-            return self.text(text);
-        }
-        let pieces = text.split('`').enumerate();
-        pieces.fold(
-            self,
-            |out, (at, piece)| if at % 2 == 0 { out.text(piece) } else { out.child(tag("code").text(piece)) },
-        )
+        Line::new().prose(text).runs.iter().fold(self, |out, (style, piece)| match style {
+            Style::Code => out.child(tag("code").text(piece)),
+            _ => out.text(piece),
+        })
     }
 
     pub(super) fn child(self, child: Element) -> Element {
