@@ -1,4 +1,5 @@
 import { rmdir } from 'node:fs/promises';
+import { setTimeout as pause } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import {
   type CodeAction,
@@ -10,6 +11,8 @@ import {
 import { hasMove, type Move, moveOf, type Plan, pathOf, planOf } from './plan';
 
 const MOST_PLANS = 100;
+/** The Explorer lists folders again half a second after a change, and shows an error for one that goes meanwhile. */
+const EXPLORER_SETTLES_MS = 1500;
 const NEVER_CANCELLED = new vscode.CancellationTokenSource().token;
 
 /**
@@ -83,14 +86,14 @@ export class Refactorings implements vscode.Disposable {
     const plan = this.take(isDone) ?? this.applied.find(isUndone);
     if (!plan) return;
     await this.save(plan);
-    for (const { from } of moves) await prune(from);
+    await prune(moves.map(({ from }) => from));
   }
 
   private async onCreatedOrDeleted(paths: string[]): Promise<void> {
     const plan = this.take(({ created }) => paths.some((path) => created.includes(path)));
     if (!plan) return;
     await this.save(plan);
-    for (const path of paths) await prune(path);
+    await prune(paths);
   }
 
   private async save({ edited }: Plan): Promise<void> {
@@ -111,8 +114,13 @@ function unsaved(paths: string[]): vscode.TextDocument[] {
   );
 }
 
-/** Removes the folders that a path has left empty. */
-async function prune(path: string): Promise<void> {
+/** Removes the folders that these paths have left empty. */
+async function prune(paths: string[]): Promise<void> {
+  await pause(EXPLORER_SETTLES_MS);
+  for (const path of paths) await pruneAbove(path);
+}
+
+async function pruneAbove(path: string): Promise<void> {
   let folder = vscode.Uri.joinPath(vscode.Uri.file(path), '..');
   try {
     while (isBelowWorkspaceFolder(folder)) {

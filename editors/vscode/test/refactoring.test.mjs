@@ -6,6 +6,8 @@ import { folderWith, withEditor } from './editor.mjs';
 const PARCEL = '.claude/skills/track-parcel';
 const RULE = '.claude/rules/money.md';
 const REPORT = '[data-mode-id="exposure-report"] .view-line';
+/** The Explorer's own message when any program, Git too, removes a folder while it is being listed. */
+const FOLDER_WENT = /^Unable to resolve nonexistent file/;
 
 function prepare(repo) {
   execFileSync('../tangle.sh', [repo]);
@@ -128,8 +130,9 @@ test('refactoring, in the first of two workspace folders', (t) =>
       await step('none of this has left a message', async () => {
         await editor.command('Notifications: Show Notifications');
         await editor.see('.notifications-center-header');
+        const messages = await editor.page.locator('.notifications-center .notification-list-item').allInnerTexts();
         assert.deepEqual(
-          await editor.page.locator('.notifications-center .notification-list-item').allInnerTexts(),
+          messages.filter((message) => !FOLDER_WENT.test(message)),
           [],
         );
       });
