@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use arcstr::ArcStr;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::text::RelPath;
 
@@ -39,7 +39,7 @@ pub(crate) struct Collisions {
     /// By id. One that is gone has no words.
     members: Vec<Member>,
     /// For each word, the ids that use it.
-    users: FxHashMap<Arc<str>, Vec<usize>>,
+    users: FxHashMap<ArcStr, Vec<usize>>,
     /// The pairs at or over `min_score`.
     pub(crate) total: usize,
     /// Always an exact start of the ranking.
@@ -50,8 +50,8 @@ struct Member {
     key: Key,
     path: RelPath,
     area: usize,
-    /// Sorted, and shared with the keys of `users`.
-    words: Vec<Arc<str>>,
+    /// Sorted, and shared with the keys of `users`, so equal words have one address.
+    words: Box<[ArcStr]>,
 }
 
 #[derive(Clone, Copy)]
@@ -83,7 +83,8 @@ impl Collisions {
     pub(crate) fn ranking(&self) -> impl Iterator<Item = Collision<'_>> {
         self.best.iter().take(self.shown).map(|pair| {
             let (first, second) = (&self.members[pair.first], &self.members[pair.second]);
-            let shared = first.words.iter().filter(|word| second.words.binary_search(word).is_ok());
+            let theirs: FxHashSet<*const u8> = second.words.iter().map(|word| word.as_ptr()).collect();
+            let shared = first.words.iter().filter(|word| theirs.contains(&word.as_ptr()));
             Collision {
                 score: pair.score,
                 first: first.key,
@@ -155,7 +156,7 @@ impl Collisions {
             }
         }
         // One that is gone keeps its id, so that coming back allocates none.
-        let member = member.unwrap_or(Member { key, path: RelPath::default(), area: 0, words: Vec::new() });
+        let member = member.unwrap_or(Member { key, path: RelPath::default(), area: 0, words: Box::default() });
         self.ids.insert(key, id);
         if id == self.members.len() {
             self.members.push(member);
@@ -216,7 +217,7 @@ impl Collisions {
     }
 
     /// Each run of a letter and two or more letters or digits, in lower case, less the stopwords.
-    fn words(&mut self, listing: &Listing<'_>) -> Vec<Arc<str>> {
+    fn words(&mut self, listing: &Listing<'_>) -> Box<[ArcStr]> {
         let text = format!("{} {}", listing.name, listing.text).to_lowercase();
         let runs = text
             .split(|char: char| !char.is_ascii_alphanumeric())

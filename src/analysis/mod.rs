@@ -43,14 +43,14 @@ pub(crate) struct Analysis {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum View {
     /// A client, by its place in the table, under a model that knows it.
-    Load(Model, usize),
+    Load(Model, u8),
     Sources,
 }
 
 impl View {
     pub(crate) fn new(model: Model, client: &Client) -> View {
         let model = if Harness::of(client).is_some() { model } else { Model::Observed };
-        View::Load(model, clients::ALL.iter().position(|known| *known == client).unwrap_or_default())
+        View::Load(model, (0..).zip(clients::ALL).find(|(_, known)| **known == client).map_or(0, |(index, _)| index))
     }
 
     /// The views of these clients under both models, and the sources.
@@ -62,7 +62,7 @@ impl View {
     /// ai-rulez reads its sources strictly, as it does all else.
     pub(crate) fn parts(self) -> (Model, &'static Client) {
         match self {
-            View::Load(model, index) => (model, clients::ALL[index]),
+            View::Load(model, index) => (model, clients::ALL[usize::from(index)]),
             View::Sources => (Model::AiRulez, clients::DEFAULT),
         }
     }
@@ -81,7 +81,7 @@ impl Analysis {
         let files =
             Files::new(layout.top.clone(), layout.start.clone(), clients::folders(), store).with_user(overrides.user);
         let mut reader = files.reader();
-        let config = Config::load(&layout, &overrides, &rule_names, &mut reader);
+        let config = Config::load(&layout, &overrides, &rule_names, None, &mut reader);
         let config_reads = reader.finish();
         Analysis {
             layout,
@@ -105,8 +105,8 @@ impl Analysis {
         if update.config {
             // Two large maps need not be held at once.
             self.config.map = None;
-            let mut reader = self.files.reader();
-            self.config = Config::load(&self.layout, &self.overrides, &self.rule_names, &mut reader);
+            let (mut reader, last) = (self.files.reader(), (!changes.structure).then_some(&self.config));
+            self.config = Config::load(&self.layout, &self.overrides, &self.rule_names, last, &mut reader);
             self.config_reads = reader.finish();
         }
         for (view, inventory) in &mut self.inventories {

@@ -27,7 +27,7 @@ pub(super) fn run(options: &Options, arguments: &Advise) -> anyhow::Result<()> {
     if is_report {
         return options.print_report(&Advice::with_total(&mut bench, &moves));
     }
-    let before = bench.analysis().session().totals.tokens;
+    let before = bench.analysis().session().start_tokens();
     let (made, declined) = match arguments.apply.as_deref() {
         Some([]) if !arguments.diff => ask(options, &mut bench, &moves)?,
         None if !arguments.diff => (Vec::new(), named(&moves, &arguments.decline)?),
@@ -44,7 +44,7 @@ pub(super) fn run(options: &Options, arguments: &Advise) -> anyhow::Result<()> {
             .context("nothing was written, as the configuration would be unusable")?;
     }
     write::apply(&layout, bench.draft())?;
-    let after = bench.analysis().session().totals.tokens;
+    let after = bench.analysis().session().start_tokens();
     if options.format == Format::Json {
         return options.print_report(&Advice::new(bench.analysis(), made, (before, after)));
     }

@@ -140,7 +140,14 @@ impl Problem {
 }
 
 impl Config {
-    pub(crate) fn load(layout: &Layout, overrides: &Overrides, rules: &RuleNames, reader: &mut Reader<'_>) -> Config {
+    /// `last` is the one before, if no file has come or gone since.
+    pub(crate) fn load(
+        layout: &Layout,
+        overrides: &Overrides,
+        rules: &RuleNames,
+        last: Option<&Config>,
+        reader: &mut Reader<'_>,
+    ) -> Config {
         let mut errors = Vec::new();
         let layers = Layers::load(layout, overrides, reader, &mut errors);
         let mut map_problems = Vec::new();
@@ -148,8 +155,9 @@ impl Config {
         let first = listed.as_ref().filter(|all| !all.contains(&clients::DEFAULT)).and_then(|all| all.first().copied());
         let exposure = Exposure::read(&layers, overrides, first.unwrap_or(clients::DEFAULT), &mut map_problems);
         let exclude = Arc::new(GlobList::new(layers.globs(layers.merged.items_of("exclude"), &mut errors)));
-        let detected =
-            (listed.is_none() && !overrides.start_only).then(|| detect_clients(layout, &exclude, reader.files));
+        let known = last.filter(|last| last.exclude == exclude).and_then(|last| last.detected.clone());
+        let detected = (listed.is_none() && !overrides.start_only)
+            .then(|| known.unwrap_or_else(|| detect_clients(layout, &exclude, reader.files)));
         let is_used = |client: &&Client| *client == exposure.client || detected.iter().flatten().any(|it| it == client);
         let (map, areas_file) = read_areas::read(&layers, layout, overrides, reader, &mut map_problems);
         let by_default = if layers.has_ai_rulez_exposure { Model::AiRulez } else { Model::Observed };

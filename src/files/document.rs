@@ -1,6 +1,8 @@
 use std::borrow::Cow;
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use thin_vec::ThinVec;
 
 use crate::syntax::frontmatter::{Dialect, Frontmatter, Frontmatters, STRICT, may_have_frontmatter};
 use crate::syntax::markdown::Outline;
@@ -31,8 +33,8 @@ pub(crate) struct Document {
     /// `None` if it is empty, as most are.
     outline: OnceLock<Option<Arc<Outline>>>,
     listing: OnceLock<Arc<str>>,
-    /// The first count of a part of the text.
-    tokens: OnceLock<Box<(Tokenizer, Span, usize)>>,
+    /// The last part of the text that each tokenizer counted.
+    tokens: Mutex<ThinVec<(Tokenizer, Span, usize)>>,
 }
 
 /// Why a file that exists has no usable text.
@@ -135,9 +137,15 @@ impl Document {
 
     /// A file that has not changed is counted once, however often its importer or the settings do.
     pub(crate) fn tokens(&self, span: Span, tokenizer: Tokenizer) -> usize {
-        let count = || tokenizer.count(span.of(&self.text));
-        let (counted_by, part, tokens) = **self.tokens.get_or_init(|| Box::new((tokenizer, span, count())));
-        if (counted_by, part) == (tokenizer, span) { tokens } else { count() }
+        let mut counts = self.tokens.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((.., tokens)) = counts.iter().find(|(by, part, _)| (*by, *part) == (tokenizer, span)) {
+            return *tokens;
+        }
+        let tokens = tokenizer.count(span.of(&self.text));
+        counts.retain(|(by, ..)| *by != tokenizer);
+        counts.reserve_exact(1);
+        counts.push((tokenizer, span, tokens));
+        tokens
     }
 
     /// What stands before the text in the file.

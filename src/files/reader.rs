@@ -12,7 +12,8 @@ const MAX_LINK_HOPS: usize = 40;
 
 pub(crate) struct Reader<'a> {
     pub(crate) files: &'a Files,
-    reads: Reads,
+    paths: Vec<RelPath>,
+    has_read_tree: bool,
     stand_in: Option<File>,
     /// Where the last path that led nowhere would have led, with its links followed.
     dead_end: Option<RelPath>,
@@ -22,7 +23,7 @@ pub(crate) struct Reader<'a> {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reads {
     /// Paths read or looked for. A change to a folder above one counts too.
-    paths: Vec<RelPath>,
+    paths: Box<[RelPath]>,
     /// Whether a file that appears or goes anywhere can change the result.
     tree: bool,
 }
@@ -54,7 +55,7 @@ impl Target {
 
 impl<'a> Reader<'a> {
     pub(super) fn new(files: &'a Files) -> Reader<'a> {
-        Reader { files, reads: Reads::default(), stand_in: None, dead_end: None }
+        Reader { files, paths: Vec::new(), has_read_tree: false, stand_in: None, dead_end: None }
     }
 
     /// Reads as if `file` were in the repository.
@@ -63,24 +64,23 @@ impl<'a> Reader<'a> {
     }
 
     pub(crate) fn finish(mut self) -> Reads {
-        self.reads.paths.sort_unstable();
-        self.reads.paths.dedup();
-        self.reads.paths.shrink_to_fit();
-        self.reads
+        self.paths.sort_unstable();
+        self.paths.dedup();
+        Reads { paths: self.paths.into(), tree: self.has_read_tree }
     }
 
     pub(crate) fn depend_on(&mut self, path: &RelPath) {
-        self.reads.paths.push(path.clone());
+        self.paths.push(path.clone());
     }
 
     /// Depends on all that another result does.
     pub(crate) fn depend_on_all(&mut self, other: &Reads) {
-        self.reads.paths.extend_from_slice(&other.paths);
-        self.reads.tree |= other.tree;
+        self.paths.extend_from_slice(&other.paths);
+        self.has_read_tree |= other.tree;
     }
 
     pub(crate) fn depend_on_tree(&mut self) {
-        self.reads.tree = true;
+        self.has_read_tree = true;
     }
 
     /// `None` if no file is there. One that cannot be read has a document with a fault.
@@ -116,7 +116,7 @@ impl<'a> Reader<'a> {
         self.depend_on(path);
         let target = self.trace(path);
         if let Some(real) = target.clone().real().filter(|real| real != path) {
-            self.reads.paths.push(real);
+            self.paths.push(real);
         }
         target
     }

@@ -40,8 +40,8 @@ pub(crate) struct Effects {
 impl Before {
     pub(super) fn new(analysis: &Analysis) -> Before {
         Before {
-            start_tokens: analysis.session().totals.tokens,
-            clients: analysis.observed_views().map(|view| (view, analysis.inventory(view).totals.tokens)).collect(),
+            start_tokens: analysis.session().start_tokens(),
+            clients: analysis.observed_views().map(|view| (view, analysis.inventory(view).start_tokens())).collect(),
             touched: State::default(),
         }
     }
@@ -136,9 +136,9 @@ impl Effects {
         let in_use = || before.clients.iter().filter(|(view, _)| analysis.is_in_use(*view)).copied();
         let losers = in_use().filter(|(view, _)| before.loses_text(*view, analysis.inventory(*view), fix));
         Effects {
-            start_tokens: (before.start_tokens, analysis.session().totals.tokens),
+            start_tokens: (before.start_tokens, analysis.session().start_tokens()),
             clients: in_use()
-                .map(|(view, old)| (view.parts().1, old, analysis.inventory(view).totals.tokens))
+                .map(|(view, old)| (view.parts().1, old, analysis.inventory(view).start_tokens()))
                 .collect(),
             losers: losers.map(|(view, _)| view.parts().1).collect(),
             restored: before.restored(analysis),

@@ -1,7 +1,8 @@
 //! What a session can load, and when.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use arcstr::ArcStr;
 use schemars::JsonSchema;
 use serde::Serialize;
 use strum::{Display, IntoStaticStr};
@@ -112,12 +113,16 @@ pub(crate) struct Artifact {
     /// The bytes that count, which for a file that is cut or unread are not the excerpt's.
     pub(crate) bytes: usize,
     /// What is really sent, where the client wraps or escapes the text. It is kept only until it is counted.
-    pub(crate) sent: Option<Box<str>>,
-    pub(crate) cost: Cost,
+    pub(crate) sent: Option<ArcStr>,
+    pub(crate) tokenizer: Tokenizer,
+    /// The tokens of its own text. Most are never asked for, so they are counted on first use.
+    pub(crate) counted: OnceLock<usize>,
+    /// The configured estimate for an MCP server's tools.
+    pub(crate) tool_tokens: usize,
     pub(crate) cut: Option<Cut>,
     pub(crate) imports: ThinVec<Import>,
     /// Whether its frontmatter could be read, if it is a kind that has one.
-    pub(crate) header: Option<Result<(), Box<str>>>,
+    pub(crate) header: Option<Result<(), ArcStr>>,
     /// The lines before its body.
     pub(crate) line_offset: usize,
     pub(crate) unread: Option<Box<ReadError>>,
@@ -137,15 +142,6 @@ impl Plugin {
     pub(crate) fn new(name: &str, path: RelPath) -> Plugin {
         Plugin { name: name.to_owned(), path, dormant: None }
     }
-}
-
-/// In tokens. Every figure that is shown of an artifact is read from here.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Cost {
-    pub(crate) text: usize,
-    pub(crate) imports: usize,
-    /// The configured estimate for an MCP server's tools.
-    pub(crate) tools: usize,
 }
 
 /// What brings an artifact in.
@@ -195,7 +191,9 @@ impl Artifact {
             bytes: excerpt.text().len(),
             excerpt,
             sent: None,
-            cost: Cost::default(),
+            tokenizer: Tokenizer::Bytes,
+            counted: OnceLock::new(),
+            tool_tokens: 0,
             cut: None,
             imports: ThinVec::new(),
             header: None,
@@ -309,12 +307,31 @@ impl Artifact {
 
     /// All that it adds to a session.
     pub(crate) fn tokens(&self) -> usize {
-        self.cost.text + self.cost.imports + self.cost.tools
+        self.own_tokens() + self.import_tokens()
     }
 
     /// What the files hold, which is what an item of a report counts.
     pub(crate) fn file_tokens(&self) -> usize {
-        self.cost.text + self.cost.imports
+        self.text_tokens() + self.import_tokens()
+    }
+
+    /// All but its imports.
+    pub(crate) fn own_tokens(&self) -> usize {
+        self.text_tokens() + self.tool_tokens
+    }
+
+    pub(crate) fn import_tokens(&self) -> usize {
+        self.imports.iter().map(|import| import.tokens).sum()
+    }
+
+    fn text_tokens(&self) -> usize {
+        *self.counted.get_or_init(|| {
+            if self.bytes == self.text().len() {
+                self.excerpt.tokens(self.tokenizer)
+            } else {
+                self.tokenizer.count_sent(self.text(), self.bytes)
+            }
+        })
     }
 
     /// Whether it is an MCP server of which only the name is known.
@@ -322,24 +339,18 @@ impl Artifact {
         self.kind == Kind::McpServer && !self.server.as_ref().is_some_and(|it| matches!(it.saved, Saved::Current(_)))
     }
 
-    /// Counts each text, once it is final.
+    /// Settles how it is counted, once its texts are final.
     pub(crate) fn price(&mut self, tokenizer: Tokenizer, tokens_per_server: usize) {
+        self.tokenizer = tokenizer;
         if let Some(Saved::Current(figures)) = self.server.as_ref().map(|server| &server.saved) {
-            self.cost = Cost { text: figures.start.of(tokenizer), ..Cost::default() };
+            self.counted = figures.start.of(tokenizer).into();
             return;
         }
         for import in &mut self.imports {
             import.tokens = import.excerpt.tokens(tokenizer);
         }
-        self.cost = Cost {
-            text: match self.sent.take() {
-                Some(sent) => tokenizer.count(&sent),
-                None if self.bytes == self.text().len() => self.excerpt.tokens(tokenizer),
-                None => tokenizer.count_sent(self.text(), self.bytes),
-            },
-            imports: self.imports.iter().map(|import| import.tokens).sum(),
-            tools: if self.kind == Kind::McpServer { tokens_per_server } else { 0 },
-        };
+        self.counted = self.sent.take().map_or_else(OnceLock::new, |sent| tokenizer.count(&sent).into());
+        self.tool_tokens = if self.kind == Kind::McpServer { tokens_per_server } else { 0 };
     }
 
     pub(crate) fn visibility(&self) -> Visibility {

@@ -16,16 +16,19 @@ pub(crate) struct Excerpt {
 #[derive(Clone, Debug)]
 enum Content {
     Slice(Span),
-    /// `starts` pairs where each piece begins in `text` and in the file.
-    Pieces {
-        text: Box<str>,
-        starts: Box<[(usize, usize)]>,
-    },
+    Pieces(Box<Pieces>),
     /// Built from decoded values that stand somewhere in `source`.
     Composed {
         text: Arc<str>,
         source: Span,
     },
+}
+
+#[derive(Clone, Debug)]
+struct Pieces {
+    text: String,
+    /// Where each piece begins in `text`, and in the file.
+    starts: Vec<(usize, usize)>,
 }
 
 impl Excerpt {
@@ -50,7 +53,7 @@ impl Excerpt {
             starts.push((text.len(), piece.start));
             text += piece.of(file.text());
         }
-        Excerpt { file: file.clone(), content: Content::Pieces { text: text.into(), starts: starts.into() } }
+        Excerpt { file: file.clone(), content: Content::Pieces(Box::new(Pieces { text, starts })) }
     }
 
     pub(crate) fn composed(file: &File, text: impl AsRef<str>, source: Span) -> Excerpt {
@@ -63,7 +66,7 @@ impl Excerpt {
     pub(crate) fn text(&self) -> &str {
         match &self.content {
             Content::Slice(span) => span.of(self.file.text()),
-            Content::Pieces { text, .. } => text,
+            Content::Pieces(pieces) => &pieces.text,
             Content::Composed { text, .. } => text,
         }
     }
@@ -84,7 +87,8 @@ impl Excerpt {
     pub(crate) fn locate(&self, span: Span) -> Result<Span, Span> {
         match &self.content {
             Content::Slice(whole) => Ok(span.shifted(whole.start)),
-            Content::Pieces { starts, .. } => {
+            Content::Pieces(pieces) => {
+                let starts = &pieces.starts;
                 let back = |offset: usize, before: usize| {
                     let (ours, theirs) = starts[starts.partition_point(|(start, _)| *start < before).saturating_sub(1)];
                     theirs + offset.saturating_sub(ours)

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use arcstr::ArcStr;
 use thin_vec::ThinVec;
 
 use crate::files::{File, Place, ReadError};
@@ -17,7 +18,7 @@ pub(crate) struct Unit {
     pub(crate) skip: Option<Box<Skip>>,
     pub(crate) lost_imports: ThinVec<LostImport>,
     /// Why the file could not be read or decoded.
-    pub(crate) problem: Option<Box<str>>,
+    pub(crate) problem: Option<ArcStr>,
     /// The file holds only this path, as a symlink does where Git could not make one.
     pub(crate) link_as_text: Option<RelPath>,
     pub(crate) claims: Vec<Claim>,
@@ -220,7 +221,7 @@ pub(crate) struct ListingSize {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Ruling {
     /// Each claim that it lost, and to which entry.
-    pub(crate) lost: Box<[(Claim, RelPath)]>,
+    pub(crate) lost: ThinVec<(Claim, RelPath)>,
     pub(crate) room: Room,
 }
 

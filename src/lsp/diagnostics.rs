@@ -1,7 +1,9 @@
 //! Turns findings into diagnostics, and sends only those that differ from what the editor has.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Serialize;
 use tower_lsp_server::ls_types::{Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Uri};
@@ -21,15 +23,13 @@ const SOURCE: &str = "exposure";
 /// One file's diagnostics under each of its names, with the version of that name's buffer.
 type Shown = BTreeMap<Uri, (Option<i32>, Vec<Diagnostic>)>;
 
-/// What was sent of one file under each of its names. No list is empty.
-type Sent = Vec<(Uri, Box<[Diagnostic]>)>;
-
+/// A large repository has thousands of lists, so only a digest of each is kept.
 #[derive(Default)]
 pub(super) struct Published {
-    /// By real path.
-    sent: BTreeMap<PathBuf, Sent>,
+    /// By real path, each name under which a file has a list that is not empty, and that list's digest.
+    sent: BTreeMap<Arc<Path>, Vec<(Arc<Uri>, u64)>>,
     /// The files that have a list under each name. A symlink can have findings of its own beside its target's.
-    holders: BTreeMap<Uri, Vec<PathBuf>>,
+    holders: BTreeMap<Arc<Uri>, Vec<Arc<Path>>>,
     /// The files that were open at the last update, under each name.
     open: BTreeSet<(PathBuf, Uri)>,
     /// A document that was just opened gets its list even if that is old, or empty.
@@ -41,12 +41,12 @@ struct Params<'a> {
     uri: &'a Uri,
     #[serde(skip_serializing_if = "Option::is_none")]
     version: Option<i32>,
-    diagnostics: Vec<&'a Diagnostic>,
+    diagnostics: Vec<Diagnostic>,
 }
 
 impl Published {
-    pub(super) fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.sent.keys()
+    pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.sent.keys().map(|file| file.to_path_buf())
     }
 
     pub(super) fn resend(&mut self, uri: &Uri) {
@@ -68,8 +68,8 @@ impl Published {
         let before = std::mem::replace(&mut self.open, open_names(views));
         if before != self.open {
             // An open name is the one to show a file under, also where another file's diagnostic points to it.
-            let moved = before.symmetric_difference(&self.open).map(|(file, _)| file);
-            touched.extend(moved.chain(self.sent.keys()).cloned());
+            let moved = before.symmetric_difference(&self.open).map(|(file, _)| file.clone());
+            touched.extend(moved.chain(self.files()));
         }
         let mut wiped = BTreeSet::new();
         for file in first.into_iter().chain(touched.iter().filter(|file| Some(*file) != first)) {
@@ -80,9 +80,9 @@ impl Published {
                 outbox.flush();
             }
         }
-        for file in wiped.iter().filter(|file| self.sent.contains_key(*file)) {
-            for (uri, (version, _)) in &shown(views, file) {
-                self.send(outbox, uri, *version);
+        for file in wiped.iter().filter(|file| self.sent.contains_key(file.as_path())) {
+            for (uri, (version, diagnostics)) in shown(views, file) {
+                self.send(views, file, Params { uri: &uri, version, diagnostics }, outbox);
             }
         }
     }
@@ -91,43 +91,57 @@ impl Published {
     /// So old names are cleared first, and then all the others are sent.
     fn update_file(&mut self, views: &[EditorView<'_>], file: &Path, outbox: &Outbox) -> Vec<Uri> {
         let (old, new) = (self.sent.remove(file).unwrap_or_default(), shown(views, file));
-        let cleared: Vec<Uri> = old.iter().map(|(uri, _)| uri).filter(|uri| !new.contains_key(uri)).cloned().collect();
+        let cleared = old.iter().map(|(uri, _)| &**uri).filter(|uri| !new.contains_key(uri));
+        let cleared: Vec<Uri> = cleared.cloned().collect();
         for (uri, _) in &old {
             let Some(files) = self.holders.get_mut(uri) else { continue };
-            files.retain(|other| other != file);
+            files.retain(|other| **other != *file);
             if files.is_empty() {
                 self.holders.remove(uri);
             }
         }
         for uri in &cleared {
-            self.send(outbox, uri, None);
+            self.send(views, file, Params { uri, version: None, diagnostics: Vec::new() }, outbox);
         }
         for (uri, (version, diagnostics)) in new {
             let is_due = self.resend.take_if(|resend| *resend == uri).is_some() || !cleared.is_empty();
-            let is_new = list_of(&old, &uri) != diagnostics;
-            if !diagnostics.is_empty() {
-                let files = self.holders.entry(uri.clone()).or_insert_with(|| Vec::with_capacity(1));
-                files.push(file.to_owned());
-                files.sort();
-                let sent = self.sent.entry(file.to_owned()).or_insert_with(|| Vec::with_capacity(1));
-                sent.push((uri.clone(), diagnostics.into()));
+            let before = old.iter().find(|(name, _)| **name == uri).map(|(_, digest)| *digest);
+            let now = (!diagnostics.is_empty()).then(|| digest(&diagnostics));
+            if let Some(digest) = now {
+                self.remember(file.into(), Arc::new(uri.clone()), digest);
             }
-            if is_due || is_new {
-                self.send(outbox, &uri, version);
+            if is_due || now != before {
+                self.send(views, file, Params { uri: &uri, version, diagnostics }, outbox);
             }
         }
         cleared
     }
 
-    fn send(&self, outbox: &Outbox, uri: &Uri, version: Option<i32>) {
-        let files = self.holders.get(uri).into_iter().flatten().filter_map(|file| self.sent.get(file));
-        let diagnostics = files.flat_map(|sent| list_of(sent, uri)).collect();
-        outbox.notify("textDocument/publishDiagnostics", Params { uri, version, diagnostics });
+    fn remember(&mut self, file: Arc<Path>, uri: Arc<Uri>, digest: u64) {
+        let files = self.holders.entry(uri.clone()).or_insert_with(|| Vec::with_capacity(1));
+        files.push(file.clone());
+        files.sort();
+        self.sent.entry(file).or_insert_with(|| Vec::with_capacity(1)).push((uri, digest));
+    }
+
+    /// Sends one file's list, together with those that other files have under the same name.
+    fn send(&self, views: &[EditorView<'_>], file: &Path, mut params: Params<'_>, outbox: &Outbox) {
+        let mut own = std::mem::take(&mut params.diagnostics);
+        for holder in self.holders.get(params.uri).into_iter().flatten() {
+            if **holder == *file {
+                params.diagnostics.append(&mut own);
+            } else if let Some((_, theirs)) = shown(views, holder).remove(params.uri) {
+                params.diagnostics.extend(theirs);
+            }
+        }
+        outbox.notify("textDocument/publishDiagnostics", params);
     }
 }
 
-fn list_of<'a>(sent: &'a Sent, uri: &Uri) -> &'a [Diagnostic] {
-    sent.iter().find(|(name, _)| name == uri).map_or(&[], |(_, list)| list)
+fn digest(diagnostics: &[Diagnostic]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    serde_json::to_vec(diagnostics).ok().hash(&mut hasher);
+    hasher.finish()
 }
 
 fn open_names(views: &[EditorView<'_>]) -> BTreeSet<(PathBuf, Uri)> {

@@ -44,7 +44,8 @@ impl Editor {
 
     /// `capability` is a JSON pointer into the client's capabilities.
     pub(super) fn can(&self, capability: &str) -> bool {
-        self.capabilities.pointer(capability) == Some(&Value::Bool(true))
+        // `Value::pointer` allocates for each step, and this is asked for every diagnostic.
+        capability.split('/').skip(1).fold(&self.capabilities, |value, key| &value[key]) == true
     }
 
     pub(super) fn lists(&self, capability: &str, item: &str) -> bool {

@@ -348,7 +348,7 @@ impl Server {
             self.workspaces.push(workspace);
         }
         let found = self.workspaces.iter().flat_map(|it| it.project.files_with_findings().map(|real| it.native(real)));
-        self.publish(None, found.chain(self.published.files().cloned()).collect());
+        self.publish(None, found.chain(self.published.files()).collect());
         self.is_broken = false;
     }
 

@@ -13,7 +13,7 @@ use crate::text::RelPath;
 
 #[derive(Default)]
 pub(super) struct Checks {
-    /// Only the runs that found or read something.
+    /// Of the slots' runs, only those that found or read something.
     runs: BTreeMap<Owner, Run>,
     /// Sorted. Most files have one, for which a set would take ten times the room.
     by_file: BTreeMap<RelPath, Vec<Owner>>,
@@ -38,6 +38,7 @@ struct Run {
     findings: Box<[Arc<Finding>]>,
     reads: Reads,
     interest: Interest,
+    reads_config: bool,
 }
 
 /// All of the configuration that unit checks read, but for the area map. While it stays, so do their results.
@@ -79,7 +80,10 @@ impl Checks {
             }
         }
         let is_touched = |run: &Run| update.deltas.values().any(|delta| run.interest.is_touched_by(delta));
-        let is_due = |owner: &Owner| update.config || is_new_plan || self.runs.get(owner).is_some_and(is_touched);
+        let is_due = |owner: &Owner| {
+            is_new_plan
+                || self.runs.get(owner).is_some_and(|run| is_touched(run) || (update.config && run.reads_config))
+        };
         owners.extend((0..RULES.len()).map(Owner::Project).filter(is_due));
 
         // Project checks may build an inventory, which must not happen inside the thread pool.
@@ -95,6 +99,9 @@ impl Checks {
         for owner in of_project {
             let run = self.execute(analysis, &owner);
             self.store(owner, run, &mut touched);
+        }
+        if is_new_plan {
+            touched.extend(self.files().cloned());
         }
         touched
     }
@@ -177,7 +184,8 @@ impl Checks {
         // A project check runs on most keystrokes, and mostly finds the same again.
         let is_same = |real: &&RelPath| before.get(real) == after.get(real);
         touched.extend(before.keys().chain(after.keys()).filter(|real| !is_same(real)).map(|real| (*real).clone()));
-        if !new.findings.is_empty() || !new.reads.is_empty() || new.interest != Interest::default() {
+        let is_of_project = matches!(owner, Owner::Project(_));
+        if is_of_project || !new.findings.is_empty() || !new.reads.is_empty() || new.interest != Interest::default() {
             self.runs.insert(owner, new);
         }
     }
@@ -215,7 +223,12 @@ fn check_slot(
 
 impl Run {
     fn of(cx: Context<'_>) -> Run {
-        Run { findings: cx.found.into_iter().map(Arc::new).collect(), reads: cx.reader.finish(), interest: cx.interest }
+        Run {
+            findings: cx.found.into_iter().map(Arc::new).collect(),
+            reads: cx.reader.finish(),
+            interest: cx.interest,
+            reads_config: cx.has_read_config.get(),
+        }
     }
 
     fn by_file(&self) -> BTreeMap<&RelPath, Vec<&Finding>> {

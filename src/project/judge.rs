@@ -7,6 +7,7 @@ use super::fingerprint::fingerprints;
 use super::merge::merged;
 use crate::analysis::Analysis;
 use crate::clients::ai_rulez::sources::joined_file;
+use crate::config::Config;
 use crate::config::accepts::Accept;
 use crate::config::areas::TermAccept;
 use crate::config::lint::Severity;
@@ -30,7 +31,7 @@ pub(crate) struct Reported {
     pub(super) share: Option<Box<Share>>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) enum Acceptance {
     Entry { reason: String },
     Baseline { reason: String },
@@ -39,6 +40,16 @@ pub(crate) enum Acceptance {
 impl Reported {
     pub(crate) fn is_open(&self) -> bool {
         self.accepted.is_none()
+    }
+
+    /// Whether it surely shows as one from an earlier configuration did. What is shown of a count or of a generated
+    /// file is looked up in the configuration.
+    pub(super) fn reads_as(&self, old: &Reported, config: &Config) -> bool {
+        (Arc::ptr_eq(&self.finding, &old.finding) || self.finding == old.finding)
+            && (self.severity, &self.accepted) == (old.severity, &old.accepted)
+            && self.share.is_none()
+            && old.share.is_none()
+            && !config.is_generated(&self.finding.place.file)
     }
 
     pub(crate) fn reason(&self) -> Option<&str> {

@@ -140,12 +140,10 @@ impl Project {
         self.rank_collisions(update);
         let mut touched = self.checks.run(&self.analysis, changes, update);
         if update.config {
-            let config = &self.analysis.config;
-            touched.extend(std::mem::take(&mut self.reported).into_keys().chain(self.checks.files().cloned()));
-            self.uses =
-                vec![0; config.lint.accepts.entries.len() + config.map.as_ref().map_or(0, |map| map.accepts.len())];
+            self.judge_all(&mut touched);
+        } else {
+            self.judge(&mut touched);
         }
-        self.judge(&mut touched);
 
         let stale = stale::stale(&self.analysis, (0..self.uses.len()).filter(|index| self.uses[*index] == 0));
         if update.config || stale != self.stale {
@@ -155,6 +153,18 @@ impl Project {
             touched.extend(files);
         }
         touched
+    }
+
+    /// Under a new configuration. Adds the files whose findings no longer read the same.
+    fn judge_all(&mut self, touched: &mut BTreeSet<RelPath>) {
+        let (old, config) = (std::mem::take(&mut self.reported), &self.analysis.config);
+        self.uses = vec![0; config.lint.accepts.entries.len() + config.map.as_ref().map_or(0, |map| map.accepts.len())];
+        self.judge(&mut self.checks.files().cloned().collect());
+        let is_same = |real: &RelPath| {
+            let (Some(old), Some(new)) = (old.get(real), self.reported.get(real)) else { return false };
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| new.reads_as(old, &self.analysis.config))
+        };
+        touched.extend(old.keys().chain(self.reported.keys()).filter(|real| !is_same(real)).cloned());
     }
 
     /// Adds the files whose findings gain or lose an acceptance because its count is shared with one of `files`.

@@ -76,7 +76,7 @@ fn has_run(analysis: &Analysis, rule: &Rule) -> bool {
     let is_resized = overrides.context_window.is_some() || overrides.plugins.is_some() || overrides.user;
     let is_recounted = overrides.tokenizer.is_some() || overrides.mcp_server_tokens.is_some();
     let is_usual = (config.model, analysis.client()) == config.usual;
-    let is_over = |(client, budget): &(&Client, usize)| analysis.of(client).totals.tokens > *budget;
+    let is_over = |(client, budget): &(&Client, usize)| analysis.of(client).start_tokens() > *budget;
     match rule.code {
         _ if is_resized => false,
         "EX410" => is_usual && !is_recounted,

@@ -122,7 +122,7 @@ impl Meter {
             None => Some(Figure::default()),
             Some(analysis) if !analysis.config.errors.is_empty() => None,
             Some(analysis) => Some(Figure {
-                tokens: analysis.session().totals.tokens,
+                tokens: analysis.session().start_tokens(),
                 basis: Some((analysis.client(), analysis.config.model, analysis.session().tokenizer())),
             }),
         };

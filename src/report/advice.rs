@@ -88,9 +88,9 @@ impl Advice {
 
     /// With the total of all moves, which are tried together.
     pub(crate) fn with_total(bench: &mut Bench<'_>, moves: &[Move]) -> Advice {
-        let before = bench.analysis().session().totals.tokens;
+        let before = bench.analysis().session().start_tokens();
         moves.iter().for_each(|it| _ = it.add_to(bench));
-        let after = bench.analysis().session().totals.tokens;
+        let after = bench.analysis().session().start_tokens();
         bench.go_to(Draft::default());
         Advice::new(bench.analysis(), moves, (before, after))
     }

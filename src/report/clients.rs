@@ -65,7 +65,7 @@ impl Clients {
         for client in &shown {
             for artifact in analysis.of(client).artifacts() {
                 let imports = artifact.imports.iter().map(|import| (&import.excerpt.file, import.tokens));
-                let parts = imports.chain([(artifact.file(), artifact.cost.text + artifact.cost.tools)]);
+                let parts = imports.chain([(artifact.file(), artifact.own_tokens())]);
                 for (file, tokens) in parts.filter(|(_, tokens)| *tokens > 0) {
                     let empty = Load { phase: artifact.phase(), tokens: 0, later_tokens: 0 };
                     rows.entry(&file.real).or_default().entry(client.id).or_insert(empty).add(artifact.phase(), tokens);
@@ -80,7 +80,7 @@ impl Clients {
         let clients = shown.iter().map(|client| (*client, analysis.of(client))).map(|(harness, inventory)| Column {
             harness,
             tokenizer: inventory.tokenizer(),
-            start_tokens: inventory.totals.tokens,
+            start_tokens: inventory.start_tokens(),
             measured: harness.version.is_some(),
             stop: words::stop(inventory),
         });

@@ -190,7 +190,7 @@ impl<'a> Item<'a> {
             text_sha256: hex::encode(Sha256::digest(artifact.text())),
             tokens: artifact.file_tokens(),
             imports,
-            import_tokens: Some(artifact.cost.imports).filter(|tokens| *tokens > 0),
+            import_tokens: Some(artifact.import_tokens()).filter(|tokens| *tokens > 0),
             import_problems: problems
                 .into_iter()
                 .map(|it| ImportProblem { path: it.import, reason: it.reason })

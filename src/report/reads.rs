@@ -119,7 +119,7 @@ impl Report for Reads<'_> {
         let (title, files) = (self.harness.title, counted(self.files, "source file"));
         let [median, most] = [self.median_tokens, self.max_tokens].map(words::tokens);
         page.push(Block::Heading(format!("first read of {files}: median {median}, at most {most}").into()));
-        page.line(format!("{title} starts with {}", words::tokens(self.analysis.session().totals.tokens)));
+        page.line(format!("{title} starts with {}", words::tokens(self.analysis.session().start_tokens())));
         if self.harness.nested == When::StartingIn {
             page.line(format!("{title} loads nothing on a read; `exposure starts` has what each start folder adds"));
         }

@@ -177,11 +177,11 @@ impl Start<'_> {
                 over_budget_chars: inventory.listing_excess(),
                 descriptions_capped: totals.capped,
             },
-            start_tokens: inventory.totals.tokens,
+            start_tokens: inventory.start_tokens(),
             mcp_schemas: (exposure.mcp_server_tokens > 0).then(|| McpSchemas {
                 servers: totals.servers,
                 tokens_per_server: exposure.mcp_server_tokens,
-                tokens: inventory.at_start().map(|artifact| artifact.cost.tools).sum(),
+                tokens: inventory.at_start().map(|artifact| artifact.tool_tokens).sum(),
             }),
             start_imports_unmodeled: unmodeled.collect(),
             not_counted: (analysis.config.model == Model::Observed).then(|| NotCounted::all(analysis)),
@@ -333,7 +333,7 @@ impl Report for Start<'_> {
         }
         let Some(analysis) = self.others else { return };
         let others = analysis.observed().filter(|other| other.session.client != self.harness).map(|other| {
-            let standing = words::stop(other).unwrap_or_else(|| words::tokens(other.totals.tokens));
+            let standing = words::stop(other).unwrap_or_else(|| words::tokens(other.start_tokens()));
             format!("{}: {standing}", other.session.client.label())
         });
         page.list("other clients at start:", others);

@@ -139,7 +139,7 @@ impl Sessions<'_> {
         *self
             .listings
             .entry(key)
-            .or_insert_with(|| self.analysis.started_in(view, folder, Part::StartListings).totals.tokens)
+            .or_insert_with(|| self.analysis.started_in(view, folder, Part::StartListings).start_tokens())
     }
 
     fn start(&mut self, harness: &'static Client, folder: &RelPath) -> ClientStart {
@@ -158,7 +158,7 @@ impl Sessions<'_> {
         ClientStart {
             harness,
             tokenizer: shown.tokenizer(),
-            start_tokens: shown.totals.tokens + self.listings(view, folder),
+            start_tokens: shown.start_tokens() + self.listings(view, folder),
             lost_imports: lost_imports(analysis, &real),
             cuts: cuts.collect(),
         }

@@ -59,7 +59,7 @@ pub(crate) fn tokens(count: usize) -> String {
 
 /// `~438 / 6,000 tokens`: the start tokens, against the budget if there is one.
 pub(crate) fn standing(analysis: &Analysis) -> String {
-    let start = analysis.session().totals.tokens;
+    let start = analysis.session().start_tokens();
     let budget = analysis.config.exposure.budget.as_ref();
     budget.map_or_else(|| tokens(start), |budget| format!("~{} / {} tokens", grouped(start), grouped(budget.value)))
 }
@@ -88,7 +88,7 @@ pub(crate) fn share(part: usize, whole: usize) -> String {
 
 /// The share of the start total. What a source would generate may not be in that total yet.
 pub(crate) fn share_of_start(analysis: &Analysis, tokens: usize, artifact: Option<&Artifact>) -> String {
-    let total = analysis.session().totals.tokens;
+    let total = analysis.session().start_tokens();
     let held = artifact.filter(|it| it.kind != Kind::Import).map_or(tokens, |artifact| {
         let held = analysis.session().slot(artifact.path()).into_iter().flat_map(|slot| slot.unit.artifacts());
         held.filter(|it| it.is_at_start()).map(Artifact::tokens).sum()
@@ -137,7 +137,7 @@ pub(crate) fn cut(artifact: &Artifact, client: &Client) -> Option<String> {
 
 /// What the figure of an MCP server rests on.
 pub(crate) fn server_cost(artifact: &Artifact) -> String {
-    match (artifact.server.as_ref().map(|server| &server.saved), artifact.cost.tools) {
+    match (artifact.server.as_ref().map(|server| &server.saved), artifact.tool_tokens) {
         (Some(Saved::Current(figures)), _) => format!("as measured, with {}", counted(figures.tools, "tool")),
         (Some(Saved::Outdated(_)), 0) => "its entry has changed since its tools were measured".into(),
         (_, 0) => "its tools cannot be known from files".into(),

@@ -16,7 +16,7 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Context<'_>) {
-    let config = cx.config;
+    let config = cx.config();
     let of_rules =
         config.lint.accepts.entries.iter().map(|accept| (&accept.reason, &accept.written_rule, &accept.path));
     let of_terms =

@@ -25,14 +25,14 @@ reason = "Every team sends them.""#,
 /// Runs last, as it reads what became of all other findings. `stale` counts `[[lint.accept]]` entries first, and the
 /// areas file's after them.
 pub(crate) fn check(cx: &mut Context<'_>, stale: &BTreeSet<usize>) {
-    let entries = &cx.config.lint.accepts.entries;
+    let entries = &cx.config().lint.accepts.entries;
     for &index in stale {
         let finding = if let Some(accept) = entries.get(index) {
             let subject =
                 format!("lint.accept[{}] ({} in {})", accept.index, accept.written_rule, accept.path.as_str());
             let rest = " accepted no finding; remove it or fix its path or match";
             cx.report(accept.header.clone(), subject, rest).on_line(1)
-        } else if let Some(map) = &cx.config.map {
+        } else if let Some(map) = &cx.config().map {
             let index = index - entries.len();
             let accept = &map.accepts[index];
             let subject = format!("accept[{index}] ({} in {})", quoted(&accept.term.value), accept.path.as_str());

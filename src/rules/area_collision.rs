@@ -24,11 +24,10 @@ pub(super) static RULE: Rule = Rule {
 pub(crate) const SHOWN: usize = 20;
 
 fn check(cx: &mut Context<'_>) {
-    let analysis = cx.whole();
-    let Some((collisions, map)) = analysis.collisions.as_ref().zip(cx.config.map.as_ref()) else { return };
+    let Some(((collisions, inventory), map)) = cx.collisions().zip(cx.config().map.as_ref()) else { return };
     let least = format!("{:.2}", collisions.min_score);
     for pair in collisions.ranking() {
-        let [first, second] = [pair.first, pair.second].map(|key| listing_at(analysis.of_default(), key));
+        let [first, second] = [pair.first, pair.second].map(|key| listing_at(inventory, key));
         let [first_area, second_area] = pair.areas.map(|index| quoted(map.name_of(index)));
         let subject = format!("{} of area {first_area} and {} of area {second_area}", named(first), named(second));
         let rest = format!(
@@ -40,9 +39,9 @@ fn check(cx: &mut Context<'_>) {
         finding.relate(description_line(second.file()), "The other listing");
     }
     let more = collisions.total.saturating_sub(SHOWN);
-    let key = cx.config.exposure.collision_min_score.as_ref().map(|score| &score.place);
+    let key = cx.config().exposure.collision_min_score.as_ref().map(|score| &score.place);
     if more > 0
-        && let Some(place) = key.or(cx.config.exposure.table.as_ref())
+        && let Some(place) = key.or(cx.config().exposure.table.as_ref())
     {
         let rest =
             format!(" at or over {least}, past the {SHOWN} reported one by one; see `ai-rulez exposure collisions`");

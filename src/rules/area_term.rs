@@ -40,7 +40,7 @@ pub(crate) fn leaks(cx: &mut Context<'_>, inventory: &Inventory, entry: &RelPath
 }
 
 fn check_unit(cx: &mut Context<'_>, inventory: &Inventory, entry: &RelPath, unit: &Unit) {
-    let Some(map) = &cx.config.map else { return };
+    let Some(map) = &cx.config().map else { return };
     for artifact in unit.artifacts().iter().filter(|artifact| artifact.is_at_start()) {
         scan(cx, &Text { map, entry, artifact, excerpt: &artifact.excerpt, chain: &[] });
         for import in &artifact.imports {
@@ -76,7 +76,7 @@ fn scan(cx: &mut Context<'_>, text: &Text<'_>) {
         let (here, later) = rest.split_at_mut(rest.partition_point(|hit| hit.span.start < line.end));
         here.sort_by_key(|hit| (&areas[hit.word.area].terms[hit.word.index].value, hit.word.area));
         for same in here.chunk_by(|a, b| a.word == b.word) {
-            let model = cx.config.model;
+            let model = cx.config().model;
             let finding = text.report(cx, same[0], &areas[same[0].word.area].name.value, line);
             if is_one_line {
                 finding.line = 1;

@@ -24,7 +24,7 @@ fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
 }
 
 pub(super) fn check_unit(cx: &mut Context<'_>, entry: &RelPath, unit: &Unit) {
-    let Some(map) = &cx.config.map else { return };
+    let Some(map) = &cx.config().map else { return };
     for artifact in unit.artifacts().iter().filter(|artifact| artifact.is_at_start() && artifact.is_listed()) {
         let mut hits = map.matcher.find(artifact.text());
         if hits.iter().any(|hit| hit.word.kind == WordKind::Term) {

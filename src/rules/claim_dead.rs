@@ -27,7 +27,7 @@ paths = ["services/billing"]   # now services/payments"#,
 type Listings = BTreeMap<RelPath, Vec<String>>;
 
 fn check(cx: &mut Context<'_>) {
-    let Some(map) = &cx.config.map else { return };
+    let Some(map) = &cx.config().map else { return };
     let mut listings = Listings::new();
     for area in &map.areas {
         for claim in area.claims.iter().filter(|it| !it.value.is_exception() && !it.value.stem().is_empty()) {

@@ -15,7 +15,7 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Context<'_>) {
-    for problem in &cx.config.errors {
+    for problem in &cx.config().errors {
         cx.report(problem.place.clone(), &problem.message, "");
     }
 }

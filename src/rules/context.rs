@@ -1,11 +1,13 @@
 //! All that a check can read. Each way in notes what it gave out, so a change runs exactly the checks that saw it.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use super::Rule;
 use super::finding::Finding;
+use crate::analysis::collisions::Collisions;
 use crate::analysis::inventory::{Delta, Inventory};
 use crate::analysis::{Analysis, View};
 use crate::config::Config;
@@ -17,7 +19,6 @@ use crate::tokens::Tokenizer;
 
 pub(crate) struct Context<'a> {
     analysis: &'a Analysis,
-    pub(crate) config: &'a Config,
     pub(crate) layout: &'a Layout,
     pub(crate) reader: Reader<'a>,
     pub(crate) rule: &'static Rule,
@@ -25,6 +26,7 @@ pub(crate) struct Context<'a> {
     pub(crate) client: Option<&'static Client>,
     pub(crate) found: Vec<Finding>,
     pub(crate) interest: Interest,
+    pub(crate) has_read_config: Cell<bool>,
 }
 
 /// What a check has read of the inventories.
@@ -32,6 +34,7 @@ pub(crate) struct Context<'a> {
 #[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(crate) struct Interest {
     units: bool,
+    listings: bool,
     members: bool,
     phases: bool,
     verdicts: bool,
@@ -41,6 +44,7 @@ pub(crate) struct Interest {
 impl Interest {
     pub(crate) fn is_touched_by(self, delta: &Delta) -> bool {
         (self.units && (!delta.entries.is_empty() || delta.reordered))
+            || (self.listings && (delta.listed || delta.reordered))
             || (self.members && delta.renamed)
             || (self.phases && delta.rephased)
             || (self.start_texts && (delta.start_text || delta.reordered))
@@ -52,13 +56,13 @@ impl<'a> Context<'a> {
     pub(crate) fn new(analysis: &'a Analysis, rule: &'static Rule) -> Context<'a> {
         Context {
             analysis,
-            config: &analysis.config,
             layout: &analysis.layout,
             reader: analysis.files.reader(),
             rule,
             client: None,
             found: Vec::new(),
             interest: Interest::default(),
+            has_read_config: Cell::new(false),
         }
     }
 
@@ -73,10 +77,23 @@ impl<'a> Context<'a> {
         self.analysis.show(path)
     }
 
+    pub(super) fn config(&self) -> &'a Config {
+        self.has_read_config.set(true);
+        &self.analysis.config
+    }
+
     /// The check then runs on nearly every keystroke, so it should read only running totals.
     pub(super) fn whole(&mut self) -> &'a Analysis {
         self.interest.units = true;
+        self.has_read_config.set(true);
         self.analysis
+    }
+
+    /// The ranking of collisions, and the inventory whose listings it names.
+    pub(super) fn collisions(&mut self) -> Option<(&'a Collisions, &'a Inventory)> {
+        self.interest.listings = true;
+        self.has_read_config.set(true);
+        Some((self.analysis.collisions.as_ref()?, self.analysis.of_default()))
     }
 
     /// The real clients' inventories, for what they pass over and what they know of the whole session.
@@ -133,6 +150,7 @@ impl<'a> Context<'a> {
     pub(super) fn tokenizer(&mut self, client: &Client) -> Tokenizer {
         let inventory = self.analysis.inventory(View::new(Model::Observed, client));
         self.reader.depend_on_all(inventory.shaping_reads());
+        self.has_read_config.set(true);
         inventory.tokenizer()
     }
 

@@ -122,8 +122,12 @@ fn neutral_lines(file: &File) -> Vec<(Span, u64)> {
 
 fn hash_of_letters(line: &str) -> u64 {
     let mut hasher = FxHasher::default();
-    for letter in line.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase) {
-        letter.hash(&mut hasher);
+    for letter in line.chars().filter(|it| it.is_alphanumeric()) {
+        if letter.is_ascii() {
+            letter.to_ascii_lowercase().hash(&mut hasher);
+        } else {
+            letter.to_lowercase().for_each(|lower| lower.hash(&mut hasher));
+        }
     }
     hasher.finish()
 }

@@ -20,7 +20,7 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check_config(cx: &mut Context<'_>) {
-    let delivery = &cx.config.delivery;
+    let delivery = &cx.config().delivery;
     for mode in delivery.default.iter().chain(delivery.domains.values()) {
         check_mode(cx, &mode.value, mode.place.clone());
     }

@@ -29,7 +29,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     let (role, session) = (slot.entry.role, &inventory.session);
     let client = session.client;
     let has_gates = matches!(role, Role::Skill | Role::Command | Role::Rule) && client == clients::DEFAULT;
-    if !has_gates || cx.config.claude_preset.is_none() {
+    if !has_gates || cx.config().claude_preset.is_none() {
         return;
     }
     let Some(file) = &slot.unit.file else { return };

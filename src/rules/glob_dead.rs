@@ -20,7 +20,7 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(cx: &mut Context<'_>) {
     let own = cx.layout.own_file();
-    let Some(file) = cx.config.layers.iter().find(|file| file.path == own) else { return };
+    let Some(file) = cx.config().layers.iter().find(|file| file.path == own) else { return };
     let Ok(root) = file.doc.toml() else { return };
     for (key, node) in globs(&root) {
         let Some(written) = node.as_str() else { continue };

@@ -27,7 +27,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
     {
         return;
     }
-    let Some((other, imports)) = cx.config.importer() else {
+    let Some((other, imports)) = cx.config().importer() else {
         return;
     };
     let file = artifact.file();
@@ -38,7 +38,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         else {
             continue;
         };
-        let missed = cx.tokenizer(other).count((imports.text)(&target).text());
+        let missed = (imports.text)(&target).tokens(cx.tokenizer(other));
         if missed > 0 && !cx.loads_by_itself(inventory, &target) {
             let is_shared = other.homes.iter().any(|home| home.holds(&file.path));
             let whose = if is_shared { format!(" that {} would load", other.title) } else { String::new() };

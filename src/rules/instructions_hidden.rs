@@ -73,7 +73,7 @@ fn lacks_text(cx: &Context<'_>, winner: &File, file: &File) -> bool {
     let least = if file.text().contains(winner.path.name()) { POINTER_LINES } else { 1 };
     // A link that was checked out as text has its own finding.
     let is_link = winner.text().trim().trim_start_matches("./") == file.path.relative_to(&winner.path.parent());
-    own_lines(file, winner).0 >= least && !is_link && !cx.config.is_generated(winner)
+    own_lines(file, winner).0 >= least && !is_link && !cx.config().is_generated(winner)
 }
 
 /// How many lines of a file the other lacks, and how many it has.
@@ -111,7 +111,7 @@ fn report(cx: &mut Context<'_>, group: &[Hidden<'_>]) {
 fn looks_deliberate(cx: &Context<'_>, client: &Client, winner: &File, file: &File) -> bool {
     let (own, all) = own_lines(file, winner);
     let names_each_other = file.text().contains(winner.path.name()) || winner.text().contains(file.path.name());
-    let names_a_client = cx.config.clients.iter().any(|other| *other != client && file.text().contains(other.title));
+    let names_a_client = cx.config().clients.iter().any(|other| *other != client && file.text().contains(other.title));
     !winner.path.name().contains(".local.") && (names_each_other || names_a_client || own * 2 < all)
 }
 

@@ -34,7 +34,8 @@ fn check(cx: &mut Context<'_>) {
         let first = &group.members[0];
         let Unit { file: Some(file), link_as_text: Some(target), .. } = &first.slot.unit else { continue };
         let place = file.at(Span::new(0, file.text().len()).trimmed(file.text()));
-        let can_import = clients::all_follow_imports(&cx.config.clients, file.path.name()) && group.members.len() == 1;
+        let can_import =
+            clients::all_follow_imports(&cx.config().clients, file.path.name()) && group.members.len() == 1;
         let written = if can_import { import_of(place.text().trim_start_matches("./")) } else { None };
         let repair =
             written.map(|it| Repair::replace(format!("Import it with @{it}"), place.clone(), format!("@{it}")));

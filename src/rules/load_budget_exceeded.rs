@@ -23,7 +23,7 @@ fn applies(config: &Config) -> bool {
 }
 
 fn check(cx: &mut Context<'_>) {
-    let config = cx.config;
+    let config = cx.config();
     let Some(preset) = &config.claude_preset else { return };
     if !applies(config) || config.exposure.table.is_none() {
         return;

@@ -16,7 +16,7 @@ paths = ["/billing/"]  # slashes at the ends"#,
 };
 
 fn check(cx: &mut Context<'_>) {
-    for problem in &cx.config.map_problems {
+    for problem in &cx.config().map_problems {
         cx.report(problem.place.clone(), &problem.message, "").on_line(problem.line.unwrap_or(problem.place.line()));
     }
 }

@@ -22,7 +22,7 @@ pub(super) static RULE: Rule = Rule {
 const MOST_REPORTED: usize = 20;
 
 fn check(cx: &mut Context<'_>) {
-    let Some(budget) = &cx.config.exposure.read_budget else { return };
+    let Some(budget) = &cx.config().exposure.read_budget else { return };
     cx.reader.depend_on_tree();
     let mut over = cx.whole().first_reads();
     over.retain(|group| group.tokens > budget.value);
@@ -46,7 +46,7 @@ fn report(cx: &mut Context<'_>, budget: &Placed<usize>, group: &FirstRead<'_>) {
     let rest = format!(
         " of {}: {} gets {} with {}{others}",
         grouped(budget.value),
-        cx.config.exposure.client.label(),
+        cx.config().exposure.client.label(),
         about(group.tokens),
         cx.show(group.example),
     );

@@ -17,10 +17,10 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Context<'_>) {
-    if cx.config.ai_rulez.is_some() {
+    if cx.config().ai_rulez.is_some() {
         return;
     }
-    for name in &cx.config.lint.foreign_rules {
+    for name in &cx.config().lint.foreign_rules {
         let words: Vec<&str> = name.value.split('-').collect();
         let has_same_words = |known: &&str| known.split('-').all(|word| words.contains(&word));
         let names = || RULES.iter().map(|rule| rule.name);

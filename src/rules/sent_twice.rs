@@ -37,17 +37,19 @@ fn check(cx: &mut Context<'_>) {
         let mut routes: FxHashMap<&RelPath, (&Artifact, Option<&Place>)> = FxHashMap::default();
         let mut sent = Sent::default();
         for artifact in artifacts.filter(|artifact| artifact.is_start_text() && !artifact.path().is_users()) {
-            let imports = artifact.imports.iter().map(|it| (&it.excerpt, it.chain.last(), it.tokens));
-            for (excerpt, directive, tokens) in
-                [(&artifact.excerpt, None, artifact.cost.text)].into_iter().chain(imports)
-            {
+            let imports = artifact.imports.iter().map(|import| (&import.excerpt, Some(import)));
+            for (excerpt, import) in [(&artifact.excerpt, None)].into_iter().chain(imports) {
+                let directive = import.and_then(|import| import.chain.last());
                 if !excerpt.is_verbatim() {
                     continue;
                 }
                 match routes.insert(&excerpt.file.real, (artifact, directive)) {
                     // What a repeated file imports comes twice with it.
                     Some((_, earlier)) if earlier.is_some() && earlier == directive => {}
-                    Some((_, earlier)) => report_route(cx, inventory, excerpt, directive.or(earlier), tokens),
+                    Some((_, earlier)) => {
+                        let tokens = import.map_or_else(|| artifact.own_tokens(), |import| import.tokens);
+                        report_route(cx, inventory, excerpt, directive.or(earlier), tokens);
+                    }
                     None => check_passages(cx, inventory, excerpt, &mut sent),
                 }
             }

@@ -23,7 +23,7 @@ delivery = "served""#,
 };
 
 fn check(cx: &mut Context<'_>) {
-    let presets: Vec<_> = cx.config.delivery.presets.iter().filter(|preset| !preset.value.can_call_mcp()).collect();
+    let presets: Vec<_> = cx.config().delivery.presets.iter().filter(|preset| !preset.value.can_call_mcp()).collect();
     let served = if presets.is_empty() { Vec::new() } else { served_skills(cx) };
     let Some(first) = served.first() else { return };
     for preset in presets {
@@ -37,10 +37,10 @@ fn check(cx: &mut Context<'_>) {
 
 /// The sources of this project, as opposed to a nested one, that are served and not written.
 pub(super) fn served_skills(cx: &mut Context<'_>) -> Vec<File> {
-    if cx.config.ai_rulez.is_none() {
+    if cx.config().ai_rulez.is_none() {
         return Vec::new();
     }
-    let (root, delivery) = (&cx.layout.root, &cx.config.delivery);
+    let (root, delivery) = (&cx.layout.root, &cx.config().delivery);
     let entries = cx.entries(View::Sources);
     let skills = entries.filter(|entry| entry.role == Role::Skill && entry.scope == *root);
     let files = skills.filter_map(|entry| cx.reader.open_head(&entry.path));

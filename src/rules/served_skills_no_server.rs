@@ -18,7 +18,7 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Context<'_>) {
-    let delivery = &cx.config.delivery;
+    let delivery = &cx.config().delivery;
     let served = if delivery.has_server { Vec::new() } else { served_skills(cx) };
     let Some(first) = served.first() else { return };
     let own = first.doc.keys(&STRICT).entry("delivery").map(|entry| first.at(entry.span()));

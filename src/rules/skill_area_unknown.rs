@@ -18,10 +18,10 @@ refnud = "billing""#,
 };
 
 fn check(cx: &mut Context<'_>) {
-    let Some(map) = cx.config.map.as_ref().filter(|map| !map.skill_areas.is_empty()) else { return };
-    let mut names = cx.skill_names(cx.config.exposure.client);
+    let Some(map) = cx.config().map.as_ref().filter(|map| !map.skill_areas.is_empty()) else { return };
+    let mut names = cx.skill_names(cx.config().exposure.client);
     // ai-rulez looks only among the skills of the client that is measured.
-    if cx.config.model == Model::Observed {
+    if cx.config().model == Model::Observed {
         names.extend(cx.skill_names(clients::DEFAULT));
     }
     for (name, entry) in map.skill_areas.iter().filter(|(name, _)| !names.contains(name.as_str())) {

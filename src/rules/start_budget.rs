@@ -26,7 +26,7 @@ pub(super) static RULE: Rule = Rule {
 const ADVICE: &str = "`exposure` by itself lists the heaviest artifacts, and `exposure advise` says what to change";
 
 fn check(cx: &mut Context<'_>) {
-    let exposure = &cx.config.exposure;
+    let exposure = &cx.config().exposure;
     for (client, budget) in &exposure.budgets {
         check_one(cx, client, budget, &format!("[budgets] {}", client.id));
     }
@@ -41,7 +41,7 @@ fn check(cx: &mut Context<'_>) {
 fn check_one(cx: &mut Context<'_>, whose: &Client, budget: &Placed<usize>, key: &str) {
     let client = Harness::of(whose).map_or_else(|| format!("{} ", whose.label()), |harness| harness.qualifier().into());
     let inventory = cx.whole().of(whose);
-    let tokens = inventory.totals.tokens;
+    let tokens = inventory.start_tokens();
     if tokens > budget.value {
         let rest = format!(
             " about {tokens} estimated tokens ({} artifacts), {} past the {key} of {}; \
@@ -50,7 +50,7 @@ fn check_one(cx: &mut Context<'_>, whose: &Client, budget: &Placed<usize>, key: 
             tokens - budget.value,
             budget.value
         );
-        let has_ai_rulez = cx.config.ai_rulez.is_some();
+        let has_ai_rulez = cx.config().ai_rulez.is_some();
         let finding =
             cx.report(budget.place.clone(), format!("a {client}session started at the repository root loads"), rest);
         finding.reach = Reach::Start;

@@ -11,9 +11,9 @@ pub(crate) struct Position {
 /// Where lines start, by the protocol's three endings: LF, CRLF and CR.
 #[derive(Debug)]
 pub(crate) struct LineIndex {
-    starts: Vec<usize>,
+    starts: Box<[usize]>,
     /// For each `STRIDE` bytes, the UTF-16 units before them, so that one huge line stays cheap. Empty for ASCII.
-    units: Vec<usize>,
+    units: Box<[usize]>,
 }
 
 const STRIDE: usize = 256;
@@ -30,7 +30,7 @@ impl LineIndex {
                 units.push(units[units.len() - 1] + utf16_units(chunk));
             }
         }
-        LineIndex { starts, units }
+        LineIndex { starts, units: units.into() }
     }
 
     pub(crate) fn position(&self, text: &str, offset: usize) -> Position {

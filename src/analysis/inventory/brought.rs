@@ -58,7 +58,7 @@ impl<'a> Sent<'a> {
         let brought = keys.iter().map(|&(position, index)| {
             let unit = &self.inventory.slots[position].unit;
             let artifact = &unit.artifacts()[index];
-            let own = (&artifact.excerpt, artifact.cost.text + artifact.cost.tools);
+            let own = (&artifact.excerpt, artifact.own_tokens());
             let parts = std::iter::once(own).chain(artifact.imports.iter().map(|it| (&it.excerpt, it.tokens)));
             let new = parts.filter(|(Excerpt { file, .. }, _)| {
                 !is_sent_once(unit, &file.real) || (!self.at_start.contains(&file.real) && since.insert(&file.real))

@@ -20,6 +20,8 @@ pub(crate) struct Delta {
     pub(crate) troubled: bool,
     /// One of them is or was start text.
     pub(crate) start_text: bool,
+    /// One of them is or was listed.
+    pub(crate) listed: bool,
     /// One of them waits for other reads now.
     pub(super) regated: bool,
 }
@@ -33,6 +35,7 @@ impl Delta {
             rephased: true,
             troubled: true,
             start_text: true,
+            listed: true,
             regated: true,
         }
     }
@@ -54,6 +57,7 @@ impl Delta {
         self.renamed |= old_kind != new_kind || old_names.ne(new_names) || both.iter().any(|it| !it.uses.is_empty());
         self.troubled |= old.is_troubled() || new.is_troubled() || old_files.ne(new_files);
         self.start_text |= both.iter().flat_map(|unit| unit.artifacts()).any(Artifact::is_start_text);
+        self.listed |= both.iter().flat_map(|unit| unit.artifacts()).any(Artifact::is_listed);
         self.entries.insert(path.clone());
     }
 }

@@ -4,6 +4,7 @@ mod alone;
 mod brought;
 mod delta;
 mod rulings;
+mod start_tokens;
 mod totals;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use self::start_tokens::StartTokens;
 use super::collisions::Key;
 use super::reads::Group;
 use crate::files::{Changes, Dependents, File, Files, Place, Reader, Reads};
@@ -40,6 +42,7 @@ pub(crate) struct Inventory {
     listed: BTreeMap<usize, (Arc<ListingSize>, Room)>,
     pub(crate) listing: Listing,
     pub(crate) totals: Totals,
+    start_tokens: StartTokens,
     /// Made on first use, and kept until a name or a gate changes.
     pub(super) read_groups: OnceLock<Vec<Group>>,
 }
@@ -115,6 +118,7 @@ impl Inventory {
             listed: BTreeMap::new(),
             listing: Listing::default(),
             totals: Totals::default(),
+            start_tokens: StartTokens::default(),
             read_groups: OnceLock::new(),
         };
         let mut delta = Delta { reordered: true, ..Delta::default() };
@@ -147,6 +151,9 @@ impl Inventory {
         dirty.extend(self.dependents.touched_by(changes).iter().filter_map(|path| self.positions.get(path)));
         dirty.sort_unstable();
         dirty.dedup();
+        if !dirty.is_empty() {
+            self.start_tokens.drop_if_unread();
+        }
         self.settle(&dirty, files, &mut delta);
         if changes.structure || delta.reordered || delta.regated {
             self.read_groups.take();
@@ -157,6 +164,10 @@ impl Inventory {
     /// What the loader reads for the whole session, such as its settings.
     pub(crate) fn shaping_reads(&self) -> &Reads {
         &self.loader.reads
+    }
+
+    pub(crate) fn start_tokens(&self) -> usize {
+        self.start_tokens.read(&self.slots)
     }
 
     pub(crate) fn tokenizer(&self) -> Tokenizer {
@@ -287,6 +298,7 @@ impl Inventory {
         }
         for gone in old.into_iter().flatten() {
             self.totals.remove(&gone.entry.path, &gone.unit);
+            self.start_tokens.replace(&gone.unit, &Unit::default());
             self.dependents.replace(&gone.entry.path, &gone.reads, &Reads::default());
             delta.add(&gone.entry.path, &gone.unit, &Unit::default());
         }
@@ -356,6 +368,7 @@ impl Inventory {
                 }
                 self.totals.remove(path, &slot.unit);
                 self.totals.add(path, &unit);
+                self.start_tokens.replace(&slot.unit, &unit);
                 self.dependents.replace(path, &slot.reads, &reads);
                 (slot.unit, slot.reads) = (unit, reads);
             }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
+use thin_vec::ThinVec;
 
 use super::Slot;
 use crate::load::{Claim, Session, Space, Stage};
@@ -21,7 +22,7 @@ pub(super) fn settle_claims(slots: &mut [Slot], session: &Session, changed: Opti
     let mut positions = rivals.unwrap_or_else(|| (0..slots.len()).collect());
     let mut lost = contest(slots, &positions, session);
     positions.retain(|position| {
-        let now = lost.remove(position).unwrap_or_default().into_boxed_slice();
+        let now = lost.remove(position).unwrap_or_default();
         std::mem::replace(&mut slots[*position].ruling.lost, now) != slots[*position].ruling.lost
     });
     positions
@@ -53,8 +54,8 @@ fn rivals(slots: &[Slot], session: &Session, changed: &[Changed]) -> Option<Vec<
     }
 }
 
-fn contest(slots: &[Slot], positions: &[usize], session: &Session) -> FxHashMap<usize, Vec<(Claim, RelPath)>> {
-    let mut lost: FxHashMap<usize, Vec<(Claim, RelPath)>> = FxHashMap::default();
+fn contest(slots: &[Slot], positions: &[usize], session: &Session) -> FxHashMap<usize, ThinVec<(Claim, RelPath)>> {
+    let mut lost: FxHashMap<usize, ThinVec<(Claim, RelPath)>> = FxHashMap::default();
     let mut is_out = vec![false; slots.len()];
     let mut holders: FxHashMap<(&RelPath, Space, &RelPath), usize> = FxHashMap::default();
     for stage in [Stage::File, Stage::Name, Stage::Import, Stage::Alias] {

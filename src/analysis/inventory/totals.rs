@@ -10,7 +10,6 @@ use crate::text::RelPath;
 /// All but `troubled` and `users` count what is there at start.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Totals {
-    pub(crate) tokens: usize,
     pub(crate) artifacts: usize,
     /// Those with no saved figures.
     pub(crate) servers: usize,
@@ -58,7 +57,6 @@ impl Totals {
 
     fn count(&mut self, unit: &Unit, apply: impl Fn(&mut usize, usize)) {
         for artifact in unit.artifacts().iter().filter(|artifact| artifact.is_at_start()) {
-            apply(&mut self.tokens, artifact.tokens());
             apply(&mut self.artifacts, 1);
             apply(&mut self.servers, usize::from(artifact.is_unmeasured()));
             if artifact.kind == Kind::Skill {

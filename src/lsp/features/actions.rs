@@ -69,9 +69,9 @@ pub(super) fn at(server: &mut Server, uri: &Uri, range: Range, context: &CodeAct
 fn all_safe_fixes(server: &mut Server, uri: &Uri, least: usize) -> Option<CodeAction> {
     let real = server.document(uri)?.file.real;
     let mut bench = Bench::new(server.project_mut(uri)?);
-    let before = bench.analysis().session().totals.tokens;
+    let before = bench.analysis().session().start_tokens();
     let count = fix_all(&mut bench, false, &|finding| finding.place.file.real == real).len();
-    let (edits, after) = (bench.draft().edits(), bench.analysis().session().totals.tokens);
+    let (edits, after) = (bench.draft().edits(), bench.analysis().session().start_tokens());
     drop(bench);
     let title = if count == 1 { "Apply the safe fix".into() } else { format!("Apply all {count} safe fixes") };
     Some(CodeAction {

@@ -104,7 +104,7 @@ fn cost_line(
     let extra = match artifact {
         Some(artifact) if artifact.kind == Kind::McpServer => Some(words::server_cost(artifact)),
         Some(artifact) if !artifact.imports.is_empty() => {
-            Some(format!("{} of that are imported", grouped(artifact.cost.imports)))
+            Some(format!("{} of that are imported", grouped(artifact.import_tokens())))
         }
         _ => artifact
             .and_then(|it| analysis.invoked_tokens(it, client))

@@ -99,7 +99,7 @@ fn status(server: &Server, params: &Value) -> Value {
     };
     let analysis = view.analysis;
     let (config, inventory) = (&analysis.config, analysis.session());
-    let (tokens, budget) = (inventory.totals.tokens, config.exposure.budget.as_ref().map_or(0, |budget| budget.value));
+    let (tokens, budget) = (inventory.start_tokens(), config.exposure.budget.as_ref().map_or(0, |budget| budget.value));
     let (text, detail) = if let Err(error) = report::require_config(analysis) {
         ("configuration error".into(), error.to_string())
     } else {

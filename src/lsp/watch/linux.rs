@@ -2,7 +2,7 @@
 //! of the server's memory.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use inotify::{EventMask, Inotify, WatchMask, Watches};
@@ -10,8 +10,11 @@ use notify::event::{Flag, ModifyKind};
 use notify::{Config, Error, ErrorKind, Event, EventHandler, EventKind, RecursiveMode, Result, Watcher, WatcherKind};
 use rustc_hash::FxHashMap;
 
+use super::WatchFolder;
+use crate::text::RelPath;
+
 /// By watch descriptor. A folder that moves keeps its descriptor, and gets its new path when it is watched again.
-type Folders = Mutex<FxHashMap<i32, Box<Path>>>;
+type Folders = Mutex<FxHashMap<i32, (Arc<Path>, RelPath)>>;
 
 pub(super) struct FolderWatcher {
     watches: Watches,
@@ -28,17 +31,7 @@ impl Watcher for FolderWatcher {
     }
 
     fn watch(&mut self, path: &Path, _: RecursiveMode) -> Result<()> {
-        let names =
-            WatchMask::CREATE | WatchMask::DELETE | WatchMask::MOVE | WatchMask::DELETE_SELF | WatchMask::MOVE_SELF;
-        let mask = names | WatchMask::MODIFY | WatchMask::ATTRIB | WatchMask::ONLYDIR | WatchMask::DONT_FOLLOW;
-        // Locked first, so that no event comes for a descriptor with no path.
-        let mut folders = self.folders.lock().unwrap_or_else(PoisonError::into_inner);
-        let descriptor = self.watches.add(path, mask).map_err(|error| match error.kind() {
-            io::ErrorKind::StorageFull => Error::new(ErrorKind::MaxFilesWatch),
-            _ => Error::io(error),
-        })?;
-        folders.insert(descriptor.get_watch_descriptor_id(), path.into());
-        Ok(())
+        self.watch_folder(&path.into(), &RelPath::default())
     }
 
     fn unwatch(&mut self, path: &Path) -> Result<()> {
@@ -48,6 +41,22 @@ impl Watcher for FolderWatcher {
 
     fn kind() -> WatcherKind {
         WatcherKind::Inotify
+    }
+}
+
+impl WatchFolder for FolderWatcher {
+    fn watch_folder(&mut self, top: &Arc<Path>, folder: &RelPath) -> Result<()> {
+        let names =
+            WatchMask::CREATE | WatchMask::DELETE | WatchMask::MOVE | WatchMask::DELETE_SELF | WatchMask::MOVE_SELF;
+        let mask = names | WatchMask::MODIFY | WatchMask::ATTRIB | WatchMask::ONLYDIR | WatchMask::DONT_FOLLOW;
+        // Locked first, so that no event comes for a descriptor with no path.
+        let mut folders = self.folders.lock().unwrap_or_else(PoisonError::into_inner);
+        let descriptor = self.watches.add(folder.to_native(top), mask).map_err(|error| match error.kind() {
+            io::ErrorKind::StorageFull => Error::new(ErrorKind::MaxFilesWatch),
+            _ => Error::io(error),
+        })?;
+        folders.insert(descriptor.get_watch_descriptor_id(), (top.clone(), folder.clone()));
+        Ok(())
     }
 }
 
@@ -75,10 +84,11 @@ fn listen(mut inotify: Inotify, folders: &Weak<Folders>, mut handler: impl Event
                 handler.handle_event(Ok(Event::new(EventKind::Other).set_flag(Flag::Rescan)));
             } else if event.mask.contains(EventMask::IGNORED) {
                 folders.remove(&id);
-            } else if let Some(folder) = folders.get(&id) {
+            } else if let Some((top, folder)) = folders.get(&id) {
                 let is_write = event.mask.intersects(EventMask::MODIFY | EventMask::ATTRIB);
                 let kind = if is_write { EventKind::Modify(ModifyKind::Any) } else { EventKind::Any };
-                let path = event.name.map_or_else(|| PathBuf::from(&**folder), |name| folder.join(name));
+                let mut path = folder.to_native(top);
+                path.extend(event.name);
                 handler.handle_event(Ok(Event::new(kind).add_path(path)));
             }
         }

@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 
 use dashmap::DashSet;
 use notify::event::ModifyKind;
-use notify::{Config, ErrorKind, EventKind, EventKindMask, PathOp, RecursiveMode, Watcher};
+use notify::{Config, ErrorKind, EventKind, EventKindMask, RecursiveMode, Watcher};
 use rustc_hash::FxHashSet;
 use tokio::sync::mpsc::UnboundedSender;
 
@@ -28,7 +28,16 @@ type SystemWatcher = notify::RecommendedWatcher;
 const WATCHES_EACH_FOLDER: bool = !cfg!(any(windows, target_os = "macos"));
 /// The coarsest clock of a common file system.
 const CLOCK_STEP: Duration = Duration::from_secs(2);
-const BATCH: usize = 512;
+
+/// Lets a watcher share the paths that the project holds already.
+trait WatchFolder: Watcher {
+    fn watch_folder(&mut self, top: &Arc<Path>, folder: &RelPath) -> notify::Result<()> {
+        self.watch(&folder.to_native(top), RecursiveMode::NonRecursive)
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+impl WatchFolder for SystemWatcher {}
 
 pub(super) struct Watch {
     marks: Arc<Marks>,
@@ -37,7 +46,7 @@ pub(super) struct Watch {
 
 /// The dirty paths. As a set, they bound a storm of events.
 struct Marks {
-    top: PathBuf,
+    top: Arc<Path>,
     dirty: DashSet<Dirty>,
     /// Git's index and ignore files, which may lie anywhere.
     git_files: DashSet<PathBuf>,
@@ -51,7 +60,7 @@ struct Marks {
 impl Watch {
     pub(super) fn start(top: &Path, events: UnboundedSender<Event>, outbox: Outbox) -> Watch {
         let marks = Arc::new(Marks {
-            top: top.to_owned(),
+            top: top.into(),
             dirty: DashSet::new(),
             git_files: DashSet::new(),
             user_folders: DashSet::new(),
@@ -134,7 +143,7 @@ impl Marks {
 
 /// Adds watches off the main thread, and then looks for the writes that came before them.
 struct Registrar<'a> {
-    watcher: &'a mut dyn Watcher,
+    watcher: &'a mut dyn WatchFolder,
     marks: &'a Marks,
     outbox: &'a Outbox,
     has_warned: bool,
@@ -157,21 +166,25 @@ impl Registrar<'_> {
             if WATCHES_EACH_FOLDER {
                 _ = self.watcher.watch(&top.join(".git"), RecursiveMode::NonRecursive);
             } else {
-                self.add(vec![PathOp::watch_recursive(top)]);
+                let outcome = self.watcher.watch(top, RecursiveMode::Recursive);
+                self.has_room(outcome);
             }
         }
         for folder in journal.listed.iter().filter(|folder| folder.is_users()) {
             self.marks.user_folders.insert(folder.clone());
             if !WATCHES_EACH_FOLDER {
-                _ = self.watcher.watch(&folder.to_native(top), RecursiveMode::NonRecursive);
+                _ = self.watcher.watch_folder(top, folder);
             }
         }
         if WATCHES_EACH_FOLDER {
             // If the watches run out, the folders that hold inputs have theirs.
             let holding: FxHashSet<&str> = journal.read.iter().flat_map(|(path, _)| path.lineage()).collect();
             journal.listed.sort_by_key(|folder| !holding.contains(folder.as_str()));
-            for batch in journal.listed.chunks(BATCH) {
-                self.add(batch.iter().map(|folder| PathOp::watch_non_recursive(folder.to_native(top))).collect());
+            for folder in &journal.listed {
+                let outcome = self.watcher.watch_folder(top, folder);
+                if !self.has_room(outcome) {
+                    break;
+                }
             }
         }
         for file in &journal.git_files {
@@ -185,20 +198,13 @@ impl Registrar<'_> {
         self.find_missed(&journal);
     }
 
-    fn add(&mut self, mut operations: Vec<PathOp>) {
-        // A folder that is gone or unreadable fails by itself, and its parent's watch tells of any change.
-        while let Err(error) = self.watcher.update_paths(operations) {
-            if matches!(error.source.kind, ErrorKind::MaxFilesWatch) {
-                if !std::mem::replace(&mut self.has_warned, true) {
-                    warn(self.outbox, "the system is out of file watches; raise fs.inotify.max_user_watches");
-                }
-                return;
-            }
-            if error.remaining.is_empty() {
-                return;
-            }
-            operations = error.remaining;
+    /// A folder that is gone or unreadable fails by itself, and its parent's watch tells of any change.
+    fn has_room(&mut self, outcome: notify::Result<()>) -> bool {
+        let is_full = outcome.is_err_and(|error| matches!(error.kind, ErrorKind::MaxFilesWatch));
+        if is_full && !std::mem::replace(&mut self.has_warned, true) {
+            warn(self.outbox, "the system is out of file watches; raise fs.inotify.max_user_watches");
         }
+        !is_full
     }
 
     fn find_missed(&self, journal: &Journal) {
@@ -238,7 +244,7 @@ mod tests {
 
     fn marks(top: &Path) -> Marks {
         Marks {
-            top: top.to_owned(),
+            top: top.into(),
             dirty: DashSet::new(),
             git_files: DashSet::new(),
             user_folders: DashSet::new(),
@@ -256,6 +262,8 @@ mod tests {
 
     /// Has room for one watch.
     struct Scarce(Vec<PathBuf>);
+
+    impl WatchFolder for Scarce {}
 
     impl Watcher for Scarce {
         fn new<F: notify::EventHandler>(_: F, _: Config) -> notify::Result<Scarce> {

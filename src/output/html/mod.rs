@@ -39,7 +39,7 @@ struct Context<'a> {
 }
 
 pub(crate) fn page(bill: &Bill, analysis: &Analysis, link: Link<'_>) -> String {
-    let cx = &Context { bill, analysis, link, total: analysis.session().totals.tokens };
+    let cx = &Context { bill, analysis, link, total: analysis.session().start_tokens() };
     let folder = analysis.layout.start.to_native(&analysis.layout.top);
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     let contents =

@@ -153,7 +153,7 @@ impl<'a> Diff<'a> {
             // The earlier side counts with the tokenizer of the client that is measured.
             let tokenizer = after.analysis.of(harness).tokenizer();
             let [before, after] =
-                [before, after].map(|side| side.analysis.counted_by(harness, tokenizer).totals.tokens);
+                [before, after].map(|side| side.analysis.counted_by(harness, tokenizer).start_tokens());
             OtherClient {
                 harness,
                 start_tokens_before: before,

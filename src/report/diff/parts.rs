@@ -31,7 +31,7 @@ pub(in crate::report) fn of<'a>(side: &'a Analysis, owners: &'a Analysis) -> Vec
     let mut parts = Vec::new();
     for artifact in side.session().artifacts() {
         let (kind, phase) = (artifact.kind, artifact.phase());
-        let tokens = artifact.cost.text + artifact.cost.tools;
+        let tokens = artifact.own_tokens();
         parts.push(Part {
             kind,
             name: &artifact.name,
