@@ -83,11 +83,6 @@ def resident_mib(client: Client) -> float:
     return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) / 1024
 
 
-def cpu_ms(client: Client) -> float:
-    fields = Path(f"/proc/{client.process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) * 1000 / os.sysconf("SC_CLK_TCK")
-
-
 def has_every_client(root: Path) -> bool:
     return (root / "exposure.toml").exists()
 
@@ -175,9 +170,9 @@ def measure(program: str, root: Path, scale: int) -> Figures:
         check_answers(program, client, scale)
         figures["peak MiB"] = resident_mib(client)
         time.sleep(0.5)
-        before = cpu_ms(client)
+        before = client.cpu_seconds()
         time.sleep(2)
-        figures["idle CPU ms"] = cpu_ms(client) - before
+        figures["idle CPU ms"] = (client.cpu_seconds() - before) * 1000
     return figures
 
 
@@ -186,7 +181,7 @@ def measure_peer(peer: str, root: Path) -> Figures:
         client.open(PROBE_SKILL)
         client.wait_for_diagnostics(PROBE_SKILL)
         busy = -1.0
-        while busy != (busy := cpu_ms(client)):  # its workspace scan must end before the timing starts
+        while busy != (busy := client.cpu_seconds()):  # its workspace scan must end before the timing starts
             time.sleep(1)
         client.call("bench/unknown", {})
         times = sample(typist(client, PROBE_SKILL, DESCRIPTION, f"{PROBE_TERM} ", PROBE_SKILL, is_peer=True), 100)

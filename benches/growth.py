@@ -76,8 +76,7 @@ class Repo:
 def cpu_when_idle(client: Client) -> float:
     # The reply follows all earlier work, and costs the same at any size.
     client.call("exposure/status", {})
-    fields = Path(f"/proc/{client.process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    return client.cpu_seconds()
 
 
 def write_leaks(repo: Repo, count: int, separator: str) -> None:

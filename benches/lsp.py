@@ -41,7 +41,7 @@ def path_of(uri: str) -> Path:
 class Client:
     """Offers no file watching and no pull diagnostics, so the server must watch and push by itself."""
 
-    def __init__(self, command: Sequence[str], root: Path, options: Json | None = None, timeout: float = 30) -> None:
+    def __init__(self, command: Sequence[str], root: Path, timeout: float = 30) -> None:
         self.root = root.resolve()
         self.timeout = timeout
         self.diagnostics: dict[Path, list[Json]] = {}
@@ -60,7 +60,6 @@ class Client:
                     "rootUri": uri,
                     "workspaceFolders": [{"uri": uri, "name": self.root.name}],
                     "capabilities": CAPABILITIES,
-                    "initializationOptions": options or {},
                 },
             )["capabilities"]
             self.notify("initialized", {})
@@ -128,8 +127,13 @@ class Client:
         )
         return self.diagnostics[file]
 
-    def wait(self, accept: Callable[[Json], bool], timeout: float | None = None) -> Json:
-        deadline = time.monotonic() + (timeout or self.timeout)
+    def cpu_seconds(self) -> float:
+        """The user and system time of the server so far."""
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def wait(self, accept: Callable[[Json], bool]) -> Json:
+        deadline = time.monotonic() + self.timeout
         while True:
             message = self._read(deadline)
             if message.get("method") == "textDocument/publishDiagnostics":

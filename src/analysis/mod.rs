@@ -236,8 +236,7 @@ impl Analysis {
         if !artifact.is_listed() || artifact.path().extension() != Some("md") {
             return None;
         }
-        let file = artifact.file();
-        let whole = if file.doc.is_whole() { file.clone() } else { self.files.reader().open(&file.path)? };
+        let whole = self.files.reader().whole(artifact.file());
         Some(self.count(&whole.text()[client.body_of(&whole)..], client))
     }
 

@@ -15,7 +15,7 @@ use crate::fix::{Edit, Fix};
 use crate::project::Project;
 use crate::report::advice::{Advice, Row};
 use crate::report::{self, Page, words};
-use crate::text::{Span, counted, escape, grouped};
+use crate::text::{counted, escape, grouped};
 
 pub(super) fn run(options: &Options, arguments: &Advise) -> anyhow::Result<()> {
     let is_report = arguments.apply.is_none() && arguments.decline.is_empty() && !arguments.diff;
@@ -140,8 +140,11 @@ fn decline(analysis: &Analysis, moves: &[&Move]) -> Fix {
     let summary = |it: &Move| format!("{}: {}", it.proposal.file.path.relative_to(&analysis.layout.root), it.summary);
     let entries: Vec<(&str, String)> = moves.iter().map(|it| (&*it.id, summary(it))).collect();
     let edit = match analysis.files.reader().open(&path) {
-        Some(file) => Edit::Replace(file.at(Span::at(file.text().len())), declining(file.text(), &entries)),
-        None => Edit::Create(path, declining("", &entries)),
+        Some(file) => {
+            let (span, addition) = declining(file.text(), &entries);
+            Edit::Replace(file.at(span), addition)
+        }
+        None => Edit::Create(path, declining("", &entries).1),
     };
     Fix::new("Decline", edit)
 }

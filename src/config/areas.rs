@@ -1,7 +1,8 @@
 //! The area map, and how it places an artifact.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 use strum::Display;
@@ -22,6 +23,8 @@ pub(crate) struct AreaMap {
     pub(crate) accepts: Vec<TermAccept>,
     /// The places in `accepts`, by term.
     pub(crate) accepts_by_term: BTreeMap<String, (Vec<usize>, GlobIndex)>,
+    /// The places in `areas`, by the stems of their claims.
+    pub(super) by_stem: FxHashMap<String, Vec<usize>>,
     pub(crate) matcher: Matcher,
 }
 
@@ -127,11 +130,10 @@ impl AreaMap {
     }
 
     fn by_claim(&self, folder: &str) -> Option<(usize, &Place)> {
-        if folder.is_empty() {
-            return None;
-        }
-        let strongest = self.areas.iter().enumerate().filter_map(|(index, area)| {
-            let covering = area.claims.iter().filter(|claim| claim.value.covers(folder));
+        let stems = (1..=folder.len()).filter_map(|end| self.by_stem.get(folder.get(..end)?));
+        let near: BTreeSet<usize> = stems.flatten().copied().collect();
+        let strongest = near.into_iter().filter_map(|index| {
+            let covering = self.areas[index].claims.iter().filter(|claim| claim.value.covers(folder));
             let claim = covering.max_by_key(|claim| (claim.value.is_exception(), claim.value.stem().len()))?;
             (!claim.value.is_exception()).then_some((index, claim))
         });

@@ -2,7 +2,7 @@
 
 use super::Problem;
 use super::layers::Layers;
-use super::write::appended;
+use super::write::insert_tables;
 use crate::clients;
 use crate::load::server::{Figures, Measurement};
 use crate::syntax::{Node, toml};
@@ -45,7 +45,7 @@ fn measurement(table: &Node) -> Option<Measurement> {
 pub(crate) fn saving(text: &str, measurements: &[Measurement]) -> String {
     let root = toml::parse(text).unwrap_or_default();
     let known: Vec<_> = root.items_of("mcp").iter().filter_map(|table| Some((table, measurement(table)?))).collect();
-    let (mut edits, mut tables): (Vec<(Span, String)>, Vec<String>) = Default::default();
+    let (mut edits, mut tables): (Vec<(Span, String)>, Vec<Vec<String>>) = Default::default();
     for new in measurements {
         let is_same = |old: &Measurement| (&old.name, &old.path, old.client) == (&new.name, &new.path, new.client);
         match known.iter().find(|(_, old)| is_same(old)) {
@@ -53,11 +53,10 @@ pub(crate) fn saving(text: &str, measurements: &[Measurement]) -> String {
             None => tables.push(new_table(new)),
         }
     }
-    let mut saved = edited(text, edits);
     if !tables.is_empty() {
-        saved += &appended(text, &tables);
+        edits.push(insert_tables(text, "mcp", &tables));
     }
-    saved
+    edited(text, edits)
 }
 
 fn new_values(table: &Node, new: &Measurement) -> Vec<(Span, String)> {
@@ -72,10 +71,12 @@ fn new_values(table: &Node, new: &Measurement) -> Vec<(Span, String)> {
     values.into_iter().filter_map(|(node, value)| Some((node?.span, value))).collect()
 }
 
-fn new_table(new: &Measurement) -> String {
+fn new_table(new: &Measurement) -> Vec<String> {
     let inline = |counts: Counts| Tokenizer::ALL.map(|it| format!("{it} = {}", counts.of(it))).join(", ");
     let texts = [("name", &*new.name), ("path", &new.path), ("harness", new.client.id), ("digest", &new.digest)];
-    let texts = texts.map(|(key, value)| format!("{key} = {}\n", escape::toml(value))).concat();
-    let (tools, start, definitions) = (new.figures.tools, inline(new.figures.start), inline(new.figures.definitions));
-    format!("[[mcp]]\n{texts}tools = {tools}\nstart_tokens = {{ {start} }}\ndefinition_tokens = {{ {definitions} }}\n")
+    let mut pairs = texts.map(|(key, value)| format!("{key} = {}", escape::toml(value))).to_vec();
+    pairs.push(format!("tools = {}", new.figures.tools));
+    pairs.push(format!("start_tokens = {{ {} }}", inline(new.figures.start)));
+    pairs.push(format!("definition_tokens = {{ {} }}", inline(new.figures.definitions)));
+    pairs
 }

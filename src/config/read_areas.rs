@@ -31,7 +31,7 @@ pub(super) fn read(
     let named = table.entry("areas_file").filter(|entry| entry.node.as_str().is_some_and(|path| !path.is_empty()));
     let path = match (&overrides.areas, named) {
         (Some(path), _) => Some(layout.name_of(path)),
-        (None, None) => return (is_inline.then(|| inline.map(table, "areas")).flatten(), None),
+        (None, None) => return (is_inline.then(|| inline.map(table, table.items_of("areas"), &[])).flatten(), None),
         (None, Some(entry)) if is_inline => {
             let message =
                 "exposure sets both areas_file and inline areas or skill_areas; keep the area map in one place";
@@ -56,7 +56,8 @@ pub(super) fn read(
                 refuse(file.at(span), format!("{verb} {fault}"));
             }
             let layers = Layers::single(file.clone(), root);
-            return (MapReader { layers: &layers, problems }.map(&layers.merged, "area"), Some(file));
+            let (root, mut reader) = (&layers.merged, MapReader { layers: &layers, problems });
+            return (reader.map(root, root.items_of("area"), root.items_of("accept")), Some(file));
         }
     }
     (None, Some(file))
@@ -83,10 +84,11 @@ impl MapReader<'_> {
         None
     }
 
-    fn map(&mut self, table: &Node, areas_key: &str) -> Option<AreaMap> {
+    fn map(&mut self, table: &Node, written: &[Node], accepts: &[Node]) -> Option<AreaMap> {
         let mut areas = Vec::new();
         let mut indexes = FxHashMap::default();
-        for (index, node) in table.items_of(areas_key).iter().enumerate() {
+        let mut by_stem: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+        for (index, node) in written.iter().enumerate() {
             let area = self.area(node);
             let name = &area.name.value;
             let at = node.get("name").map_or(node.span, |name| name.span);
@@ -103,10 +105,12 @@ impl MapReader<'_> {
                 self.report(at, format!("duplicate area name {}", quoted(name)));
             }
             indexes.entry(name.clone()).or_insert(index);
+            for claim in area.own_claims() {
+                by_stem.entry(claim.stem().to_owned()).or_default().push(index);
+            }
             areas.push(area);
         }
         let skill_areas = self.skill_areas(table, &indexes);
-        let accepts = if areas_key == "area" { table.items_of("accept") } else { &[] };
         let accepts = accepts.iter().enumerate().filter_map(|(index, node)| self.accept(index + 1, node, &indexes));
         let accepts: Vec<TermAccept> = accepts.collect();
         let mut by_term: BTreeMap<String, Vec<usize>> = BTreeMap::new();
@@ -123,7 +127,7 @@ impl MapReader<'_> {
         if matcher.is_none() {
             self.report(table.span, "the map has more terms than can be matched");
         }
-        Some(AreaMap { areas, skill_areas, accepts, accepts_by_term, matcher: matcher? })
+        Some(AreaMap { areas, skill_areas, accepts, accepts_by_term, by_stem, matcher: matcher? })
     }
 
     fn area(&mut self, node: &Node) -> Area {

@@ -1,7 +1,7 @@
 //! Text edits to a configuration. They touch nothing else, so comments, line ends and undo all survive.
 
 use crate::syntax::{Node, toml};
-use crate::text::{Span, escape, line_around, line_ending, next_line};
+use crate::text::{Span, edited, escape, line_around, line_ending, next_line};
 
 /// What a new acceptance says until someone gives a reason.
 pub(crate) const NO_REASON: &str = "TODO";
@@ -29,12 +29,9 @@ impl NewAccept {
 pub(crate) fn insert_accepts(text: &str, entries: &[NewAccept]) -> Option<(Span, String)> {
     let root = toml::parse(text).ok()?;
     let lint = root.get("lint");
-    let tables: Vec<String> =
-        entries.iter().map(|entry| format!("[[lint.accept]]\n{}\n", entry.pairs().join("\n"))).collect();
-    let appended = (Span::at(text.len()), appended(text, &tables));
-
+    let rows: Vec<Vec<String>> = entries.iter().map(NewAccept::pairs).collect();
+    let inline = inline_tables(&rows);
     // A header cannot extend `accept = [...]` or `lint = {...}`.
-    let inline: Vec<String> = entries.iter().map(|entry| format!("{{ {} }}", entry.pairs().join(", "))).collect();
     let in_list = lint.and_then(|lint| lint.get("accept")).map(|list| extend_list(text, list, &inline));
     // At its start, since the end of a dotted key's value is not known.
     let in_table = lint.map(|lint| {
@@ -43,28 +40,43 @@ pub(crate) fn insert_accepts(text: &str, entries: &[NewAccept]) -> Option<(Span,
     });
 
     let wanted = count_accepts(&root) + entries.len();
-    [Some(appended), in_list, in_table].into_iter().flatten().find(|(span, addition)| {
-        let edited =
-            text.get(..span.start).zip(text.get(span.end..)).map(|(before, after)| [before, addition, after].concat());
-        edited.and_then(|edited| toml::parse(&edited).ok()).is_some_and(|root| count_accepts(&root) == wanted)
-    })
+    let mut ways = [Some(appended(text, "lint.accept", &rows)), in_list, in_table].into_iter().flatten();
+    ways.find(|way| parsed_after(text, way).is_some_and(|root| count_accepts(&root) == wanted))
 }
 
-/// What to append to `text` so that it declines these moves, each an id and a summary.
-pub(crate) fn declining(text: &str, moves: &[(&str, String)]) -> String {
-    let table =
-        |(id, summary): &(&str, String)| format!("[[declined]]\nid = \"{id}\"\nsummary = {}\n", escape::toml(summary));
-    appended(text, &moves.iter().map(table).collect::<Vec<_>>())
+/// What to replace with what, so that `text` declines these moves, each an id and a summary.
+pub(crate) fn declining(text: &str, moves: &[(&str, String)]) -> (Span, String) {
+    let pairs =
+        |(id, summary): &(&str, String)| vec![format!("id = \"{id}\""), format!("summary = {}", escape::toml(summary))];
+    insert_tables(text, "declined", &moves.iter().map(pairs).collect::<Vec<_>>())
 }
 
-pub(super) fn appended(text: &str, tables: &[String]) -> String {
+/// What to replace with what, so that the list under a top-level key gains a table for each row of pairs.
+pub(super) fn insert_tables(text: &str, key: &str, rows: &[Vec<String>]) -> (Span, String) {
+    let (root, appended) = (toml::parse(text).unwrap_or_default(), appended(text, key, rows));
+    match root.get(key) {
+        Some(list) if parsed_after(text, &appended).is_none() => extend_list(text, list, &inline_tables(rows)),
+        _ => appended,
+    }
+}
+
+fn parsed_after(text: &str, (span, addition): &(Span, String)) -> Option<Node> {
+    toml::parse(&edited(text, [(*span, addition)])).ok()
+}
+
+fn appended(text: &str, key: &str, rows: &[Vec<String>]) -> (Span, String) {
     let gap = match text {
         "" => "",
         _ if text.ends_with("\n\n") || text.ends_with("\n\r\n") => "",
         _ if text.ends_with('\n') => "\n",
         _ => "\n\n",
     };
-    format!("{gap}{}", tables.join("\n")).replace('\n', line_ending(text))
+    let tables: Vec<String> = rows.iter().map(|pairs| format!("[[{key}]]\n{}\n", pairs.join("\n"))).collect();
+    (Span::at(text.len()), format!("{gap}{}", tables.join("\n")).replace('\n', line_ending(text)))
+}
+
+fn inline_tables(rows: &[Vec<String>]) -> Vec<String> {
+    rows.iter().map(|pairs| format!("{{ {} }}", pairs.join(", "))).collect()
 }
 
 /// Where the closing bracket starts a line, each new entry gets a line above it, so a comment stays with its entry.
@@ -124,6 +136,13 @@ mod tests {
         };
         let (span, addition) = insert_accepts(text, &[entry]).unwrap();
         [&text[..span.start], &addition, &text[span.end..]].concat()
+    }
+
+    #[test]
+    fn a_list_that_is_written_inline_stays_so() {
+        let declined = |text| edited(text, [declining(text, &[("b", "B".into())])]);
+        assert_eq!(declined("declined = []\n"), "declined = [{ id = \"b\", summary = \"B\" }]\n");
+        assert_eq!(declined("[[declined]]\n"), "[[declined]]\n\n[[declined]]\nid = \"b\"\nsummary = \"B\"\n");
     }
 
     #[test]

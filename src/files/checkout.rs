@@ -178,8 +178,10 @@ impl Files {
             for (name, kind) in listing.entries().filter(|(name, kind)| *name != GIT && *kind != EntryKind::Other) {
                 let path = folder.join(name);
                 match kind {
-                    EntryKind::Folder if !rules.cover(&path, true) => pending.push((path, rules.clone())),
-                    EntryKind::File | EntryKind::Link if !self.is_tracked(&path) && !rules.cover(&path, false) => {
+                    EntryKind::Folder if !rules.cover(&path, EntryKind::Folder) => pending.push((path, rules.clone())),
+                    EntryKind::File | EntryKind::Link
+                        if !self.is_tracked(&path) && !rules.cover(&path, EntryKind::File) =>
+                    {
                         found.push((path, kind));
                     }
                     _ => {}

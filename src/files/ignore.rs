@@ -5,6 +5,7 @@ use std::sync::Arc;
 use gix_ignore::glob::pattern::Case;
 use gix_ignore::glob::{Pattern, wildmatch};
 
+use super::EntryKind;
 use super::File;
 use crate::text::RelPath;
 
@@ -41,7 +42,8 @@ impl Rules {
     }
 
     /// Whether the last pattern that fits this very path ignores it.
-    pub(super) fn cover(&self, path: &RelPath, is_folder: bool) -> bool {
+    pub(super) fn cover(&self, path: &RelPath, kind: EntryKind) -> bool {
+        let is_folder = kind == EntryKind::Folder;
         let mut fitting = self.files.iter().rev().filter_map(|(base, file)| {
             let path = path.below(base)?;
             let name = path.rfind('/').map(|slash| slash + 1);
@@ -63,6 +65,8 @@ impl IgnoreList {
     /// Whether it covers a file, or a folder above it.
     pub(crate) fn covers(&self, path: &RelPath) -> bool {
         let mut steps = path.lineage().filter(|step| step.len() > self.0.base.as_str().len());
-        steps.any(|step| self.0.cover(&RelPath::new(step), step != path.as_str()))
+        steps.any(|step| {
+            self.0.cover(&RelPath::new(step), if step == path.as_str() { EntryKind::File } else { EntryKind::Folder })
+        })
     }
 }

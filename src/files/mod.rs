@@ -9,6 +9,7 @@ mod folder;
 mod gates;
 mod ignore;
 mod mention;
+mod place;
 mod reader;
 mod refresh;
 mod snapshot;
@@ -29,8 +30,9 @@ use rustc_hash::FxBuildHasher;
 
 use crate::text::RelPath;
 
-pub(crate) use document::{Document, File, Place, ReadError};
+pub(crate) use document::{Document, ReadError};
 pub(crate) use folder::{EntryKind, Folder};
+pub(crate) use place::{File, Place};
 pub(crate) use spelling::Difference;
 
 pub(crate) use ignore::IgnoreList;

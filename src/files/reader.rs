@@ -1,7 +1,6 @@
 //! Reads that remember what they looked at, so that a change redoes exactly the work that it touches.
 
 use std::collections::BTreeSet;
-use std::ops::Bound;
 use std::path::{Component, PathBuf};
 use std::sync::Arc;
 
@@ -91,6 +90,11 @@ impl<'a> Reader<'a> {
     /// Like [`Reader::open`], but the text ends after the frontmatter, the first body line and the last link.
     pub(crate) fn open_head(&mut self, path: &RelPath) -> Option<File> {
         self.open_to(path, Extent::Head)
+    }
+
+    /// The same file with all of its text, where only its head may be at hand. Spans stay valid.
+    pub(crate) fn whole(&mut self, file: &File) -> File {
+        if file.doc.is_whole() { file.clone() } else { self.open(&file.path).unwrap_or_else(|| file.clone()) }
     }
 
     pub(crate) fn exists(&mut self, path: &RelPath) -> bool {
@@ -264,7 +268,7 @@ impl<K: Ord + Clone> Dependents<K> {
     }
 
     fn starting_at(&self, path: RelPath) -> impl Iterator<Item = (&RelPath, &K)> {
-        let range = self.by_path.range((Bound::Included((path, None)), Bound::Unbounded));
+        let range = self.by_path.range((path, None)..);
         range.filter_map(|(path, key)| Some((path, key.as_ref()?)))
     }
 }

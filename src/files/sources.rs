@@ -33,13 +33,13 @@ impl Sources<'_> {
 
     /// As [`Files::is_ignored`], for a file of this folder.
     pub(crate) fn is_ignored(&self, path: &RelPath) -> bool {
-        self.rules.get_or_init(|| self.find_rules()).as_ref().is_none_or(|rules| rules.cover(path, false))
+        self.rules.get_or_init(|| self.find_rules()).as_ref().is_none_or(|rules| rules.cover(path, EntryKind::File))
     }
 
     fn find_rules(&self) -> Option<Rules> {
         let mut rules = self.files.checkout.rules();
         for step in self.folder.lineage().map(RelPath::new) {
-            if !step.is_top() && rules.cover(&step, true) {
+            if !step.is_top() && rules.cover(&step, EntryKind::Folder) {
                 return None;
             }
             rules.add(&step, self.files.folder(&step).ignore());

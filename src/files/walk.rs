@@ -53,7 +53,7 @@ impl Files {
         for step in path.lineage().skip(1).map(RelPath::new) {
             rules.add(&above, folder.as_ref().and_then(|folder| folder.ignore()));
             let is_last = step == *path;
-            if rules.cover(&step, !is_last || kind == EntryKind::Folder) {
+            if rules.cover(&step, if is_last { kind } else { EntryKind::Folder }) {
                 return true;
             }
             let is_real = !is_last && folder.is_some_and(|folder| folder.kind(step.name()) == Some(EntryKind::Folder));
@@ -132,7 +132,7 @@ impl Files {
         let rules = extended.as_ref().or(rules);
         let inner = folder.entries().filter(|(_, kind)| *kind == EntryKind::Folder).filter_map(|(name, _)| {
             let inner = path.join(name);
-            let rules = rules.filter(|rules| !rules.cover(&inner, true));
+            let rules = rules.filter(|rules| !rules.cover(&inner, EntryKind::Folder));
             self.lets_in(&inner, || rules.is_none()).then_some((inner, rules))
         });
         let inner: Vec<(RelPath, Option<&Rules>)> = inner.collect();

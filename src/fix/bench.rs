@@ -94,9 +94,10 @@ impl<'a> Bench<'a> {
     }
 
     pub(crate) fn offer(&mut self, finding: &Finding, mut fix: Fix) -> Option<Offer> {
+        let is_generated = fix.edits_generated_text(self.analysis());
         let effects = self.try_out(&fix);
         fix.title = effects.titled(&fix.title);
-        let is_safe = super::is_plain(finding) && effects.caveats().is_empty() && !fix.edits_generated_text();
+        let is_safe = super::is_plain(finding) && effects.caveats().is_empty() && !is_generated;
         effects.removes(finding).then_some(Offer { fix, is_safe, start_tokens: Some(effects.start_tokens) })
     }
 }

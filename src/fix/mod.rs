@@ -47,8 +47,9 @@ impl Fix {
     }
 
     /// The tool that wrote such a file would take the edit back.
-    fn edits_generated_text(&self) -> bool {
-        self.edits.iter().any(|edit| matches!(edit, Edit::Replace(place, _) if place.file.forbids_edits()))
+    fn edits_generated_text(&self, analysis: &Analysis) -> bool {
+        let forbids_edits = |place: &Place| analysis.files.reader().whole(&place.file).forbids_edits();
+        self.edits.iter().any(|edit| matches!(edit, Edit::Replace(place, _) if forbids_edits(place)))
     }
 
     /// Where a path lies after all the moves.

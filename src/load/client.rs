@@ -81,6 +81,11 @@ pub(crate) struct Key {
 }
 
 impl Client {
+    /// Whether a path leads through one of its own folders.
+    pub(crate) fn has_folder_on(&self, path: &RelPath) -> bool {
+        path.segments().any(|name| self.folders.contains(&name))
+    }
+
     pub(crate) fn dialect_of(&self, file: &File) -> &'static Dialect {
         (self.dialect)(&file.path)
     }

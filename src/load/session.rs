@@ -56,7 +56,7 @@ impl Session {
     }
 
     pub(crate) fn excludes(&self, path: &RelPath) -> bool {
-        path.below(&self.root).is_some_and(|path| self.exclude.near(path).any(|glob| glob.matches(path)))
+        path.below(&self.root).is_some_and(|path| self.exclude.matches(path))
     }
 
     /// How frontmatter is read.

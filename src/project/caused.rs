@@ -33,9 +33,6 @@ impl Caused {
     }
 
     pub(crate) fn holds(&self, finding: &Finding) -> bool {
-        let places = finding.related.iter().map(|related| &related.place).chain([&finding.place]);
-        let mut paths = places.flat_map(|place| [&place.file.path, &place.file.real]);
-        paths.any(|path| path.lineage().any(|step| self.paths.contains(step)))
-            || self.elsewhere.contains(&finding.identity())
+        finding.lies_within(&self.paths) || self.elsewhere.contains(&finding.identity())
     }
 }

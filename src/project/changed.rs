@@ -45,13 +45,10 @@ impl<'a> Changed<'a> {
     }
 
     fn involves(&self, finding: &Finding) -> bool {
-        let places = finding.related.iter().map(|related| &related.place).chain([&finding.place]);
-        let mut paths = places.flat_map(|place| [&place.file.path, &place.file.real]);
-        // A changed link to a folder changes all that is found through it.
-        paths.any(|path| path.lineage().any(|step| self.paths.contains(step)))
-// That analyzer reads each file by itself.
-|| (self.shapes_session && finding.rule.analyzer != "references")
-|| (self.touches_start && matches!(finding.reach, Reach::Start | Reach::Project))
+        finding.lies_within(self.paths)
+            // That analyzer reads each file by itself.
+            || (self.shapes_session && finding.rule.analyzer != "references")
+            || (self.touches_start && matches!(finding.reach, Reach::Start | Reach::Project))
 || (finding.leak.is_some() && self.changes_an_importer(finding.path()))
     }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, BuildError};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
-use super::shared::{FLOOD, is_generated};
+use super::shared::{in_floods, is_generated};
 use super::{Check, Context, Level, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::clients;
@@ -68,7 +68,7 @@ fn check(cx: &mut Context<'_>) {
         groups.entry((scope, is_skill)).or_default().extend(drift);
     }
     for alike in groups.values() {
-        for group in alike.chunks(if alike.len() < FLOOD { 1 } else { alike.len() }) {
+        for group in in_floods(alike) {
             let Drift { here, there, lines } = &group[0];
             let subject = format!("this has drifted from its copy {}", cx.show(there.path()));
             let rest =

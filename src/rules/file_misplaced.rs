@@ -51,6 +51,6 @@ fn check(cx: &mut Context<'_>) {
 fn is_copy(cx: &mut Context<'_>, passed: &Passed<'_>, to: &RelPath) -> bool {
     let Some((right, file)) = cx.reader.open(to).zip(passed.slot.unit.file.as_ref()) else { return false };
     // Settings in the client's own folder can be meant for no one else.
-    let is_own = passed.path().segments().any(|name| passed.inventory.session.client.folders.contains(&name));
+    let is_own = passed.inventory.session.client.has_folder_on(passed.path());
     !is_own || to.extension() != Some("json") || right.text() == file.text()
 }

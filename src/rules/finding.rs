@@ -1,5 +1,7 @@
 //! What a rule reports.
 
+use std::collections::BTreeSet;
+
 use super::Rule;
 use crate::config::lint::Severity;
 use crate::config::terms::Word;
@@ -88,6 +90,13 @@ impl Finding {
 
     pub(crate) fn path(&self) -> &RelPath {
         self.place.path()
+    }
+
+    /// Whether it, or a place that it points to, is at or below one of these paths under any of its names.
+    pub(crate) fn lies_within(&self, paths: &BTreeSet<RelPath>) -> bool {
+        let places = self.related.iter().map(|related| &related.place).chain([&self.place]);
+        let mut names = places.flat_map(|place| [&place.file.path, &place.file.real]);
+        names.any(|name| name.lineage().any(|step| paths.contains(step)))
     }
 
     /// What stays the same while its file is edited.

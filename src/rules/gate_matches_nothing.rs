@@ -1,8 +1,8 @@
-use super::shared::{FLOOD, flood, is_in_template, named};
+use super::shared::{FLOOD, flood, is_held_open, is_in_template, named, names_ignored_files};
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::lint::Severity;
-use crate::files::{EntryKind, Place};
+use crate::files::Place;
 use crate::load::{Artifact, Repair};
 use crate::syntax::gate::Gate;
 use crate::text::{RelPath, Span};
@@ -55,27 +55,32 @@ fn likely_cause(
     place: &Place,
 ) -> (&'static str, Option<Repair>) {
     let from_top = |pattern: &str| gate.prefix.join(pattern).to_string();
-    let causes: [(&str, Rewrite<'_>); 5] = [
+    let slips: [(&str, Rewrite<'_>); 4] = [
         ("; a pattern must not start with ./", &|it| it.trim_start_matches("./").to_owned()),
         ("; a pattern must not start with /", &|it| it.trim_start_matches('/').to_owned()),
         ("; a folder needs /** after it", &|it| format!("{}/**", it.trim_end_matches('/'))),
         ("; its patterns start at the top of the repository", &from_top),
-        ("; without **/ a pattern does not look in folders", &|it| format!("**/{it}")),
     ];
-    for (hint, rewrite) in causes {
+    let mut working = |rewrite: Rewrite<'_>| {
         let right: Vec<String> = gate.patterns.iter().map(|pattern| rewrite(pattern)).collect();
-        let is_slip = !hint.contains("**/") || gate.patterns.iter().all(|pattern| !pattern.contains('/'));
-        if is_slip
-            && *right != *gate.patterns
-            && gate.with(right.clone()).is_some_and(|it| cx.reader.opens(&it, &artifact.scope))
-        {
-            let repair = correction(place, &gate.patterns, right);
-            return (hint, if hint.contains("**/") { repair.map(Repair::guessed) } else { repair });
+        let opens = *right != *gate.patterns
+            && gate.with(right.clone()).is_some_and(|it| cx.reader.opens(&it, &artifact.scope));
+        opens.then_some(right)
+    };
+    for (hint, rewrite) in slips {
+        if let Some(right) = working(rewrite) {
+            return (hint, correction(place, &gate.patterns, right));
         }
+    }
+    if gate.patterns.iter().all(|pattern| !pattern.contains('/'))
+        && let Some(right) = working(&|it| format!("**/{it}"))
+    {
+        let repair = correction(place, &gate.patterns, right).map(Repair::guessed);
+        return ("; without **/ a pattern does not look in folders", repair);
     }
     let is_dotted = gate.patterns.iter().any(|pattern| pattern.starts_with("./"));
     let is_cause = is_dotted && !gate.compile().is_some_and(|it| it.is_plain);
-    (if is_cause { causes[0].0 } else { "" }, None)
+    (if is_cause { slips[0].0 } else { "" }, None)
 }
 
 /// Replaces each pattern where it stands, so quotes and comments stay.
@@ -101,7 +106,7 @@ fn is_dead(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) -> bool {
     !is_one_of_a_set(cx, inventory, slot)
         && !cx.reader.opens(gate, &artifact.scope)
         && gate.compile().is_some()
-        && !names_ignored_files(cx, gate, &artifact.scope)
+        && !gate.patterns.iter().any(|it| !it.starts_with("./") && names_ignored_files(cx, &artifact.scope, it))
         && !may_match_elsewhere(cx, gate, &artifact.scope)
 }
 
@@ -127,15 +132,7 @@ fn awaits_code(cx: &mut Context<'_>, gate: &Gate, scope: &RelPath) -> bool {
     gate.patterns.iter().filter_map(|pattern| scope.resolve(pattern)).any(|path| {
         let nearest = path.lineage().rev().map(RelPath::new).find(|folder| cx.reader.exists(folder));
         let nearest = nearest.filter(|folder| folder != scope);
-        nearest.is_some_and(|folder| [".gitkeep", ".keep"].iter().any(|name| cx.reader.exists(&folder.join(name))))
-    })
-}
-
-/// Build output and the like may be there on another machine.
-fn names_ignored_files(cx: &Context<'_>, gate: &Gate, scope: &RelPath) -> bool {
-    gate.patterns.iter().filter(|pattern| !pattern.starts_with("./")).any(|pattern| {
-        let sample = pattern.replace("**", "x").replace(['*', '?'], "x");
-        scope.resolve(&sample).is_some_and(|path| cx.is_ignored(&path, EntryKind::Folder))
+        nearest.is_some_and(|folder| is_held_open(cx, &folder))
     })
 }
 

@@ -1,8 +1,8 @@
 use super::shared::{is_folder_gone, is_in_template, locate_pattern, named};
+use super::shared::{is_held_open, names_ignored_files};
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::lint::Severity;
-use crate::files::EntryKind;
 use crate::syntax::gate::{Gate, expand_braces};
 use crate::text::RelPath;
 use crate::text::escape::quoted;
@@ -45,7 +45,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
 fn lost_folder(cx: &mut Context<'_>, gate: &Gate, scope: &RelPath, pattern: &str) -> Option<RelPath> {
     let written = first_folder(pattern).filter(|folder| !is_a_tools_own(folder))?;
     let folder = if gate.prefix.is_top() { scope.resolve(written)? } else { RelPath::default().resolve(written)? };
-    if !is_folder_gone(cx, &folder) || names_ignored_files(cx, scope, pattern) || awaits_code(cx, &folder) {
+    if !is_folder_gone(cx, &folder) || names_ignored_files(cx, scope, pattern) || is_held_open(cx, &folder.parent()) {
         return None;
     }
     // A client may ignore letter case, or match a single name at any depth.
@@ -67,14 +67,4 @@ fn first_folder(pattern: &str) -> Option<&str> {
 /// A tool makes folders in its dot folder as it runs.
 fn is_a_tools_own(folder: &str) -> bool {
     folder.trim_start_matches("./").starts_with('.')
-}
-
-fn names_ignored_files(cx: &Context<'_>, scope: &RelPath, pattern: &str) -> bool {
-    let sample = scope.resolve(&pattern.replace("**", "x").replace(['*', '?'], "x"));
-    sample.is_some_and(|path| cx.is_ignored(&path, EntryKind::Folder))
-}
-
-/// A marker holds its place open for code that is to come.
-fn awaits_code(cx: &mut Context<'_>, folder: &RelPath) -> bool {
-    [".gitkeep", ".keep"].iter().any(|name| cx.reader.exists(&folder.parent().join(name)))
 }

@@ -1,5 +1,5 @@
 use super::meant::guess;
-use super::shared::{FLOOD, has_blanks, is_generated, is_in_template};
+use super::shared::{has_blanks, in_floods, is_generated, is_in_template};
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::lint::Severity;
@@ -83,7 +83,7 @@ fn check(cx: &mut Context<'_>, inventory: &Inventory, slot: &Slot) {
         .suggest(fix);
     }
     for file in words.chunk_by(|a, b| a.directive.path() == b.directive.path()) {
-        file.chunks(if file.len() < FLOOD { 1 } else { file.len() }).for_each(|group| report_words(cx, title, group));
+        in_floods(file).for_each(|group| report_words(cx, title, group));
     }
 }
 

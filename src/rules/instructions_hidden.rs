@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::passed::Passed;
-use super::shared::FLOOD;
+use super::shared::in_floods;
 use super::{Check, Context, Level, Rule};
 use crate::clients;
 use crate::clients::shared::is_sample;
@@ -46,7 +46,7 @@ fn check(cx: &mut Context<'_>) {
         groups.entry((hidden.passed.title(), is_nested, hidden.beside.is_some())).or_default().push(hidden);
     }
     for alike in groups.values() {
-        alike.chunks(if alike.len() < FLOOD { 1 } else { alike.len() }).for_each(|group| report(cx, group));
+        in_floods(alike).for_each(|group| report(cx, group));
     }
 }
 

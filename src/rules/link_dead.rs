@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::meant::guess;
-use super::shared::{FLOOD, is_in_template, is_placeholder, loaded_files};
+use super::shared::{in_floods, is_in_template, is_placeholder, loaded_files};
 use super::{Check, Context, Level, Over, Rule};
 use crate::analysis::inventory::{Inventory, Slot};
 use crate::config::lint::Severity;
@@ -40,7 +40,7 @@ fn check(cx: &mut Context<'_>, _: &Inventory, slot: &Slot) {
     }
     for file in loaded_files(slot) {
         let dead = dead_paths(cx, slot, file);
-        for group in dead.chunks(if dead.len() < FLOOD { 1 } else { dead.len() }) {
+        for group in in_floods(&dead) {
             report(cx, file, group);
         }
     }
@@ -68,6 +68,8 @@ fn dead_paths<'a>(cx: &mut Context<'_>, slot: &Slot, file: &'a File) -> Vec<Dead
 fn report(cx: &mut Context<'_>, file: &File, group: &[Dead<'_>]) {
     let [first, others @ ..] = group else { return };
     let meant = first.meant.as_ref().map(|meant| cx.show(meant));
+    // A link's definition may stand past the head.
+    let repair = group.iter().any(|dead| dead.meant.is_some()).then(|| repair(&cx.reader.whole(file), group)).flatten();
     let finding = cx.report(
         file.at(first.links[0].span),
         format!("the link to {} is dead", quoted(&first.path)),
@@ -81,7 +83,7 @@ fn report(cx: &mut Context<'_>, file: &File, group: &[Dead<'_>]) {
     if let Some(meant) = meant {
         finding.message.extend([if others.is_empty() { ". It" } else { ". The first" }, " probably means ", &meant]);
     }
-    finding.suggest(repair(file, group));
+    finding.suggest(repair);
 }
 
 /// Replaces only the paths, so a fragment, a query or a line number stays.

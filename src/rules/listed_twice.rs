@@ -1,4 +1,4 @@
-use super::shared::{FLOOD, named};
+use super::shared::{in_floods, named};
 use super::{Check, Context, Level, Rule};
 use crate::config::lint::Severity;
 use crate::files::File;
@@ -36,7 +36,7 @@ fn check(cx: &mut Context<'_>) {
         }
         copies.retain(|(copy, _)| copy.path().is_within(&cx.layout.start));
         cx.client = Some(client);
-        for group in copies.chunks(if copies.len() < FLOOD { 1 } else { copies.len() }) {
+        for group in in_floods(&copies) {
             let place = |skill: &Artifact| File::absent(skill.path()).first_line();
             let (copy, first) = group[0];
             let subject = format!("{} lists {} twice", client.title, named(copy));

@@ -39,8 +39,7 @@ impl<'a> Passed<'a> {
         all.retain(|passed| {
             let Some(file) = &passed.slot.unit.file else { return true };
             // A file inside the client's folder is meant for it, whoever else can read it.
-            let is_at_home =
-                passed.path().segments().any(|name| passed.inventory.session.client.folders.contains(&name));
+            let is_at_home = passed.inventory.session.client.has_folder_on(passed.path());
             let readers =
                 inventories.iter().filter(|it| !is_at_home || it.session.client == passed.inventory.session.client);
             let mut loaded = readers.flat_map(|it| it.readers_of(&file.real)).flat_map(|slot| slot.unit.checked());

@@ -13,6 +13,11 @@ use crate::text::{RelPath, Span, line_around, take_chars};
 /// From this many files with one cause in one folder, a single finding counts them.
 pub(super) const FLOOD: usize = 6;
 
+/// Each by itself, or all in one group if they are a flood.
+pub(super) fn in_floods<T>(alike: &[T]) -> impl Iterator<Item = &[T]> {
+    alike.chunks(if alike.len() < FLOOD { 1 } else { alike.len() })
+}
+
 /// What `alike` finds in the siblings for which this slot's finding speaks too: in all, if they are a flood, else in none.
 /// `None` if an earlier slot speaks for this one.
 pub(super) fn flood<'a, T>(
@@ -31,6 +36,17 @@ pub(super) fn flood<'a, T>(
     let wanted = if earlier == 0 { usize::MAX } else { FLOOD - 1 - earlier };
     let later: Vec<T> = after.filter_map(&mut ask).take(wanted).collect();
     if earlier + 1 + later.len() < FLOOD { Some(Vec::new()) } else { (earlier == 0).then_some(later) }
+}
+
+/// Build output and the like may be there on another machine.
+pub(super) fn names_ignored_files(cx: &Context<'_>, scope: &RelPath, pattern: &str) -> bool {
+    let sample = scope.resolve(&pattern.replace("**", "x").replace(['*', '?'], "x"));
+    sample.is_some_and(|path| cx.is_ignored(&path, EntryKind::Folder))
+}
+
+/// A marker keeps the folder for code that is to come.
+pub(super) fn is_held_open(cx: &mut Context<'_>, folder: &RelPath) -> bool {
+    [".gitkeep", ".keep"].iter().any(|name| cx.reader.exists(&folder.join(name)))
 }
 
 /// `skill "name"`.

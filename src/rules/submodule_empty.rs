@@ -17,8 +17,7 @@ pub(super) static RULE: Rule = Rule {
 fn check(cx: &mut Context<'_>) {
     let Some(file) = cx.reader.submodule_list() else { return };
     for path in cx.reader.empty_submodules().into_iter().filter(|path| path.is_within(&cx.layout.start)) {
-        let readers =
-            cx.config().clients.iter().filter(|client| path.segments().any(|name| client.folders.contains(&name)));
+        let readers = cx.config().clients.iter().filter(|client| client.has_folder_on(&path));
         let titles: Vec<&str> = readers.map(|client| client.title).collect();
         // An unpacked archive has the files, and no `.git` in them.
         if titles.is_empty() || cx.has_files(&path) {

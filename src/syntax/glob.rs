@@ -123,6 +123,10 @@ impl GlobList {
         GlobList { index: GlobIndex::new(globs.iter()), globs }
     }
 
+    pub(crate) fn matches(&self, path: &str) -> bool {
+        self.near(path).any(|glob| glob.matches(path))
+    }
+
     pub(crate) fn near<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a PathGlob> {
         self.index.near(path).flatten().map(|place| &self.globs[*place])
     }

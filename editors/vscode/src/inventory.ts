@@ -9,12 +9,10 @@ const ICONS: Record<string, string> = {
   agent: 'hubot',
   agents_md: 'markdown',
   claude_md: 'markdown',
-  command: 'terminal',
   import: 'references',
   mcp_server: 'plug',
   plugin: 'extensions',
   rule: 'law',
-  settings: 'gear',
   skill: 'lightbulb',
 };
 

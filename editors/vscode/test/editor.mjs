@@ -47,12 +47,13 @@ export async function withEditor({ settings, prepare, second, untrusted = false 
     await body(new Workbench(page, repo));
   } finally {
     await browser?.close();
-    if (server?.exitCode === null) {
+    if (server?.exitCode === null && server.signalCode === null) {
       // The whole group, so that the extension host and the language server stop too.
       process.kill(-server.pid);
       await once(server, 'exit');
     }
-    fs.rmSync(tmp, { recursive: true, force: true, maxRetries: 5 });
+    // The extension host may still be writing there, which is no failure of the test.
+    await fs.promises.rm(tmp, { recursive: true, force: true, maxRetries: 5 }).catch(console.warn);
   }
 }
 

@@ -17,6 +17,9 @@ const tmp = fs.mkdtempSync(`${os.tmpdir()}/exposure-page-`);
 let browser;
 let example;
 
+// A large commit would start a repack in the background.
+const GIT_SETTINGS = ['user.name=a', 'user.email=a@b.c', 'commit.gpgSign=false', 'gc.auto=0', 'maintenance.auto=false'];
+
 before(async () => {
   browser = await launchChromium();
   fs.cpSync('../../examples/acme', `${tmp}/acme`, { recursive: true });
@@ -31,7 +34,7 @@ after(async () => {
 /** Commits each set of texts by path, and gives the address of the repository's page. */
 function pageOf(name, commits) {
   const cwd = `${tmp}/${name}`;
-  const git = (...words) => execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@b.c', ...words], { cwd });
+  const git = (...words) => execFileSync('git', [...GIT_SETTINGS.flatMap((it) => ['-c', it]), ...words], { cwd });
   fs.mkdirSync(cwd, { recursive: true });
   git('init', '--quiet');
   for (const files of commits) {

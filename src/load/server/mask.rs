@@ -46,7 +46,8 @@ fn argument(before: &str, word: &str) -> String {
     if let Some((name, _)) = word.split_once('=').filter(|(name, _)| is_header_flag(name)) {
         return format!("{name}={MASK}");
     }
-    if word.contains(' ') && !matches!(before, "-e" | "--env") {
+    let is_secret_flag = |(name, _): (&str, &str)| name.starts_with('-') && !name.contains(' ') && is_secret_name(name);
+    if word.contains(' ') && !matches!(before, "-e" | "--env") && !word.split_once('=').is_some_and(is_secret_flag) {
         return script(word);
     }
     match word.split_once('=') {
@@ -84,15 +85,22 @@ fn is_secret_name(name: &str) -> bool {
     !name.contains('/') && SECRET_WORDS.iter().any(|word| name.ends_with(word))
 }
 
-/// An address without its user, password and query. Any other word stays as it is.
+/// An address without its user, password, query and fragment. Any other word stays as it is.
 fn without_credentials(word: &str) -> String {
     let Some((scheme, rest)) = word.split_once("://") else { return word.to_owned() };
-    let (place, query) = rest.split_once('?').map_or((rest, String::new()), |(place, _)| (place, format!("?{MASK}")));
-    let host_end = place.find('/').unwrap_or(place.len());
-    match place[..host_end].rfind('@') {
-        Some(at) => format!("{scheme}://{MASK}{}{query}", &place[at..]),
-        None => format!("{scheme}://{place}{query}"),
+    let (user, place) = user_end(rest).map_or(("", rest), |at| (MASK, &rest[at..]));
+    match place.find(['?', '#']) {
+        Some(at) => format!("{scheme}://{user}{}{MASK}", &place[..=at]),
+        None => format!("{scheme}://{user}{place}"),
     }
+}
+
+/// People write `/`, `?` and `#` into a password unescaped. What follows its colon is then no port.
+fn user_end(address: &str) -> Option<usize> {
+    let authority = address.split(['/', '?', '#']).next().unwrap_or_default();
+    let is_cut_short =
+        authority.rsplit_once(':').is_some_and(|(_, rest)| !rest.contains('@') && rest.parse::<u16>().is_err());
+    if is_cut_short { address.rfind('@') } else { authority.rfind('@') }
 }
 
 #[cfg(test)]
@@ -109,6 +117,8 @@ mod tests {
             ("relay|--header|X-Id: a b|--header=X: a b", "relay|--header|X-Id: ***|--header=***"),
             ("run|--api-key|abc|--token=abc|--no-auth|--quiet", "run|--api-key|***|--token=***|--no-auth|--quiet"),
             ("pg|postgres://me:abc@db/x|https://a.b/c?key=abc", "pg|postgres://***@db/x|https://a.b/c?***"),
+            ("pg|pg://me:a/b@db/x|pg://me:a?b@db?c|http://a:81/@b", "pg|pg://***@db/x|pg://***@db?***|http://a:81/@b"),
+            ("run|--password=two words|https://a.b/c#token=abc", "run|--password=***|https://a.b/c#***"),
             ("sh|-c|A='b c' relay -H 'X: a b' --quiet", "sh|-c|A=*** relay -H 'X: *** --quiet"),
         ];
         for (written, expected) in rows {

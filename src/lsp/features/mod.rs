@@ -1,4 +1,4 @@
-//! The editor features. Each is a plain function of a document, and changes nothing.
+//! The editor features.
 
 pub(super) mod actions;
 mod advice;

@@ -1,21 +1,17 @@
-//! The uses of an area, a term, a path or a name, and the renaming of an area.
+//! The uses of an area, a term, a path or a name.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tower_lsp_server::jsonrpc::{Error, Result};
-use tower_lsp_server::ls_types::{Location, ReferenceContext, WorkspaceEdit};
+use tower_lsp_server::ls_types::{Location, ReferenceContext};
 
 use super::subject;
 use crate::analysis::Analysis;
 use crate::analysis::setting::Setting;
-use crate::config::is_area_name;
 use crate::config::shape::Meaning;
 use crate::files::{File, Place};
-use crate::fix::Edit;
 use crate::fix::relink::callable::Callables;
 use crate::fix::relink::pointer;
 use crate::load::Kind;
-use crate::lsp::edits::workspace_edit;
 use crate::lsp::view::EditorFile;
 use crate::text::{RelPath, Span};
 
@@ -96,46 +92,4 @@ fn occurrences(analysis: &Analysis, term: &str) -> Vec<Place> {
         places.extend(spans.into_iter().map(|span| file.at(span)));
     }
     places
-}
-
-pub(super) fn rename_area(document: &EditorFile<'_>, offset: usize, new: &str) -> Option<Result<WorkspaceEdit>> {
-    let (area, settings) = (area_at(document, offset)?, Setting::all(document.view.analysis).collect::<Vec<_>>());
-    let old = area.text();
-    if !is_area_name(new) {
-        return Some(Err(Error::invalid_params(
-            "an area's name has lower-case letters, digits and single hyphens, and is not \"unclassified\"",
-        )));
-    }
-    if new != old && settings.iter().any(|it| it.meaning() == Meaning::AreaName && it.text() == new) {
-        return Some(Err(Error::invalid_params(format!("there is an area named {new} already"))));
-    }
-    let mut edits = Vec::new();
-    for setting in &settings {
-        if setting.names_area() && setting.text() == old {
-            edits.push(Edit::Replace(setting.place.clone(), new.into()));
-        } else if setting.key() == "match" {
-            edits.extend(in_message(&setting.place, old, new));
-        }
-    }
-    workspace_edit(&document.view, &edits).map(Ok)
-}
-
-pub(super) fn area_at(document: &EditorFile<'_>, offset: usize) -> Option<Setting> {
-    Setting::at(document.view.analysis, &document.file, offset)
-        .filter(|setting| setting.names_area() && !setting.text().is_empty())
-}
-
-/// An acceptance that matches on `area "a/b"` would go stale without this.
-fn in_message<'a>(pattern: &'a Place, old: &'a str, new: &'a str) -> impl Iterator<Item = Edit> {
-    let text = pattern.text();
-    let starts = ["area \"", "area \\\""]
-        .into_iter()
-        .flat_map(|opening| text.match_indices(opening).map(|(at, opening)| at + opening.len()));
-    starts.filter_map(move |start| {
-        let written = text[start..].split(['"', '\\']).next()?;
-        let mut names: Vec<&str> = written.split('/').collect();
-        *names.iter_mut().find(|name| **name == old)? = new;
-        names.sort_unstable();
-        Some(Edit::Replace(pattern.file.at(Span::sized(pattern.span.start + start, written.len())), names.join("/")))
-    })
 }
