@@ -17,9 +17,11 @@ use crate::lsp::{frames, uri};
 use crate::output::show;
 use crate::project::{Project, analyse};
 use crate::report::Report;
+use crate::report::clients::Clients;
 use crate::report::why::Why;
-use crate::syntax::frontmatter::{STRICT, key_lines};
+use crate::syntax::frontmatter::{Dialect, STRICT, key_lines};
 use crate::syntax::glob::PathGlob;
+use crate::syntax::json::Lenience;
 use crate::syntax::{Node, SyntaxError, markdown, plain_imports, toml, toml_words};
 use crate::text::{LineIndex, RelPath, Span, escape};
 
@@ -28,12 +30,11 @@ pub fn syntax(bytes: &[u8]) {
     let doc = Document::from_bytes(bytes.to_vec(), bytes.len());
     let text = &*doc.text;
     let check = |span: Span| assert!(text.get(span.start..span.end).is_some(), "{span:?}");
-    for frontmatter in clients::ALL
-        .iter()
-        .flat_map(|it| ["SKILL.md", "rules/a.md", "a.mdc"].map(|name| (it.dialect)(&RelPath::new(name))))
-        .chain([&STRICT])
-        .filter_map(|it| doc.frontmatter(it))
-    {
+    let dialects = clients::ALL.iter().flat_map(|it| FILES.iter().map(|name| (it.dialect)(&RelPath::new(name))));
+    let mut dialects: Vec<&Dialect> = dialects.chain([&STRICT]).collect();
+    dialects.sort_by_key(|dialect| std::ptr::from_ref(*dialect));
+    dialects.dedup_by_key(|dialect| std::ptr::from_ref(*dialect));
+    for frontmatter in dialects.into_iter().filter_map(|it| doc.frontmatter(it)) {
         check_tree(frontmatter.keys.clone(), &check);
         key_lines(text, frontmatter.block).flat_map(|it| [it.key, it.value, it.line]).for_each(check);
     }
@@ -43,7 +44,9 @@ pub fn syntax(bytes: &[u8]) {
     outline.comments.iter().copied().for_each(check);
     markdown::sections(text, body).iter().flat_map(|it| [it.span, it.heading]).for_each(check);
     toml_words::words(text).iter().for_each(|it| check(it.span));
-    check_tree(doc.json(), &check);
+    for lenience in [Lenience::None, Lenience::Comments, Lenience::CommentsAndCommas] {
+        check_tree(doc.json_with(lenience), &check);
+    }
     check_tree(doc.toml(), &check);
 
     let entry = NewAccept { path: "a".into(), code: "AR9W0", matches: text.into(), count: Some(1), reason: "b".into() };
@@ -97,7 +100,8 @@ pub fn protocol(bytes: &[u8]) {
     }
 }
 
-const FILES: [&str; 14] = [
+/// Each kind of file that a client parses. `FOUND` counts on the order, so add to the end.
+const FILES: &[&str] = &[
     "CLAUDE.md",
     "AGENTS.md",
     ".claude/rules/a.md",
@@ -112,6 +116,36 @@ const FILES: [&str; 14] = [
     ".mcp.json",
     ".codex/config.toml",
     ".gitignore",
+    "src/a.rs",
+    ".claude/commands/a.md",
+    ".claude-plugin/marketplace.json",
+    ".claude-plugin/plugin.json",
+    ".codex/agents/a.toml",
+    ".github/copilot-instructions.md",
+    ".github/instructions/a.instructions.md",
+    ".github/agents/a.agent.md",
+    ".github/skills/a/SKILL.md",
+    ".github/copilot/settings.json",
+    ".github/mcp.json",
+    ".github/hooks/a.json",
+    ".cursorrules",
+    ".cursor/rules/a.mdc",
+    ".cursor/agents/a.md",
+    ".cursor/skills/a/SKILL.md",
+    ".cursor/mcp.json",
+    "GEMINI.md",
+    ".gemini/settings.json",
+    ".gemini/agents/a.md",
+    ".gemini/skills/a/SKILL.md",
+    ".gemini/commands/a.toml",
+    ".gemini/system.md",
+    ".gemini/.env",
+    ".geminiignore",
+    "opencode.jsonc",
+    ".opencode/agents/a.md",
+    ".opencode/commands/a.md",
+    ".opencode/skills/a/SKILL.md",
+    "src/AGENTS.md",
 ];
 
 /// A whole project, of files parted by NUL whose first letters pick their names: each finding, fix and report works.
@@ -125,7 +159,7 @@ pub fn project(bytes: &[u8]) {
     let layout = Layout::around(Path::new("/nonexistent"), Fallback::Here);
     let mut project = Project::new(analyse(layout, overrides, Store::Disk));
     let map = "[[exposure.areas]]\nname = \"a\"\npaths = [\".claude\"]\nterms = [\"the\", \"k\", \"é b\", \"a.b\"]\n";
-    project.set_buffer(&RelPath::new("exposure.toml"), Some(map.into()));
+    project.set_buffer(&RelPath::new("exposure.toml"), Some(format!("clients = {:?}\n{map}", clients::IDS)));
     for mut part in text.split('\0').map(str::chars) {
         let Some(letter) = part.next() else { continue };
         let path = RelPath::new(FILES[letter as usize % FILES.len()]);
@@ -133,6 +167,8 @@ pub fn project(bytes: &[u8]) {
         crate::output::text::page(&Why::new(&project, &path).page());
     }
     show::start_text(&project.analysis);
+    show::read_text(&project.analysis, &[RelPath::new("src/a.rs")]);
+    crate::output::text::page(&Clients::new(&project.analysis).page());
     for finding in project.findings().into_iter().take(20).map(|reported| &reported.finding) {
         _ = (finding.place.text(), finding.place.end());
         for edit in crate::fix::built(&project.analysis, finding).into_iter().flat_map(|fix| fix.edits) {
