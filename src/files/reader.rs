@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Component, PathBuf};
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::{Changes, Document, EntryKind, Extent, File, Files, ReadError};
 use crate::text::RelPath;
 
@@ -22,7 +24,7 @@ pub(crate) struct Reader<'a> {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reads {
     /// Paths read or looked for. A change to a folder above one counts too.
-    paths: Box<[RelPath]>,
+    paths: SmallVec<[RelPath; 2]>,
     /// Whether a file that appears or goes anywhere can change the result.
     tree: bool,
 }
@@ -65,7 +67,9 @@ impl<'a> Reader<'a> {
     pub(crate) fn finish(mut self) -> Reads {
         self.paths.sort_unstable();
         self.paths.dedup();
-        Reads { paths: self.paths.into(), tree: self.has_read_tree }
+        let mut paths = SmallVec::from_vec(self.paths);
+        paths.shrink_to_fit();
+        Reads { paths, tree: self.has_read_tree }
     }
 
     pub(crate) fn depend_on(&mut self, path: &RelPath) {

@@ -80,7 +80,7 @@ impl Share {
         let mut listed = unit.artifacts().iter().filter(|it| it.is_listed() && it.is_at_start());
         Share {
             texts: unit.artifacts().iter().flat_map(Artifact::excerpts).cloned().collect(),
-            shortened: listed.find(|it| it.is_shortened()).map(|it| it.name.clone()),
+            shortened: listed.find(|it| it.is_shortened()).map(|it| it.name.as_str().into()),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use arcstr::ArcStr;
+use compact_str::CompactString;
 use schemars::JsonSchema;
 use serde::Serialize;
 use strum::{Display, IntoStaticStr};
@@ -97,7 +98,7 @@ pub(crate) struct Artifact {
     pub(crate) kind: Kind,
     pub(crate) origin: Origin,
     /// With its plugin's prefix, if it has one.
-    pub(crate) name: Box<str>,
+    pub(crate) name: CompactString,
     pub(crate) plugin: Option<Arc<Plugin>>,
     /// The folder that owns it.
     pub(crate) scope: RelPath,

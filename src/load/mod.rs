@@ -18,6 +18,8 @@ mod unit;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use compact_str::CompactString;
+
 use crate::files::{Place, Reader};
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
@@ -106,7 +108,7 @@ pub(crate) struct Entry {
     /// The folder that owns it.
     pub(crate) scope: RelPath,
     /// What its place alone makes it called.
-    pub(crate) name: Box<str>,
+    pub(crate) name: CompactString,
     pub(crate) plugin: Option<Arc<Plugin>>,
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use arcstr::ArcStr;
+use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
 use crate::files::{File, Place, ReadError};
@@ -21,7 +22,7 @@ pub(crate) struct Unit {
     pub(crate) problem: Option<ArcStr>,
     /// The file holds only this path, as a symlink does where Git could not make one.
     pub(crate) link_as_text: Option<RelPath>,
-    pub(crate) claims: Vec<Claim>,
+    pub(crate) claims: SmallVec<[Claim; 2]>,
     pub(crate) uses: ThinVec<Use>,
     /// What its listing would take with no budget.
     pub(crate) listing: Option<Arc<ListingSize>>,

@@ -11,6 +11,8 @@ pub(crate) mod toml;
 pub(crate) mod toml_words;
 pub(crate) mod yaml;
 
+use compact_str::CompactString;
+
 use crate::text::Span;
 
 /// How deep YAML, JSON and TOML may nest.
@@ -37,7 +39,7 @@ pub(crate) enum Value {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Field {
-    pub(crate) key: Box<str>,
+    pub(crate) key: CompactString,
     pub(crate) key_span: Span,
     pub(crate) node: Node,
 }

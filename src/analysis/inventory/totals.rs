@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
 use crate::load::{Artifact, Cut, Kind, Unit};
@@ -15,7 +16,7 @@ pub(crate) struct Totals {
     pub(crate) servers: usize,
     pub(crate) skills: usize,
     /// How many of those have each bare name.
-    skill_names: FxHashMap<Box<str>, usize>,
+    skill_names: FxHashMap<CompactString, usize>,
     pub(crate) listing_chars: usize,
     pub(crate) capped: usize,
     pub(super) unverifiable: BTreeSet<RelPath>,
