@@ -10,6 +10,8 @@ use crate::text::RelPath;
 
 /// Braces multiply, so there is a bound on the globs that one pattern gives.
 const MAX_ALTERNATIVES: usize = 1024;
+/// Each choice is a copy of its pattern, so the braces of a longer one are left as they are.
+const MAX_PATTERN_BYTES: usize = 8 * 1024;
 
 pub(super) struct Workspaces {
     /// Each with the manifests of its tool, which also tell the tools apart.
@@ -206,10 +208,22 @@ fn alternatives(pattern: &str) -> Vec<String> {
         && let Some(glob) = pending.pop()
     {
         let braces = glob.split_once('}').and_then(|(start, after)| Some((start.rsplit_once('{')?, after)));
-        match braces {
+        match braces.filter(|_| glob.len() <= MAX_PATTERN_BYTES) {
             Some(((before, inner), after)) => pending.extend(inner.split(',').map(|it| format!("{before}{it}{after}"))),
             None => done.push(glob),
         }
     }
     done
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn braces_expand_within_bounds() {
+        assert_eq!(alternatives("{a,b}/*"), ["b/*", "a/*"]);
+        assert_eq!(alternatives(&"{a,b}".repeat(100)).len(), MAX_ALTERNATIVES);
+        assert_eq!(alternatives(&"{,}".repeat(60_000)).len(), 1);
+    }
 }
