@@ -60,7 +60,7 @@ impl Budget {
         // The last line has no line break.
         let budget = self.total.saturating_add(freed + 1).saturating_sub(own);
         let mut left = budget.saturating_sub(bare);
-        let rooms = costs.iter().map(|cost| match left.checked_sub(cost.full - cost.bare) {
+        let rooms = costs.iter().map(|cost| match left.checked_sub(cost.full.saturating_sub(cost.bare)) {
             Some(rest) => {
                 left = rest;
                 Room::Whole

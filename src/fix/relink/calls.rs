@@ -96,7 +96,7 @@ fn is_setting(key: &str) -> bool {
 fn role_by_marks(text: &Text, name: Span) -> Option<Role> {
     let content = text.file.text();
     let line = line_around(content, name.start);
-    let (before, after) = (&content[line.start..name.start], &content[name.end..line.end]);
+    let (before, after) = (&content[line.start..name.start], Span::new(name.end, line.end).of(content));
     if let Some(role) = role_by_call(before) {
         return Some(role);
     }
