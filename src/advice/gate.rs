@@ -10,7 +10,6 @@ use crate::files::File;
 use crate::fix::{Fix, leak};
 use crate::load::{Artifact, Entry, Role};
 use crate::project::Project;
-use crate::syntax::Node;
 use crate::text::{RelPath, series};
 
 /// The words that name a language, and the endings of its files.
@@ -77,8 +76,7 @@ pub(super) fn propose(analysis: &Analysis, scopes: &Scopes<'_>, focus: Option<&R
 /// Whether its author says that it loads in every session on purpose.
 pub(super) fn is_meant_for_all(analysis: &Analysis, file: &File) -> bool {
     let opening = file.text().lines().take(12).collect::<Vec<_>>().join(" ").to_lowercase().replace('-', " ");
-    analysis.client().keys_of(file).get("alwaysApply").and_then(Node::as_loose_bool) == Some(true)
-        || opening.contains("always loaded")
+    analysis.client().keys_of(file).switched_on("alwaysApply").is_some() || opening.contains("always loaded")
 }
 
 fn by_folder(

@@ -82,6 +82,20 @@ impl Node {
         self.get(key)?.as_str()
     }
 
+    pub(crate) fn get_bool(&self, key: &str) -> Option<bool> {
+        self.get(key)?.as_bool()
+    }
+
+    /// The field under `key`, if it says yes in any spelling of [`Node::as_loose_bool`].
+    pub(crate) fn switched_on(&self, key: &str) -> Option<&Field> {
+        self.entry(key).filter(|field| field.node.as_loose_bool() == Some(true))
+    }
+
+    /// The field whose key stands at this very span.
+    pub(crate) fn entry_at(&self, key_span: Span) -> Option<&Field> {
+        self.entries().iter().find(|field| field.key_span == key_span)
+    }
+
     /// The entries of the map under `key`; none if there is no such map.
     pub(crate) fn entries_of(&self, key: &str) -> &[Field] {
         self.get(key).map_or(&[], Node::entries)
@@ -90,6 +104,11 @@ impl Node {
     /// The items of the list under `key`; none if there is no such list.
     pub(crate) fn items_of(&self, key: &str) -> &[Node] {
         self.get(key).map_or(&[], Node::items)
+    }
+
+    /// The items of the list under `key`, or else that one value.
+    pub(crate) fn values_of(&self, key: &str) -> &[Node] {
+        self.get(key).map_or(&[], Node::one_or_many)
     }
 
     pub(crate) fn entries(&self) -> &[Field] {
@@ -151,6 +170,10 @@ impl Node {
 
     pub(crate) fn is_map(&self) -> bool {
         matches!(self.value, Value::Map(_))
+    }
+
+    pub(crate) fn is_list(&self) -> bool {
+        matches!(self.value, Value::List(_))
     }
 
     pub(crate) fn is_null(&self) -> bool {

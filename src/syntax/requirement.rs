@@ -18,7 +18,7 @@ pub(crate) fn check(root: &Node, requirements: &[Requirement]) -> Result<(), Syn
 }
 
 /// The fields at a dotted key, each with its own.
-pub(crate) fn fields<'a>(node: &'a Node, key: &str) -> Vec<(String, &'a Field)> {
+fn fields<'a>(node: &'a Node, key: &str) -> Vec<(String, &'a Field)> {
     let (first, rest) = key.split_once('.').unwrap_or((key, ""));
     let here = if first == "*" { node.entries() } else { node.entry(first).map_or(&[][..], std::slice::from_ref) };
     let mut found = Vec::new();
@@ -39,6 +39,10 @@ pub(crate) fn is_flag(node: &Node) -> bool {
 
 pub(crate) fn is_strings(node: &Node) -> bool {
     node.is_list_of(Node::is_string)
+}
+
+pub(crate) fn is_string_or_strings(node: &Node) -> bool {
+    node.one_or_many().iter().all(Node::is_string)
 }
 
 pub(crate) fn is_one_of(node: &Node, words: &[&str]) -> bool {

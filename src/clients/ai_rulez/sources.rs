@@ -110,7 +110,7 @@ pub(crate) fn joined_file(root: &RelPath) -> RelPath {
 
 /// Adds what `generate` writes beside the file: it turns a key into Codex's policy.
 pub(crate) fn add_policy(source: &File, entry: &Entry, session: &Session, unit: &mut Unit) {
-    let key = source.doc.keys(&STRICT).entry(MANUAL).filter(|key| key.node.as_loose_bool() == Some(true));
+    let key = source.doc.keys(&STRICT).switched_on(MANUAL);
     if let (Some(key), Some(skill), true) = (key, unit.candidates.first_mut(), is_codex_skill(entry.role, session)) {
         skill.decide(When::Invoked, MANUAL_BY_POLICY, Some(source.at(key.span())));
     }

@@ -135,14 +135,14 @@ fn memory(claude: &Claude, job: &mut Job<'_>, name: &str, agent: &File, is_main:
 }
 
 pub(super) fn run(claude: &Claude, file: &File, session: &Session) -> Run {
-    let omits = file.doc.keys(&DIALECT).get("omitClaudeMd").and_then(Node::as_loose_bool) == Some(true);
     let skills = preloads(claude, file).into_iter().map(|used| used.name).collect();
-    Run { has_instructions: Some(!omits), skills, ..Run::of_markdown(file, session) }
+    let has_instructions = Some(file.doc.keys(&DIALECT).switched_on("omitClaudeMd").is_none());
+    Run { has_instructions, skills, ..Run::of_markdown(file, session) }
 }
 
 fn preloads(claude: &Claude, file: &File) -> Vec<Use> {
     let mut uses = Vec::new();
-    for node in file.doc.keys(&DIALECT).get("skills").map_or(&[][..], Node::one_or_many) {
+    for node in file.doc.keys(&DIALECT).values_of("skills") {
         let names = node.as_str().unwrap_or_default().split(',').map(str::trim);
         let mut from = 0;
         for name in names.filter(|name| !name.is_empty() && claude.budget.own_width(name).is_none()) {
@@ -213,7 +213,7 @@ fn tools(keys: &Node) -> String {
 
 /// Split at commas and spaces outside parentheses. A `*` stands for no limit.
 fn tool_list<'a>(keys: &'a Node, key: &str) -> Vec<&'a str> {
-    let strings = keys.get(key).map_or(&[][..], Node::one_or_many).iter().filter_map(Node::as_str);
+    let strings = keys.values_of(key).iter().filter_map(Node::as_str);
     let parts = strings.flat_map(|text| {
         let mut inside = false;
         text.split(move |char| {

@@ -34,7 +34,7 @@ impl Budget {
         let cap = number("skillListingMaxDescChars").map_or(facts::DESCRIPTION_CAP, whole);
 
         let mut lines = vec![facts::PERMANENT_SKILL];
-        let is_disabled = settings.get("disableBundledSkills").and_then(Node::as_bool) == Some(true);
+        let is_disabled = settings.get_bool("disableBundledSkills") == Some(true);
         if !is_disabled && settings.switch("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS").is_none() {
             lines.extend(facts::BUNDLED_SKILLS);
             lines.extend(facts::YIELDING_SKILLS.map(|name| (name, name.len() + 2)));

@@ -18,7 +18,7 @@ pub(super) fn load_settings(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     }
     job.unit.candidates.push(job.artifact(Kind::Settings, file.path.name(), Excerpt::slice(&file, Span::default())));
     let settings = &claude.settings;
-    let has_git = settings.get("includeGitInstructions").and_then(Node::as_bool) != Some(false);
+    let has_git = settings.get_bool("includeGitInstructions") != Some(false);
     let signature = |key| settings.in_map("attribution", key).and_then(|(node, at)| Some((node.as_str()?, at)));
     let texts = [
         ("language", settings.text("language")),
@@ -68,7 +68,7 @@ pub(super) fn load_style(claude: &Claude, job: &mut Job<'_>) -> Loaded {
         with_header(job.artifact(Kind::OutputStyle, &job.session.show(&file.path), Excerpt::slice(&file, body)));
     artifact.decide(When::Start, SELECTED, None);
     job.unit.candidates.push(artifact);
-    let is_forced = plugin.is_some() && keys.get("force-for-plugin").and_then(Node::as_loose_bool) == Some(true);
+    let is_forced = plugin.is_some() && keys.switched_on("force-for-plugin").is_some();
     if !is_forced && claude.settings.get("outputStyle").and_then(Node::as_str) != Some(&name) {
         let why = format!("the settings do not name \"{name}\" as outputStyle");
         return Skip::err(SkipKind::ByDesign, file.first_line(), why);

@@ -5,7 +5,7 @@ use crate::syntax::{Value, yaml};
 use crate::text::escape::double_quoted;
 use crate::text::{Span, wide_lines};
 
-pub(crate) static DIALECT: Dialect = Dialect { fences, recover: Some(recover), allows_repeats: true, ..Dialect::YAML };
+pub(super) static DIALECT: Dialect = Dialect { fences, recover: Some(recover), allows_repeats: true, ..Dialect::YAML };
 
 /// It closes at the first three dashes, wherever they stand.
 fn fences(text: &str) -> Option<Fences> {

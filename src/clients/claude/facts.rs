@@ -3,14 +3,14 @@
 use crate::clients::shared::setting_keys::SettingKeys;
 use crate::clients::shared::settings::EXCLUDES;
 use crate::syntax::Node;
-use crate::syntax::requirement::{Requirement, is_flag};
+use crate::syntax::requirement::{Requirement, is_flag, is_one_of, is_strings};
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
 
 /// The release on which all of this was measured.
-pub(crate) const VERSION: &str = "2.1.358";
+pub(super) const VERSION: &str = "2.1.358";
 
-pub(crate) const MAX_HOPS: usize = 4;
+pub(super) const MAX_HOPS: usize = 4;
 /// Instruction files, rules and imports.
 pub(super) const TEXT_LIMIT: usize = 4 * 1024 * 1024;
 pub(super) const SKILL_LIMIT: usize = 1_000_000;
@@ -80,32 +80,22 @@ pub(super) fn is_imported(path: &RelPath) -> bool {
 
 /// The values that were seen to void a settings file. The client checks more keys than these.
 pub(super) const SETTINGS: &[Requirement] = &[
-    ("$schema", Node::is_string, "a string"),
-    ("model", Node::is_string, "a string"),
-    ("outputStyle", Node::is_string, "a string"),
-    ("language", Node::is_string, "a string"),
+    ("$schema model outputStyle language", Node::is_string, "a string"),
     ("agent plansDirectory attribution.commit attribution.pr", Node::is_string, "a string"),
     ("autoMemoryEnabled spinnerTipsEnabled sandbox.enabled", is_flag, "true or false"),
-    ("env", Node::is_map, "an object"),
-    ("attribution", Node::is_map, "an object"),
-    ("sandbox", Node::is_map, "an object"),
-    ("includeCoAuthoredBy", is_flag, "true or false"),
-    ("disableBundledSkills", is_flag, "true or false"),
-    ("enableAllProjectMcpServers", is_flag, "true or false"),
-    ("alwaysThinkingEnabled", is_flag, "true or false"),
-    ("disableAllHooks", is_flag, "true or false"),
-    ("respectGitignore", is_flag, "true or false"),
-    ("cleanupPeriodDays", is_positive, "a whole number from 1"),
-    ("skillListingMaxDescChars", is_positive, "a whole number from 1"),
+    ("env attribution sandbox", Node::is_map, "an object"),
+    ("includeCoAuthoredBy disableBundledSkills enableAllProjectMcpServers", is_flag, "true or false"),
+    ("alwaysThinkingEnabled disableAllHooks respectGitignore", is_flag, "true or false"),
+    ("cleanupPeriodDays skillListingMaxDescChars", is_positive, "a whole number from 1"),
     ("skillListingBudgetFraction", |it| it.as_number().is_some_and(|x| x > 0.0 && x <= 1.0), "above 0 and at most 1"),
-    (EXCLUDES, |it| it.is_list_of(Node::is_string), "a list of strings"),
+    (EXCLUDES, is_strings, "a list of strings"),
     ("enabledMcpjsonServers", |it| !is_flag(it), "a list of strings"),
     ("statusLine", |it| it.get("type").is_some(), "an object with a type"),
-    ("enabledPlugins", |it| it.is_map_of(|on| is_flag(on) || on.is_list_of(Node::is_string)), "an object of booleans"),
+    ("enabledPlugins", |it| it.is_map_of(|on| is_flag(on) || is_strings(on)), "an object of booleans"),
     ("skillOverrides", |it| it.is_map_of(is_override), "an object of on, off, name-only or user-invocable-only"),
     ("permissions", are_permissions, "an object with lists for allow and deny, and a known defaultMode"),
     ("hooks", are_guards_sound, "an object whose PreToolUse entries each have a list of hooks of a known type"),
-    ("permissions.ask", |it| it.is_list_of(|_| true), "a list"),
+    ("permissions.ask", Node::is_list, "a list"),
 ];
 
 pub(super) const SETTING_KEYS: SettingKeys = SettingKeys {
@@ -146,16 +136,16 @@ fn is_positive(node: &Node) -> bool {
 }
 
 fn is_override(node: &Node) -> bool {
-    matches!(node.as_str(), Some("on" | "off" | "name-only" | "user-invocable-only"))
+    is_one_of(node, &["on", "off", "name-only", "user-invocable-only"])
 }
 
 fn are_permissions(node: &Node) -> bool {
     const MODES: [&str; 7] = ["acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "plan", "manual"];
-    let is_list = |key: &&str| node.get(key).is_none_or(|list| list.is_list_of(|_| true));
-    let is_mode = |mode: &Node| mode.as_str().is_some_and(|mode| MODES.contains(&mode));
+    let is_list = |key: &&str| node.get(key).is_none_or(Node::is_list);
+
     node.is_map()
         && ["allow", "deny", "additionalDirectories"].iter().all(is_list)
-        && node.get("defaultMode").is_none_or(is_mode)
+        && node.get("defaultMode").is_none_or(|mode| is_one_of(mode, &MODES))
 }
 
 /// A broken hook is dropped by itself, unless it guards tool calls.

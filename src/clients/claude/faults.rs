@@ -79,7 +79,7 @@ fn ignored_scope(entry: &Entry, artifact: &Artifact, reader: &mut Reader<'_>) ->
     let keys = artifact.file().doc.keys(&DIALECT);
     let can_be_gated = matches!(entry.role, Role::Rule | Role::Skill) && entry.plugin.is_none();
     let has_paths = can_be_gated && keys.get(PATHS).is_some_and(|it| it.is_string() || !it.items().is_empty());
-    let is_for_always = keys.get("alwaysApply").and_then(Node::as_loose_bool) == Some(true);
+    let is_for_always = keys.switched_on("alwaysApply").is_some();
     if artifact.gate.is_some() || artifact.when == When::Invoked || has_paths || is_for_always {
         return None;
     }

@@ -27,7 +27,6 @@ use crate::load::{
     Artifact, Client, Entry, Fault, Fit, Home, Job, ListingSize, Loaded, Loader, Overview, Part, Plugin, Role, Route,
     Run, Session, Skip, SkipKind, Unit, When,
 };
-use crate::syntax::Node;
 use crate::text::RelPath;
 use crate::tokens::Tokenizer;
 
@@ -114,7 +113,7 @@ impl Claude {
             .and_then(|(name, place)| {
                 agent::Main::find(&name, place, &entries::agents(&plugins, user.as_ref(), session, reader), reader)
             });
-        if settings.get("disableAllHooks").and_then(Node::as_bool) != Some(true) {
+        if settings.get_bool("disableAllHooks") != Some(true) {
             let own = settings.files().flat_map(|(file, root)| hooks::at_start(file, root, &session.start, None));
             overview.hooks = own.chain(loaded().flat_map(|plugin| plugin.start_hooks(session, reader))).collect();
         }

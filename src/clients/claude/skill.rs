@@ -28,7 +28,7 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     if !is_command && entry.plugin.is_none() {
         memory::apply_gate(&mut artifact);
     }
-    if let Some(key) = keys.entry(MANUAL).filter(|key| key.node.as_loose_bool() == Some(true)) {
+    if let Some(key) = keys.switched_on(MANUAL) {
         artifact.decide(When::Invoked, MANUAL_BY_KEY, Some(file.at(key.span())));
     } else if let Some(("user-invocable-only", place)) = &setting {
         artifact.decide(When::Invoked, MANUAL_BY_SETTING, Some(place.clone()));

@@ -22,7 +22,7 @@ pub(super) fn server(settings: &Settings, job: &Job<'_>, name: &str, entry: &Nod
     server.given.push(("CLAUDE_PROJECT_DIR".into(), job.reader.files.absolute(&job.session.start)));
     server.given.extend(servers::plugin_variables(job));
     let searches = settings.in_map("env", "ENABLE_TOOL_SEARCH").and_then(|(node, _)| node.as_loose_bool());
-    server.is_eager = searches == Some(false) || entry.get("alwaysLoad").and_then(Node::as_bool) == Some(true);
+    server.is_eager = searches == Some(false) || entry.get_bool("alwaysLoad") == Some(true);
     let prefix = server.tool_name("");
     for (rule, _) in settings.denials() {
         if prefix.strip_suffix("__") == Some(rule) {

@@ -52,7 +52,7 @@ pub(super) fn instruction_files(settings: &Settings) -> Option<(&str, Place)> {
 /// The notes follow no imports.
 pub(super) fn load_notes(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     let (settings, file) = (&claude.settings, job.read(facts::TEXT_LIMIT)?);
-    let is_off = settings.get("autoMemoryEnabled").and_then(Node::as_bool) == Some(false)
+    let is_off = settings.get_bool("autoMemoryEnabled") == Some(false)
         || settings.switch("CLAUDE_CODE_DISABLE_AUTO_MEMORY").is_some();
     if is_off {
         return Skip::err(SkipKind::TurnedOff, file.first_line(), "the settings turn the client's notes off");

@@ -139,7 +139,7 @@ pub(super) fn repair(place: &Place, reader: &mut Reader<'_>) -> Option<Repair> {
         let is_there = reader.is_file(&file.path.parent().resolve(&right)?);
         return is_there.then(|| Repair::replace(format!("Change to {right}"), place.clone(), escape::toml(&right)));
     }
-    if let Some(field) = root.entries_of("features").iter().find(|field| field.key_span == place.span) {
+    if let Some(field) = root.get("features").and_then(|features| features.entry_at(place.span)) {
         let is_top_level = facts::AGENT_KEYS.split(' ').any(|key| key == &*field.key) && root.get(&field.key).is_none();
         return relocation(file, &root, &root, field, &field.key).filter(|_| is_top_level);
     }

@@ -5,7 +5,7 @@ use crate::syntax::yaml;
 use crate::text::escape::double_quoted;
 use crate::text::{Span, wide_lines};
 
-pub(crate) static DIALECT: Dialect = Dialect { fences, recover: Some(recover), allows_repeats: true, ..Dialect::YAML };
+pub(super) static DIALECT: Dialect = Dialect { fences, recover: Some(recover), allows_repeats: true, ..Dialect::YAML };
 
 fn fences(text: &str) -> Option<Fences> {
     let mut lines = text.split_inclusive('\n').scan(0, |end, line| {

@@ -5,7 +5,7 @@ use crate::syntax::Node;
 use crate::syntax::requirement::{Requirement, is_flag, is_one_of, is_strings};
 
 /// The release on which all of this was measured.
-pub(crate) const VERSION: &str = "0.177.3";
+pub(super) const VERSION: &str = "0.177.3";
 
 /// For all `AGENTS.md` files from the repository top to the start folder together.
 pub(super) const CHAIN_BYTES: usize = 32 * 1024;
@@ -90,7 +90,7 @@ pub(super) const VALUES: &[Requirement] = &[
         is_strings,
         "a list of strings",
     ),
-    ("skills.config mcp_servers.*.env_vars", |it| it.is_list_of(|_| true), "a list"),
+    ("skills.config mcp_servers.*.env_vars", Node::is_list, "a list"),
     ("features.*", |it| is_flag(it) || it.is_map(), "true or false"),
     (
         "mcp_servers.*",

@@ -142,10 +142,7 @@ fn implicit_invocation(policy: &File) -> Option<(bool, Place)> {
 /// The key that hides a skill from other clients, where no policy file does the same.
 pub(super) fn ignored_key(skill: &Artifact, reader: &mut Reader<'_>) -> Option<Fault> {
     let file = skill.file();
-    let key = file.doc.keys(&DIALECT).entry(MANUAL)?;
-    if key.node.as_loose_bool() != Some(true) || skill.when == When::Invoked {
-        return None;
-    }
+    let key = file.doc.keys(&DIALECT).switched_on(MANUAL).filter(|_| skill.when != When::Invoked)?;
     let path = file.real.parent().join(POLICY_FILE);
     let title = format!("Hide it from Codex in {POLICY_FILE}");
     let repair = match reader.open(&path) {

@@ -164,7 +164,7 @@ pub(super) fn load_agent(job: &mut Job<'_>) -> Loaded {
 
 /// Writes a value that other clients take as Copilot does.
 pub(super) fn repair(key: &Place) -> Option<Repair> {
-    let field = key.file.doc.keys(&STRICT).entries().iter().find(|field| field.key_span == key.span)?;
+    let field = key.file.doc.keys(&STRICT).entry_at(key.span)?;
     let (value, node): (Place, &Node) = (key.file.at(field.node.span), &field.node);
     let right = match &*field.key {
         "argument-hint" if value.text().starts_with('[') && !value.text().contains('\n') => double_quoted(value.text()),

@@ -176,7 +176,7 @@ impl Loader for Copilot {
     fn run_of(&self, agent: &Artifact, session: &Session, _: &mut Reader<'_>) -> Run {
         let keys = agent.file().doc.keys(&STRICT);
         Run {
-            has_instructions: Some(keys.get("include-custom-instructions").and_then(Node::as_bool) == Some(true)),
+            has_instructions: Some(keys.get_bool("include-custom-instructions") == Some(true)),
             skills: keys.items_of("skills").iter().filter_map(Node::as_str).map(str::to_owned).collect(),
             ..Run::of_markdown(agent.file(), session)
         }

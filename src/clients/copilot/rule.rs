@@ -94,7 +94,7 @@ fn row_of(job: &Job<'_>, file: &File, patterns: &[String]) -> Artifact {
 pub(super) fn fault(entry: &Entry, text: &Artifact) -> Option<Fault> {
     let (file, is_own) = (text.file(), entry.path.as_str().contains(OWN));
     let keys = file.doc.keys(&DIALECT);
-    if gate_of(keys).is_some() || keys.get("alwaysApply").and_then(Node::as_loose_bool) == Some(true) {
+    if gate_of(keys).is_some() || keys.switched_on("alwaysApply").is_some() {
         return None;
     }
     let cost = format!("so this rule {}", text.ungated_cost());

@@ -188,7 +188,7 @@ fn load_listing(job: &mut Job<'_>) -> Loaded {
     } else if is_agent {
         job.unit.candidates.push(artifact);
         return claim_name(job, Space::Roles, name, 0, |_| SkipKind::ByDesign);
-    } else if let Some(key) = keys.entry(MANUAL).filter(|key| key.node.as_loose_bool() == Some(true)) {
+    } else if let Some(key) = keys.switched_on(MANUAL) {
         artifact.decide(When::Invoked, MANUAL_BY_KEY, Some(file.at(key.span())));
     } else if let Some(field) = keys.entry(PATHS).or(keys.entry("globs")) {
         artifact.hold_back(rule::gate(split_patterns(&field.node), &entry.scope), file.at(field.span()));

@@ -27,7 +27,7 @@ pub(super) fn load(job: &mut Job<'_>) -> Loaded {
     let mut text = job.artifact(Kind::Rule, &entry.name, Excerpt::slice(&file, body)).with_header(&DIALECT);
     let place = |field: &Field| Some(file.at(field.span()));
     let mut row = None;
-    match (always(keys), written(keys, GLOBS), written(keys, "description")) {
+    match (keys.switched_on("alwaysApply"), written(keys, GLOBS), written(keys, "description")) {
         (Some(field), ..) if job.at_start() => text.decide(When::Start, "alwaysApply is true", place(field)),
         (Some(_), ..) => {}
         (_, Some((field, globs)), _) if is_quoted(globs) => {
@@ -80,7 +80,7 @@ pub(super) fn fault(text: &Artifact) -> Option<Fault> {
         .chain(parts);
     let patterns: Vec<&str> =
         parts.map(|part| part.trim().trim_matches(['"', '\''])).filter(|it| !it.is_empty()).collect();
-    if always(keys).is_some() {
+    if keys.switched_on("alwaysApply").is_some() {
         let is_narrow = patterns.iter().any(|pattern| !matches!(*pattern, "**" | "**/*" | "*" | "*.*" | "**/*.*"));
         let fault =
             ignored(&CLIENT, text, field, format!(" beside alwaysApply: true, so this rule {}", text.ungated_cost()));
@@ -98,10 +98,6 @@ pub(super) fn fault(text: &Artifact) -> Option<Fault> {
         format!(": {why}"),
     );
     Some(fault.with(Some(repair)).flooding())
-}
-
-fn always(keys: &Node) -> Option<&Field> {
-    keys.entry("alwaysApply").filter(|field| field.node.as_loose_bool() == Some(true))
 }
 
 fn written<'a>(keys: &'a Node, key: &str) -> Option<(&'a Field, &'a str)> {

@@ -4,7 +4,7 @@ use crate::clients::shared::keys::{AGENT, DESCRIPTION, NAME};
 use crate::clients::shared::setting_keys::SettingKeys;
 use crate::load::{Key, Role};
 use crate::syntax::Node;
-use crate::syntax::requirement::Requirement;
+use crate::syntax::requirement::{Requirement, is_string_or_strings};
 
 /// The release on which all of this was measured.
 pub(super) const VERSION: &str = "0.72.0";
@@ -92,8 +92,7 @@ fn is_slug(node: &Node) -> bool {
 }
 
 /// A value that does not fit stops the client. Most others only cost a warning.
-pub(super) const SETTINGS: &[Requirement] =
-    &[("context.fileName", |it| it.one_or_many().iter().all(Node::is_string), "a name or a list of names")];
+pub(super) const SETTINGS: &[Requirement] = &[("context.fileName", is_string_or_strings, "a name or a list of names")];
 
 pub(super) const SETTING_KEYS: SettingKeys = SettingKeys {
     title: "Gemini CLI",

@@ -102,7 +102,7 @@ fn barred(bars: impl IntoIterator<Item = (Option<Place>, &'static str)>) -> Load
 /// Rewrites an agent that was written for Claude Code, as far as the meaning is plain.
 pub(super) fn repair(key: &Place) -> Option<Repair> {
     let file = &key.file;
-    let field = file.doc.keys(&STRICT).entries().iter().find(|field| field.key_span == key.span)?;
+    let field = file.doc.keys(&STRICT).entry_at(key.span)?;
     match &*field.key {
         "tools" => {
             let written =

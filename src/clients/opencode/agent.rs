@@ -161,7 +161,7 @@ pub(super) fn fault(file: &File) -> Option<Fault> {
 /// Rewrites a key of an agent that was written for Claude Code.
 pub(super) fn repair(key: &Place) -> Option<Repair> {
     let file = &key.file;
-    let field = file.doc.keys(&DIALECT).entries().iter().find(|field| field.key_span == key.span)?;
+    let field = file.doc.keys(&DIALECT).entry_at(key.span)?;
     let line = match &*field.key {
         "color" => format!(
             "color: \"{}\"",

@@ -141,7 +141,7 @@ pub(super) fn repair(key: &Place) -> Option<Repair> {
         let value = file.at(field.node.span);
         return Some(Repair::replace("Make it a list", value.clone(), format!("[{}]", value.text())));
     }
-    rewritten(file, root.entries_of("mcp").iter().find(|server| server.key_span == key.span)?)
+    rewritten(file, root.get("mcp")?.entry_at(key.span)?)
 }
 
 /// A server of another client in this one's format.

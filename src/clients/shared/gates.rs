@@ -116,8 +116,7 @@ pub(crate) fn foreign_gates(client: &Client, skill: &Artifact, remedy: &str) -> 
     let keys = client.keys_of(skill.file());
     // In another client's folder the keys are meant for that one, and a `paths` gate has no counterpart here.
     let is_borrowed = client.homes.iter().any(|home| home.is_borrowed && home.holds(skill.path()));
-    let manual =
-        keys.entry(MANUAL).filter(|it| it.node.as_loose_bool() == Some(true) && !client.reads_key(MANUAL, Role::Skill));
+    let manual = keys.switched_on(MANUAL).filter(|_| !client.reads_key(MANUAL, Role::Skill));
     let paths = keys
         .entry(PATHS)
         .filter(|it| !is_borrowed && skill.file().real == *skill.path() && !split_patterns(&it.node).is_empty());

@@ -19,7 +19,7 @@ pub(crate) fn parse_json(file: &File) -> Result<Node, SyntaxError> {
 
 /// The enabled `[mcp_servers.*]` of a Codex configuration, by name.
 pub(crate) fn of_codex(root: &Node) -> Vec<&Field> {
-    let is_enabled = |server: &&Field| server.node.get("enabled").and_then(Node::as_bool) != Some(false);
+    let is_enabled = |server: &&Field| server.node.get_bool("enabled") != Some(false);
     let mut servers: Vec<_> = root.entries_of("mcp_servers").iter().filter(is_enabled).collect();
     servers.sort_by_key(|server| &server.key);
     servers
@@ -47,7 +47,7 @@ pub(crate) fn reach(entry: &Node) -> Reach {
         let headers = entry.entries_of("headers").iter().chain(entry.entries_of("http_headers"));
         return Reach::remote(url, &pairs(headers));
     }
-    let words = entry.get("command").map_or(&[][..], Node::one_or_many).iter().chain(entry.items_of("args"));
+    let words = entry.values_of("command").iter().chain(entry.items_of("args"));
     Reach::Local(Launch {
         words: words.filter_map(Node::scalar_text).collect(),
         env: pairs(entry.entries_of("env").iter().chain(entry.entries_of("environment"))),

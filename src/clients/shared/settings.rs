@@ -27,6 +27,10 @@ impl Settings {
         self.0.iter().rev().find_map(|(_, root)| root.get(key))
     }
 
+    pub(crate) fn get_bool(&self, key: &str) -> Option<bool> {
+        self.get(key)?.as_bool()
+    }
+
     /// In lower case; empty for the client's default. `of_agent` is that of the agent that is the session.
     pub(crate) fn model(&self, of_agent: Option<&str>) -> String {
         let chosen = self.variable("ANTHROPIC_MODEL").or_else(|| self.get("model")?.scalar_text());

@@ -196,7 +196,7 @@ pub(crate) fn strays(installed: &[Installed], entries: &[Entry], session: &Sessi
 fn written_paths<'a>(holder: &'a Node, key: &str) -> Vec<(&'a Node, Option<String>)> {
     let named = if key == "commands" { holder.entries_of(key) } else { &[] };
     let named = named.iter().filter_map(|it| Some((it.node.get("source")?, Some(it.key.to_string()))));
-    let plain = holder.get(key).map_or(&[][..], Node::one_or_many).iter().filter(|it| it.is_string());
+    let plain = holder.values_of(key).iter().filter(|it| it.is_string());
     plain.map(|node| (node, None)).chain(named).collect()
 }
 
@@ -214,7 +214,7 @@ fn check_manifest(file: &File, listed: &Node) -> Result<(), Refusal> {
     let has_parts = |node: &Node| ["skills", "commands", "agents"].iter().any(|key| node.get(key).is_some());
     let why = if manifest.get_str("name").is_none() {
         "it has no name"
-    } else if listed.get("strict").and_then(Node::as_bool) == Some(false) && has_parts(listed) && has_parts(&manifest) {
+    } else if listed.get_bool("strict") == Some(false) && has_parts(listed) && has_parts(&manifest) {
         "both it and a marketplace entry with strict false name its parts"
     } else {
         return Ok(());
