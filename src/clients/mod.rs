@@ -57,9 +57,9 @@ pub(crate) fn in_use(files: &Files, start: &RelPath, is_excluded: impl Fn(&RelPa
     let mut reader = files.reader();
     let above: Vec<_> = start.lineage().map(RelPath::new).map(|folder| (files.folder(&folder), folder)).collect();
     let folders = above.iter().map(|(listing, path)| (path, listing));
-    let markers = ALL.iter().flat_map(|client| client.markers.iter().map(move |marker| (*client, *marker)));
-    let markers: Vec<_> =
-        markers.map(|(client, marker)| (client, marker, marker.split('/').next().unwrap_or(marker))).collect();
+    let first_name = |marker: &'static str| marker.split('/').next().unwrap_or(marker);
+    let markers = ALL.iter().flat_map(|client| client.markers.iter().map(|it| (*client, *it, first_name(it))));
+    let markers: Vec<_> = markers.collect();
     let mut firsts: Vec<&str> = markers.iter().map(|(.., first)| *first).collect();
     firsts.dedup();
     let mut found: Vec<&Client> = Vec::new();
@@ -116,15 +116,12 @@ pub(crate) fn readers_of_key(clients: &[&Client], name: &str, role: Role) -> Str
 
 /// Whether a name in a folder is that of a client's own folder or settings.
 pub(crate) fn is_own_name(name: &str) -> bool {
-    let mut homes = ALL.iter().flat_map(|client| client.homes).filter(|home| home.role != Role::Instructions);
+    let mut homes = homes().filter(|home| home.role != Role::Instructions);
     homes.any(|home| home.path.split('/').next() == Some(name)) || name == ".claude-plugin"
 }
 
 /// Whether a file lies where some client loads from, and so is no source file.
 pub(crate) fn is_own_file(path: &RelPath) -> bool {
-    fn homes() -> impl Iterator<Item = &'static Home> {
-        ALL.iter().flat_map(|client| client.homes)
-    }
     static FIRST_NAMES: LazyLock<FxHashSet<&str>> =
         LazyLock::new(|| homes().filter_map(|home| home.path.split('/').next()).collect());
     path.segments().any(|name| FIRST_NAMES.contains(name)) && homes().any(|home| home.holds(path))
@@ -132,7 +129,7 @@ pub(crate) fn is_own_file(path: &RelPath) -> bool {
 
 /// An instruction file is, whatever its name ends in.
 pub(crate) fn is_markdown(path: &RelPath) -> bool {
-    let mut homes = ALL.iter().flat_map(|client| client.homes).filter(|home| home.role == Role::Instructions);
+    let mut homes = homes().filter(|home| home.role == Role::Instructions);
     matches!(path.extension(), Some("md" | "mdc")) || homes.any(|home| home.file_name() == Some(path.name()))
 }
 
@@ -141,7 +138,7 @@ pub(crate) fn role_by_name(path: &RelPath) -> Option<Role> {
     if !is_markdown(path) {
         return None;
     }
-    let mut homes = ALL.iter().flat_map(|client| client.homes).chain([&FOREIGN_HOME]);
+    let mut homes = homes().chain([&FOREIGN_HOME]);
     let by_name =
         homes.clone().find(|home| home.file_name().is_some_and(|name| path.name().eq_ignore_ascii_case(name)));
     by_name.or_else(|| homes.find(|home| home.role != Role::Skill && home.holds(path))).map(|home| home.role)
@@ -173,6 +170,10 @@ pub(crate) fn kind_of(entry: &Entry) -> Option<Kind> {
 pub(crate) fn all_follow_imports(clients: &[&Client], name: &str) -> bool {
     let mut readers = clients.iter().filter(|client| client.reads_file(name)).peekable();
     readers.peek().is_some() && readers.all(|client| client.imports.is_some())
+}
+
+fn homes() -> impl Iterator<Item = &'static Home> + Clone {
+    ALL.iter().flat_map(|client| client.homes)
 }
 
 impl Serialize for Client {

@@ -4,8 +4,7 @@ use super::header::Header;
 use super::{DEFAULT_WINDOW, Selection, anchored, imports, marketplace};
 use crate::clients::shared::gates::{MANUAL, MANUAL_BY_KEY};
 use crate::clients::shared::servers;
-use crate::clients::shared::settings;
-use crate::clients::shared::settings::{EXCLUDED, EXCLUDES, MANUAL_BY_SETTING, Settings};
+use crate::clients::shared::settings::{self, EXCLUDED, EXCLUDES, MANUAL_BY_SETTING, Settings};
 use crate::files::{File, Reader};
 use crate::load::{Cut, Entry, Excerpt, Job, Kind, Loaded, Loader, Overview, Role, Session, Skip, SkipKind, When};
 use crate::syntax::Node;
@@ -126,7 +125,7 @@ impl Loader for Claude {
         match job.entry.role {
             Role::Instructions | Role::Rule => return self.text(job, &file),
             Role::Settings => self.settings_file(job, &file),
-            Role::Servers => match servers::parse_json(&file) {
+            Role::Servers => match servers::parse_json(&file, |servers| servers.is_map_of(Node::is_map)) {
                 Ok(root) => {
                     for server in root.entries_of("mcpServers") {
                         job.unit.candidates.push(servers::named(job, Kind::McpServer, &file, server, &server.key));

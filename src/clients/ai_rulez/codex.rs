@@ -1,7 +1,9 @@
 //! Codex under the `ai-rulez` model.
 
-use super::header::Header;
-use super::{DEFAULT_WINDOW, Selection, anchored, header};
+use std::collections::BTreeSet;
+
+use super::header::{self, Header};
+use super::{DEFAULT_WINDOW, Selection, anchored};
 use crate::clients::shared::servers;
 use crate::files::{File, Reader};
 use crate::load::{Cut, Entry, Excerpt, Job, Kind, Loaded, Loader, Overview, Role, Session, Skip, SkipKind};
@@ -24,11 +26,8 @@ impl Codex {
 impl Loader for Codex {
     fn entries(&self, session: &Session, reader: &mut Reader<'_>) -> Vec<Entry> {
         let mut entries = SELECTION.entries(session, reader.files, |path| recognize(session, path));
-        let overridden: std::collections::BTreeSet<RelPath> = entries
-            .iter()
-            .filter(|entry| entry.path.name() == OVERRIDE)
-            .map(|entry| entry.scope.join("AGENTS.md"))
-            .collect();
+        let overrides = entries.iter().filter(|entry| entry.path.name() == OVERRIDE);
+        let overridden: BTreeSet<RelPath> = overrides.map(|entry| entry.scope.join("AGENTS.md")).collect();
         entries.iter_mut().filter(|entry| overridden.contains(&entry.path)).for_each(|entry| entry.role = Role::Stray);
         entries
     }
@@ -53,11 +52,8 @@ impl Loader for Codex {
                 }
             }
             _ => {
-                return Skip::err(
-                    SkipKind::ByDesign,
-                    file.first_line(),
-                    format!("{OVERRIDE} beside it takes its place"),
-                );
+                let why = format!("{OVERRIDE} beside it takes its place");
+                return Skip::err(SkipKind::ByDesign, file.first_line(), why);
             }
         }
         Ok(())

@@ -3,6 +3,7 @@
 use super::READ_LIMIT;
 use crate::clients::claude::gate::GATES;
 use crate::clients::shared::gates::{MANUAL, PATHS, gate_keys};
+use crate::clients::shared::texts;
 use crate::files::{File, ReadError, Target};
 use crate::load::{Artifact, Excerpt, Job, Kind, Phase, When};
 use crate::syntax::frontmatter::STRICT;
@@ -55,7 +56,7 @@ impl<'a> Header<'a> {
         let text = self.file.text();
         match self.file.doc.body(&STRICT) {
             _ if self.unread.is_some() => Excerpt::slice(self.file, Span::default()),
-            0 => Excerpt::slice(self.file, Span::new(0, text.len())),
+            0 => texts::verbatim(self.file),
             body => {
                 let lines: Vec<Span> = wide_lines(&text[body..]).map(|line| line.shifted(body)).collect();
                 Excerpt::pieces(self.file, &lines, "\n")
@@ -64,8 +65,7 @@ impl<'a> Header<'a> {
     }
 
     pub(super) fn listing(&self, text: String) -> Excerpt {
-        let block = self.file.doc.frontmatter(&STRICT).map(|it| it.block);
-        Excerpt::composed(self.file, text, block.unwrap_or_default())
+        Excerpt::composed(self.file, text, texts::block(self.file, &STRICT))
     }
 
     /// An artifact with what the header says of every kind.

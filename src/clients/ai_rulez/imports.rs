@@ -3,12 +3,13 @@
 use rustc_hash::FxHashSet;
 
 use super::header;
+use crate::clients::shared::texts;
 use crate::files::{File, ReadError};
 use crate::load::{Artifact, Excerpt, Follower, Job, Loss, LostImport};
 use crate::syntax::frontmatter::STRICT;
 use crate::syntax::markdown::Reference;
 use crate::syntax::plain_imports;
-use crate::text::{RelPath, Span};
+use crate::text::RelPath;
 
 const MAX_DEPTH: usize = 5;
 
@@ -47,7 +48,7 @@ impl Follower for Walk {
         match header::unread(&file, job) {
             Some(ReadError::Outside) => Err(Loss::Outside),
             Some(fault) => Err(Loss::Unreadable(path, fault)),
-            None => Ok(Some(Excerpt::slice(&file, Span::new(0, file.text().len())))),
+            None => Ok(Some(texts::verbatim(&file))),
         }
     }
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::Harness;
 use crate::clients::codex::skill::MANUAL_BY_POLICY;
 use crate::clients::readers_of_key;
-use crate::clients::shared::folders;
 use crate::clients::shared::gates::{IN_MENU, MANUAL, PATHS};
 use crate::files::{EntryKind, File, Reader};
 use crate::load::{Client, Entry, Job, Key, Loaded, Loader, MakeLoader, Model, Overview, Role, Session, Unit, When};
@@ -163,13 +162,11 @@ impl Sources {
 impl Loader for Sources {
     fn entries(&self, session: &Session, reader: &mut Reader<'_>) -> Vec<Entry> {
         let mut entries = Vec::new();
-        for (folder, listing) in folders(session, reader.files).filter(|(path, _)| path.as_str().contains("ai-rulez")) {
-            for path in
-                listing.entries().filter(|(_, kind)| *kind != EntryKind::Folder).map(|(name, _)| folder.join(name))
-            {
-                entries.extend(
-                    Source::of(&path).map(|source| Entry::new(path.clone(), source.role, &source.root, source.id)),
-                );
+        let folders = reader.files.walk_below(&session.start).iter();
+        for (folder, listing) in folders.filter(|(path, _)| path.as_str().contains("ai-rulez")) {
+            for (name, _) in listing.entries().filter(|(_, kind)| *kind != EntryKind::Folder) {
+                let path = folder.join(name);
+                entries.extend(Source::of(&path).map(|it| Entry::new(path.clone(), it.role, &it.root, it.id)));
             }
         }
         entries

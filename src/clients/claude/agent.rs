@@ -1,8 +1,9 @@
 //! The line that an agent has in the listing, and the texts that come with it.
 
 use super::dialect::DIALECT;
-use super::{Claude, facts, lose_name, nearness, with_header};
-use crate::clients::shared::listings::is_notes;
+use super::{Claude, facts, lose_name};
+use crate::clients::shared::listings::{is_notes, required_keys};
+use crate::clients::shared::{nearness, texts};
 use crate::files::{File, Place, Reader};
 use crate::load::{
     Artifact, Entry, Excerpt, Job, Kind, Loaded, Purpose, Role, Run, Session, Skip, SkipKind, Space, Stage, Use, When,
@@ -38,14 +39,8 @@ impl Main {
         let Some((_, file, _)) = best else {
             let (_, starts_others) = facts::BUILT_IN_AGENTS.iter().find(|(name, _)| *name == wanted)?;
             let denied = if *starts_others { Vec::new() } else { vec!["Agent".into()] };
-            return Some(Main {
-                path: None,
-                tools_at: setting.clone(),
-                setting,
-                model: None,
-                tools: Vec::new(),
-                denied,
-            });
+            let tools_at = setting.clone();
+            return Some(Main { path: None, setting, model: None, tools: Vec::new(), denied, tools_at });
         };
         let keys = file.doc.keys(&DIALECT);
         let [tools, denied] =
@@ -66,15 +61,14 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     let file = job.read(facts::PROMPT_LIMIT)?;
     let keys = file.doc.keys(&DIALECT);
     let (name, description) = identity(job.entry, &file)?;
-    let block = file.doc.frontmatter(&DIALECT).map(|it| it.block).unwrap_or_default();
+    let block = texts::block(&file, &DIALECT);
     let line = Excerpt::composed(&file, format!("{name}: {description} (Tools: {})", tools(keys)), block);
-    let artifact = with_header(job.artifact(Kind::Agent, &name, line));
+    let artifact = job.artifact(Kind::Agent, &name, line).with_header(&DIALECT);
     let place = artifact.place();
     job.unit.candidates.push(artifact);
 
     let verdict = job.claim_file(Space::Other, &file);
-    let rank = nearness(job);
-    let winner = job.claim(Stage::Name, Space::Agents, RelPath::new(&name), rank);
+    let winner = job.claim(Stage::Name, Space::Agents, RelPath::new(&name), nearness(job.entry));
     verdict?;
     if let Some(winner) = winner {
         return lose_name(job, winner, place);
@@ -96,16 +90,13 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
 
 /// Its body, and its first message.
 fn main_texts(job: &Job<'_>, main: &Main, name: &str, file: &File) -> Vec<Artifact> {
-    let body = Excerpt::slice(file, Span::new(file.doc.body(&DIALECT), file.text().len()).trimmed(file.text()));
+    let body = Excerpt::slice(file, texts::body(file, &DIALECT));
     let prompt = file.doc.keys(&DIALECT).get("initialPrompt");
     let prompt = prompt.and_then(|node| Some(Excerpt::composed(file, node.as_str()?, node.span)));
     let texts = std::iter::once(body).chain(prompt).map(|excerpt| {
         let mut text = job.artifact(Kind::Instructions, name, excerpt);
-        text.decide(
-            When::Start,
-            "the setting agent makes it the session, so its body is sent",
-            Some(main.setting.clone()),
-        );
+        let reason = "the setting agent makes it the session, so its body is sent";
+        text.decide(When::Start, reason, Some(main.setting.clone()));
         text
     });
     texts.collect()
@@ -169,18 +160,10 @@ fn identity(entry: &Entry, file: &File) -> Result<(String, String), Box<Skip>> {
 
 /// The name and description, without which a project's agent is dropped.
 fn own_identity(file: &File) -> Result<(&str, &str), Box<Skip>> {
-    let keys = match file.doc.frontmatter(&DIALECT).map(|it| &it.keys) {
-        Some(Ok(keys)) => keys,
-        Some(Err(error)) => {
-            return Skip::err(
-                SkipKind::Dropped,
-                file.at_error(error),
-                format!("its frontmatter does not parse ({})", error.message),
-            );
-        }
-        None if is_notes(file) => return Skip::err(SkipKind::ByDesign, file.first_line(), "it has no frontmatter"),
-        None => return Skip::err(SkipKind::Dropped, file.first_line(), "it has no frontmatter on its first line"),
-    };
+    if is_notes(file) && file.doc.frontmatter(&DIALECT).is_none() {
+        return Skip::err(SkipKind::ByDesign, file.first_line(), "it has no frontmatter");
+    }
+    let keys = required_keys(file, &DIALECT)?;
     let required = |key: &str| match keys.entry(key) {
         Some(entry) => match entry.node.as_str().filter(|text| !text.is_empty()) {
             Some(text) => Ok((text, file.at(entry.span()))),

@@ -1,9 +1,8 @@
 //! A settings file as a unit: the texts that it sends, the names that it uses, and the output style that it chooses.
 
 use super::dialect::DIALECT;
-use super::{Claude, facts, lose_name, nearness, with_header};
-use crate::clients::shared::SELECTED;
-use crate::clients::shared::settings;
+use super::{Claude, facts, lose_name};
+use crate::clients::shared::{SELECTED, nearness, settings, texts};
 use crate::files::{Document, File, Place};
 use crate::load::{Artifact, Excerpt, Job, Kind, Loaded, Purpose, Role, Skip, SkipKind, Space, Stage, Use, When};
 use crate::syntax::Node;
@@ -63,9 +62,8 @@ pub(super) fn load_style(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     let (keys, plugin) = (file.doc.keys(&DIALECT), job.entry.plugin.as_ref());
     let name = keys.get_str("name").unwrap_or(file.path.stem());
     let name = plugin.map_or_else(|| name.to_owned(), |plugin| format!("{}:{name}", plugin.name));
-    let body = Span::new(file.doc.body(&DIALECT), file.text().len()).trimmed(file.text());
-    let mut artifact =
-        with_header(job.artifact(Kind::OutputStyle, &job.session.show(&file.path), Excerpt::slice(&file, body)));
+    let body = Excerpt::slice(&file, texts::body(&file, &DIALECT));
+    let mut artifact = job.artifact(Kind::OutputStyle, &job.session.show(&file.path), body).with_header(&DIALECT);
     artifact.decide(When::Start, SELECTED, None);
     job.unit.candidates.push(artifact);
     let is_forced = plugin.is_some() && keys.switched_on("force-for-plugin").is_some();
@@ -73,7 +71,7 @@ pub(super) fn load_style(claude: &Claude, job: &mut Job<'_>) -> Loaded {
         let why = format!("the settings do not name \"{name}\" as outputStyle");
         return Skip::err(SkipKind::ByDesign, file.first_line(), why);
     }
-    let winner = job.claim(Stage::Name, Space::Roles, RelPath::new(&name), nearness(job));
+    let winner = job.claim(Stage::Name, Space::Roles, RelPath::new(&name), nearness(job.entry));
     if let Some(winner) = winner.filter(|_| job.entry.is_users()) {
         return lose_name(job, winner, file.first_line());
     }

@@ -3,7 +3,6 @@
 use super::dialect::DIALECT;
 use super::gate::{GATES, written_patterns};
 use super::{CLIENT, UNLISTED, facts, servers};
-use crate::clients::shared::folders;
 use crate::clients::shared::gates::{self, PATHS};
 use crate::clients::shared::plugins::MANIFEST;
 use crate::clients::shared::settings::{EXCLUDES, Settings};
@@ -61,7 +60,8 @@ fn dead_exclude(file: &File, item: &Node, session: &Session, reader: &mut Reader
     }
     reader.depend_on_tree();
     let files = reader.files;
-    folders(session, files).any(|(path, _)| fast_glob::glob_match(folder, files.absolute(path))).then(|| {
+    let mut folders = files.walk_below(&session.start).iter();
+    folders.any(|(path, _)| fast_glob::glob_match(folder, files.absolute(path))).then(|| {
         fault(" excludes nothing: it matches a folder, and Claude Code tests only files, so those in it still load")
             .with(Some(change("End the pattern with /**", format!("{folder}/**"))))
     })

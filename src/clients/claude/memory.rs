@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::dialect::DIALECT;
 use super::gate::{GATES, written_patterns};
-use super::{Claude, facts, user, with_header};
+use super::{Claude, facts, user};
 use crate::clients::shared::gates::{PATHS, gate_keys};
 use crate::files::{File, ReadError, Reader, Target};
 use crate::load::{
@@ -36,7 +36,7 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
         _ if file.path.name() == "AGENTS.md" => Kind::AgentsMd,
         _ => Kind::ClaudeMd,
     };
-    let mut artifact = with_header(job.artifact(kind, &entry.name, sent_text(&file)));
+    let mut artifact = job.artifact(kind, &entry.name, sent_text(&file)).with_header(&DIALECT);
     if kind == Kind::AgentsMd && job.at_start() {
         artifact.reason = Some(match job.switch {
             Some(_) => "the user's settings have it load beside CLAUDE.md",
@@ -71,11 +71,8 @@ fn yield_to_claude_md(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     }
     let winner = job.switch.cloned().or_else(|| claude_md_in(&job.entry.scope, claude, &mut job.reader));
     let Some(winner) = winner.filter(|_| !matches!(choice, Some(("claude-md-and-agents-md", _)))) else {
-        return claude
-            .limits
-            .fallback
-            .clone()
-            .map_or(Ok(()), |(why, place)| Skip::err(SkipKind::TurnedOff, place, why));
+        let Some((why, place)) = claude.limits.fallback.clone() else { return Ok(()) };
+        return Skip::err(SkipKind::TurnedOff, place, why);
     };
     job.unit.file = job.reader.open(&job.entry.path);
     let why = format!("{} exists, and AGENTS.md is only the fallback", job.session.show(&winner));
@@ -196,11 +193,8 @@ fn share_out(owner: &mut Artifact, imports: Vec<Import>, job: &mut Job<'_>) -> V
             continue;
         }
         if alone.phase() == Phase::Start {
-            alone.decide(
-                When::Start,
-                "a gated rule imports it, and the gate does not hold imports back",
-                import.chain.first().cloned(),
-            );
+            let reason = "a gated rule imports it, and the gate does not hold imports back";
+            alone.decide(When::Start, reason, import.chain.first().cloned());
         }
         apart.push(alone);
     }

@@ -155,11 +155,11 @@ impl Loader for Claude {
             (Role::Servers, _) => servers::load(&self.settings, job),
             (Role::Settings, _) => chosen::load_settings(self, job),
             (Role::Style, _) => chosen::load_style(self, job),
-            (Role::Stray, Some(plugin)) => strays::load(plugins::HOMES, &plugin.path, job),
+            (Role::Stray, Some(plugin)) => strays::load_around(plugins::HOMES, &plugin.path, job),
             (Role::Stray, None) if entry.path.ends_with(plugins::MANIFEST) => {
                 Skip::err(SkipKind::ByDesign, job.open()?.first_line(), UNLISTED)
             }
-            (Role::Stray, None) => strays::load(CLIENT.homes, &entry.scope, job),
+            (Role::Stray, None) => strays::load(job),
         }?;
         entry.dormancy().map_or(Ok(()), |cause| Skip::err(SkipKind::Dormant, cause.place.clone(), &cause.message))
     }
@@ -201,19 +201,6 @@ impl Loader for Claude {
         let above = self.user.iter().flat_map(|user| &user.above);
         above.chain(&start_scopes(session)).rev().find_map(|scope| memory::claude_md_in(scope, self, reader))
     }
-}
-
-/// Adds what the frontmatter says of every Markdown kind.
-fn with_header(artifact: Artifact) -> Artifact {
-    artifact.with_header(&DIALECT)
-}
-
-/// Among files of one name, the one nearest to the start folder wins. The user's is the farthest.
-fn nearness(job: &Job<'_>) -> i32 {
-    if job.entry.is_users() {
-        return 1;
-    }
-    -i32::try_from(job.entry.scope.segments().count()).unwrap_or(0)
 }
 
 /// The verdict on the loser of a name. Losing it to another folder's file is no fault.

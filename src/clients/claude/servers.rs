@@ -6,7 +6,7 @@ use crate::clients::shared::plugins::MANIFEST;
 use crate::clients::shared::servers;
 use crate::clients::shared::settings::Settings;
 use crate::files::{Document, File, Place, Reader};
-use crate::load::{Entry, Fault, FaultKind, Job, Loaded, Repair, Skip, SkipKind, Space, Stage};
+use crate::load::{Entry, Fault, FaultKind, Job, Loaded, Repair, Skip, SkipKind};
 use crate::syntax::{Field, Node, SyntaxError};
 use crate::text::escape::{double_quoted, quoted};
 use crate::text::slip::is_slip;
@@ -40,12 +40,8 @@ pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
         } else if !keeps_name(job, &name, 0) {
             verdict = Skip::err(SkipKind::ByDesign, file.first_line(), format!("the user has a server {name} too"));
         } else {
-            job.unit.candidates.push(servers::declared(
-                job,
-                &file,
-                server,
-                tools::server(settings, job, &name, &server.node),
-            ));
+            let declared = servers::declared(job, &file, server, tools::server(settings, job, &name, &server.node));
+            job.unit.candidates.push(declared);
         }
     }
     if job.unit.candidates.is_empty() { verdict } else { job.only_at_start(&file) }
@@ -73,8 +69,7 @@ pub(super) fn load_users(settings: &Settings, user: &User, job: &mut Job<'_>) ->
 
 /// Within the project, the nearer file has settled that already.
 fn keeps_name(job: &mut Job<'_>, name: &str, rank: i32) -> bool {
-    let winner = job.claim(Stage::Import, Space::Other, RelPath::new(&format!(":{name}")), rank);
-    winner.is_none_or(|winner| winner.is_users() == job.entry.is_users())
+    servers::claim(job, name, rank).is_none_or(|winner| winner.is_users() == job.entry.is_users())
 }
 
 pub(super) fn faults(settings: &Settings, entry: &Entry, file: &File, reader: &mut Reader<'_>) -> Vec<Fault> {
@@ -102,12 +97,7 @@ pub(super) fn faults(settings: &Settings, entry: &Entry, file: &File, reader: &m
 }
 
 fn parse(file: &File) -> Result<Node, SyntaxError> {
-    let root = file.doc.json()?;
-    let servers = root.get(WRAPPER).filter(|servers| !servers.is_null());
-    if root.is_map() && servers.is_none_or(Node::is_map) {
-        return Ok(root);
-    }
-    Err(SyntaxError::new("mcpServers must be an object of objects", servers.unwrap_or(&root).span))
+    servers::parse_json(file, Node::is_map)
 }
 
 /// A plugin's file may leave the wrapper out.
@@ -180,17 +170,10 @@ fn unwrapped(file: &File, root: &Node) -> Option<Fault> {
 fn repair(file: &File, server: &Node) -> Option<Repair> {
     let first_of = |keys: &[&str]| keys.iter().find_map(|key| server.entry(key));
     let (url, kind) = (first_of(&["url", "serverUrl", "httpUrl"]), first_of(&["type", "transport"]));
-    let is_sse = |field: Option<&Field>| {
-        field.and_then(|it| it.node.as_str()).is_some_and(|it| it.to_lowercase().ends_with("sse"))
-    };
+    let is_sse = |field: &Field| field.node.as_str().is_some_and(|it| it.to_lowercase().ends_with("sse"));
     let right = match url {
-        Some(url) if url.node.is_string() => {
-            if is_sse(kind.or(Some(url))) {
-                "sse"
-            } else {
-                "http"
-            }
-        }
+        Some(url) if url.node.is_string() && is_sse(kind.unwrap_or(url)) => "sse",
+        Some(url) if url.node.is_string() => "http",
         None if server.get_str("command").is_some() => "stdio",
         _ => return None,
     };

@@ -3,9 +3,10 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::dialect::DIALECT;
-use super::{Claude, facts, lose_name, memory, nearness, with_header};
+use super::{Claude, facts, lose_name, memory};
 use crate::clients::shared::gates::{MANUAL, MANUAL_BY_KEY};
 use crate::clients::shared::settings::MANUAL_BY_SETTING;
+use crate::clients::shared::{nearness, texts};
 use crate::files::File;
 use crate::load::{
     Artifact, Cut, Entry, Excerpt, Job, Kind, ListingSize, Loaded, Phase, Role, Room, Skip, SkipKind, Space, Stage,
@@ -24,7 +25,7 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     let setting = if entry.plugin.is_none() { claude.settings.skill_override(&name) } else { None };
     let is_name_only = matches!(setting, Some(("name-only", _)));
 
-    let mut artifact = with_header(job.artifact(Kind::Skill, &name, Excerpt::slice(&file, Span::default())));
+    let mut artifact = job.artifact(Kind::Skill, &name, Excerpt::slice(&file, Span::default())).with_header(&DIALECT);
     if !is_command && entry.plugin.is_none() {
         memory::apply_gate(&mut artifact);
     }
@@ -34,11 +35,8 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
         artifact.decide(When::Invoked, MANUAL_BY_SETTING, Some(place.clone()));
     } else if entry.plugin.is_some() && !is_described(keys) {
         if !is_command {
-            return Skip::err(
-                SkipKind::Dropped,
-                file.first_line(),
-                "a plugin's skill is listed only if it has a description",
-            );
+            let why = "a plugin's skill is listed only if it has a description";
+            return Skip::err(SkipKind::Dropped, file.first_line(), why);
         }
         artifact.decide(When::Invoked, "a plugin's command is listed only if it has a description", None);
     }
@@ -54,7 +52,7 @@ pub(super) fn load(claude: &Claude, job: &mut Job<'_>) -> Loaded {
         !is_built_in && !is_name_only && job.claim(Stage::Alias, Space::Skills, RelPath::new(alias), 0).is_none()
     });
     let label = alias.map_or_else(|| name.clone(), |alias| format!("{name} ({alias})"));
-    let (description, source) = description(&file, keys, is_command);
+    let (description, source) = description(&file, keys, entry.role);
     let mut whole = label.clone();
     if !is_name_only {
         let cap = claude.budget.cap;
@@ -123,7 +121,7 @@ fn claim_name(job: &mut Job<'_>, artifact: &Artifact) -> Loaded {
         return Ok(());
     }
     let is_weaker = (job.entry.role == Role::Command) != job.entry.plugin.is_some();
-    let place = if job.entry.is_users() { -(1 << 15) } else { nearness(job) };
+    let place = if job.entry.is_users() { -(1 << 15) } else { nearness(job.entry) };
     let rank = place + if is_weaker { 1 << 16 } else { 0 };
     job.claim(Stage::Name, Space::Skills, key, rank).map_or(Ok(()), |winner| lose_name(job, winner, artifact.place()))
 }
@@ -143,18 +141,16 @@ fn alias(entry: &Entry, keys: &Node, name: &str) -> Option<String> {
 }
 
 /// The description and `when_to_use` as listed, and the part of the file that they come from.
-fn description(file: &File, keys: &Node, is_command: bool) -> (String, Span) {
-    let mut source = file.doc.frontmatter(&DIALECT).map(|it| it.block).unwrap_or_default();
-    let written = keys.get("description").and_then(Node::scalar_text).filter(|text| !text.trim().is_empty());
-    let mut text = written.map_or_else(
-        || {
-            let body = Span::new(file.doc.body(&DIALECT), file.text().len()).trimmed(file.text());
-            let line = Span::new(body.start, line_around(file.text(), body.start).end).trimmed(file.text());
-            source.end = line.end;
-            first_line(line.of(file.text()), is_command)
-        },
-        |text| text.trim().to_owned(),
-    );
+fn description(file: &File, keys: &Node, role: Role) -> (String, Span) {
+    let mut source = texts::block(file, &DIALECT);
+    let written = keys.get("description").and_then(Node::scalar_text).unwrap_or_default();
+    let mut text = written.trim().to_owned();
+    if text.is_empty() {
+        let start = texts::body(file, &DIALECT).start;
+        let line = Span::new(start, line_around(file.text(), start).end).trimmed(file.text());
+        source.end = line.end;
+        text = first_line(line.of(file.text()), role);
+    }
     if let Some(when) = keys.get("when_to_use").map(js_string).filter(|when| !when.is_empty()) {
         text = format!("{text} - {when}");
     }
@@ -175,11 +171,11 @@ fn description(file: &File, keys: &Node, is_command: bool) -> (String, Span) {
     (listed, source)
 }
 
-fn first_line(line: &str, is_command: bool) -> String {
+fn first_line(line: &str, role: Role) -> String {
     let title = line.trim_start_matches('#');
     let line = if title.starts_with(char::is_whitespace) { title.trim_start() } else { line };
     match line {
-        "" if is_command => "Custom command".into(),
+        "" if role == Role::Command => "Custom command".into(),
         "" => "Skill".into(),
         _ if utf16_len(line) > facts::FALLBACK_CAP => format!("{}...", take_utf16(line, facts::FALLBACK_CAP - 3)),
         _ => line.into(),

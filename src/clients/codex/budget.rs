@@ -1,5 +1,6 @@
 //! The skill listing's budget: descriptions shorten evenly first, and then whole lines go.
 
+use super::config::Config;
 use super::facts::{BUILT_IN_SKILLS, BYTES_PER_TOKEN};
 use crate::load::{Fit, ListingSize, Room};
 
@@ -13,9 +14,9 @@ struct Line<'a> {
     taken: usize,
 }
 
-pub(super) fn fit(budget: usize, with_descriptions: bool, with_own: bool, costs: &[&ListingSize]) -> Fit {
-    let own_extra = |length: usize| if with_descriptions { length + 1 } else { 0 };
-    let built_in = if with_own { &BUILT_IN_SKILLS[..] } else { &[] };
+pub(super) fn fit(config: &Config, budget: usize, costs: &[&ListingSize]) -> Fit {
+    let own_extra = |length: usize| if config.lists_descriptions() { length + 1 } else { 0 };
+    let built_in = if config.lists_own_skills() { &BUILT_IN_SKILLS[..] } else { &[] };
     let own: usize = built_in.iter().map(|(bare, length)| price(bare + own_extra(*length))).sum();
     let wanted = own + costs.iter().map(|cost| price(cost.full)).sum::<usize>();
     let mut fit = Fit {
@@ -48,7 +49,9 @@ pub(super) fn fit(budget: usize, with_descriptions: bool, with_own: bool, costs:
             left = rest;
         } else {
             all_fit = false;
-            line.index.take().into_iter().for_each(|index| fit.rooms[index] = Room::Absent);
+            if let Some(index) = line.index.take() {
+                fit.rooms[index] = Room::Absent;
+            }
         }
     }
     if all_fit {

@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use super::config::Config;
-use crate::clients::shared::{is_sample, scopes_in_checkout, texts};
+use crate::clients::shared::texts::{self, is_blank};
+use crate::clients::shared::{is_sample, scopes_in_checkout};
 use crate::files::{Document, File, ReadError, Reader};
 use crate::load::{Artifact, Cut, Excerpt, Fault, FaultKind, Job, Kind, Loaded, Related, Session, Skip, SkipKind};
 use crate::text::{RelPath, Span, grouped, line_around};
@@ -101,8 +102,4 @@ fn above(config: &Config, scope: &RelPath, reader: &mut Reader<'_>) -> Vec<File>
 /// The one file that a folder contributes.
 fn chosen(config: &Config, folder: &RelPath, reader: &mut Reader<'_>) -> Option<File> {
     config.instruction_names().into_iter().find_map(|name| reader.open(&folder.join(name)))
-}
-
-fn is_blank(file: &File) -> bool {
-    file.doc.fault.is_none() && file.text().trim().is_empty()
 }

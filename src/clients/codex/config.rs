@@ -1,13 +1,12 @@
 //! `.codex/config.toml`: the settings that it holds, the start text that it adds, and what in it stops the client.
 
 use super::{chain, facts, role, tools};
-use crate::clients::shared::setting_keys::relocation;
-use crate::clients::shared::{SELECTED, servers};
+use crate::clients::shared::setting_keys::{as_list, relocation};
+use crate::clients::shared::{SELECTED, servers, texts};
 use crate::files::{Document, File, Place, Reader};
 use crate::load::{Artifact, Excerpt, Job, Kind, Loaded, Repair, Skip, SkipKind, When};
-use crate::syntax::{Node, unquoted};
-use crate::syntax::{SyntaxError, requirement};
-use crate::text::{RelPath, Span, escape};
+use crate::syntax::{Node, SyntaxError, requirement, unquoted};
+use crate::text::{RelPath, escape};
 
 pub(super) const FILE: &str = ".codex/config.toml";
 pub(super) const NAME: &str = "config.toml";
@@ -67,8 +66,8 @@ impl Config {
             && is_ours(&["model_instructions_file"])
             && let Some(target) = beside(job, node).filter(|target| target.doc.fault.is_none())
         {
-            let text = Excerpt::slice(&target, Span::new(0, target.text().len()).trimmed(target.text()));
-            let mut artifact = job.artifact(Kind::Instructions, &job.session.show(&target.path), text);
+            let mut artifact =
+                job.artifact(Kind::Instructions, &job.session.show(&target.path), texts::trimmed(&target));
             artifact.decide(When::Start, SELECTED, Some(file.at(node.span)));
             job.unit.candidates.push(artifact);
         }
@@ -123,7 +122,7 @@ fn check(file: &File, root: &Node, reader: &mut Reader<'_>) -> Result<(), Syntax
             None if !reader.is_left_out(&path) => {
                 format!("{} counts from .codex, and there is no file {path}", field.key)
             }
-            Some(found) if found.doc.fault.is_none() && found.text().trim().is_empty() => format!("{path} is empty"),
+            Some(found) if texts::is_blank(&found) => format!("{path} is empty"),
             _ => continue,
         };
         return Err(SyntaxError::new(why, field.node.span));
@@ -145,8 +144,7 @@ pub(super) fn repair(place: &Place, reader: &mut Reader<'_>) -> Option<Repair> {
     }
     let names =
         root.entry("project_doc_fallback_filenames").filter(|it| it.key_span == place.span && it.node.is_string());
-    let value = file.at(names?.node.span);
-    Some(Repair::replace("Make it a list", value.clone(), format!("[{}]", value.text())))
+    Some(as_list(file.at(names?.node.span)))
 }
 
 pub(super) fn parse(job: &mut Job<'_>, if_broken: SkipKind) -> Result<(File, Node), Box<Skip>> {

@@ -13,7 +13,7 @@ use self::config::Config;
 use self::dialect::DIALECT;
 use super::shared::keys::{DESCRIPTION, NAME};
 use super::shared::{entries::file_at, nested_scopes, outside_checkout, scopes_in_checkout, strays};
-use crate::files::{Document, Files, Reader, Target};
+use crate::files::{Document, Files, Reader};
 use crate::load::{
     Artifact, Client, Entry, Fault, Fit, Home, Job, ListingSize, Loaded, Loader, Overview, Repair, Role, Route, Run,
     SKILL_FILE, Session, Skip, SkipKind, Unit, When,
@@ -78,15 +78,14 @@ impl Codex {
         files: &Files,
         entries: &mut Vec<Entry>,
     ) {
-        let exists = |path: &RelPath| !matches!(files.reader().resolve(path), Target::Missing | Target::Folder(_));
         let start = &session.start;
         for path in user.iter().flat_map(|user| chain::NAMES.map(|name| user.join(name))) {
             entries.extend(file_at(session, files, start, &path, Role::Instructions));
         }
         for scope in scopes {
-            let present = self.config.instruction_names().into_iter().map(|name| scope.join(name)).filter(exists);
-            entries
-                .extend(present.map(|path| Entry::new(path.clone(), Role::Instructions, scope, &session.show(&path))));
+            for name in self.config.instruction_names() {
+                entries.extend(file_at(session, files, scope, &scope.join(name), Role::Instructions));
+            }
         }
         if !session.wants(Role::Skill) {
             return;
@@ -114,9 +113,8 @@ impl Codex {
                     .filter(move |path| path.extension() == Some(extension))
                     .map(move |path| Entry::new(path, role, scope, ""))
             };
-            entries.extend(
-                Some(folder.join(config::NAME)).filter(exists).map(|path| Entry::new(path, Role::Settings, scope, "")),
-            );
+            let settings = file_at(session, files, scope, &folder.join(config::NAME), Role::Settings);
+            entries.extend(settings.map(|entry| Entry { name: "".into(), ..entry }));
             entries.extend(below("agents", "toml", Role::Agent).chain(below("rules", "md", Role::Rule)));
         }
     }
@@ -142,14 +140,10 @@ impl Loader for Codex {
             Role::Settings => self.config.load(job),
             Role::Agent => role::load(&self.config, job),
             Role::Rule => {
-                let file = job.read(Document::MAX_BYTES)?;
-                Skip::err(
-                    SkipKind::ByReference,
-                    file.first_line(),
-                    "Codex reads no Markdown from .codex/rules by itself",
-                )
+                let place = job.read(Document::MAX_BYTES)?.first_line();
+                Skip::err(SkipKind::ByReference, place, "Codex reads no Markdown from .codex/rules by itself")
             }
-            _ => strays::load(CLIENT.homes, &job.entry.scope.clone(), job),
+            _ => strays::load(job),
         }
     }
 
@@ -194,7 +188,7 @@ impl Loader for Codex {
         let fixed =
             self.config.count(&["skills", "max_context_tokens"]).map(|tokens| tokens.min(facts::MAX_BUDGET_TOKENS));
         let tokens = fixed.unwrap_or(self.overview.context_window.saturating_mul(facts::BUDGET_PERCENT) / 100);
-        budget::fit(tokens, self.config.lists_descriptions(), self.config.lists_own_skills(), costs)
+        budget::fit(&self.config, tokens, costs)
     }
 }
 

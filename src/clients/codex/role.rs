@@ -2,6 +2,7 @@
 
 use super::config::{Config, parse};
 use super::facts;
+use crate::clients::shared::{listings, turned_off};
 use crate::files::{File, Reader};
 use crate::load::{Artifact, Excerpt, Fault, FaultKind, Job, Kind, Loaded, Skip, SkipKind, Space, Stage};
 use crate::syntax::{Field, Node, SyntaxError, requirement, unquoted};
@@ -27,18 +28,11 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
     };
     let (name, description) = (required("name")?, required("description")?);
     required("developer_instructions")?;
-    if let Some(unknown) =
-        root.entries().iter().find(|entry| !facts::AGENT_KEYS.split(' ').any(|key| key == &*entry.key))
-    {
-        return Skip::err(
-            SkipKind::Dropped,
-            file.at(unknown.key_span),
-            format!("it has the unknown key {}", unknown.key),
-        );
+    let is_known = |field: &&Field| facts::AGENT_KEYS.split(' ').any(|key| key == &*field.key);
+    if let Some(field) = root.entries().iter().find(|field| !is_known(field)) {
+        return Skip::err(SkipKind::Dropped, file.at(field.key_span), format!("it has the unknown key {}", field.key));
     }
-    if let Err(error) = requirement::check(&root, facts::VALUES) {
-        return Skip::err(SkipKind::Dropped, file.at(error.span), error.message);
-    }
+    listings::dropped(&file, requirement::check(&root, facts::VALUES))?;
     let span = |key| root.get(key).map(|node| unquoted(node.span, file.text())).unwrap_or_default();
     let excerpt = Excerpt::composed(&file, role_text(name, description, &root), span("description"));
     job.unit.candidates.push(Artifact { at: span("name"), ..job.artifact(Kind::Agent, name, excerpt) });
@@ -49,9 +43,7 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
         let why = format!("{} has an agent of the same name and wins", job.session.show(&winner));
         return Skip::err(SkipKind::Shadowed(winner), file.at(span("name")), why);
     }
-    if let Some(place) = config.switched_off(&["agents", "enabled"]) {
-        return Skip::err(SkipKind::TurnedOff, place, "agents.enabled turns all agents off");
-    }
+    turned_off(config.switched_off(&["agents", "enabled"]), "agents.enabled turns all agents off")?;
     job.only_at_start(&file)
 }
 

@@ -6,6 +6,8 @@ use super::config::Config;
 use super::dialect::DIALECT;
 use super::facts;
 use crate::clients::shared::gates::MANUAL;
+use crate::clients::shared::listings::required_keys;
+use crate::clients::shared::{texts, turned_off};
 use crate::files::{Document, File, Place, Reader};
 use crate::load::{
     Artifact, Cut, Excerpt, Fault, FaultKind, Job, Kind, ListingSize, Loaded, Phase, Repair, Room, Skip, SkipKind,
@@ -24,12 +26,8 @@ pub(crate) const MANUAL_BY_POLICY: &str = "its policy forbids implicit invocatio
 pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
     let file = job.read(Document::MAX_BYTES)?;
     if job.reader.link_target(&file.path).is_some() {
-        let place = File::absent(&file.path).first_line();
-        return Skip::err(
-            SkipKind::Dropped,
-            place,
-            "its SKILL.md is a symlink, and Codex follows only a linked folder",
-        );
+        let why = "its SKILL.md is a symlink, and Codex follows only a linked folder";
+        return Skip::err(SkipKind::Dropped, File::absent(&file.path).first_line(), why);
     }
     let (name, description) = identity(&file)?;
     let folder = file.real.parent();
@@ -46,8 +44,7 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
     let (bare, full) = (line("").len() + 2, line(&description).len() + 2);
     let shown =
         if let Room::Characters(count) = job.ruling.room { take_chars(&description, count) } else { &description };
-    let block = file.doc.frontmatter(&DIALECT).map(|it| it.block).unwrap_or_default();
-    let excerpt = Excerpt::composed(&file, line(shown), block);
+    let excerpt = Excerpt::composed(&file, line(shown), texts::block(&file, &DIALECT));
     let mut artifact = job.artifact(Kind::Skill, &name, excerpt).with_header(&DIALECT);
     artifact.cut = (shown.len() < description.len())
         .then_some(Cut::Shortened)
@@ -61,9 +58,7 @@ pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
     let (is_listed, place) = (artifact.phase() == Phase::Start, artifact.place());
     job.unit.candidates.push(artifact);
     job.claim_file(Space::Other, &file)?;
-    if let Some(place) = config.hiding(&name, &file, &mut job.reader) {
-        return Skip::err(SkipKind::TurnedOff, place, "skills.config in the user's settings turns it off");
-    }
+    turned_off(config.hiding(&name, &file, &mut job.reader), "skills.config in the user's settings turns it off")?;
     job.unit.listing =
         is_listed.then(|| Arc::new(ListingSize { bare, full, freed: 0, words: Some(Box::new((name, description))) }));
     if is_listed && job.ruling.room == Room::Absent {
@@ -78,13 +73,7 @@ fn identity(file: &File) -> Result<(String, String), Box<Skip>> {
     if file.doc.has_bom {
         return Err(dropped(file.first_line(), "it starts with a byte order mark; save it without one".into()));
     }
-    let keys = match file.doc.frontmatter(&DIALECT).map(|it| &it.keys) {
-        Some(Ok(keys)) => keys,
-        Some(Err(error)) => {
-            return Err(dropped(file.at_error(error), format!("its frontmatter does not parse ({})", error.message)));
-        }
-        None => return Err(dropped(file.first_line(), "it has no frontmatter on its first line".into())),
-    };
+    let keys = required_keys(file, &DIALECT)?;
     let text = |key: &str| {
         let mut entries = keys.entries().iter().filter(|entry| &*entry.key == key);
         let Some(entry) = entries.next() else { return Ok((String::new(), file.first_line())) };
@@ -155,10 +144,8 @@ pub(super) fn ignored_key(skill: &Artifact, reader: &mut Reader<'_>) -> Option<F
     };
     let cost = about(skill.tokens());
     let rest = format!(", so it lists this skill ({cost}) and the model can run it; only {POLICY_FILE} hides it");
-    Some(
-        Fault::new(FaultKind::KeyIgnored, file.at(key.key_span), format!("Codex ignores {}", quoted(MANUAL)), rest)
-            .with(repair),
-    )
+    let subject = format!("Codex ignores {}", quoted(MANUAL));
+    Some(Fault::new(FaultKind::KeyIgnored, file.at(key.key_span), subject, rest).with(repair))
 }
 
 /// What to append to a file that has no policy yet, if it then parses.

@@ -7,12 +7,13 @@ use crate::clients::shared::entries::{is_hidden, markdown, skills};
 use crate::clients::shared::gates::{MANUAL, MANUAL_BY_KEY};
 use crate::clients::shared::listings::{claim_name, dropped, listed, required_keys, required_text};
 use crate::clients::shared::settings::Settings;
+use crate::clients::shared::turned_off;
 use crate::files::{File, Files, Place};
 use crate::load::{
     Cut, Entry, Excerpt, Fit, Job, Kind, ListingSize, Loaded, Repair, Role, Room, Skip, SkipKind, Space, When,
 };
 use crate::syntax::frontmatter::STRICT;
-use crate::syntax::{Node, requirement};
+use crate::syntax::requirement;
 use crate::text::escape::double_quoted;
 use crate::text::{RelPath, take_utf16, utf16_len};
 
@@ -45,7 +46,7 @@ pub(super) fn entries(chain: &[RelPath], user: Option<&RelPath>, files: &Files) 
     [listed, commands, agents].concat()
 }
 
-pub(super) fn load_skill(settings: &Settings, is_in_subfolder: bool, job: &mut Job<'_>) -> Loaded {
+pub(super) fn load_skill(settings: &Settings, chain: &[RelPath], job: &mut Job<'_>) -> Loaded {
     let (entry, file) = (job.entry, job.read(facts::PROMPT_LIMIT)?);
     let is_command = entry.role == Role::Command;
     let is_bare = is_command && file.doc.frontmatter(&STRICT).is_none();
@@ -77,18 +78,16 @@ pub(super) fn load_skill(settings: &Settings, is_in_subfolder: bool, job: &mut J
     // A copy in another client's folder is how teams serve both.
     job.claim_file(Space::Other, &file).and(claim_name(job, Space::Skills, &name, 0, |_| SkipKind::ByDesign))?;
     // In a project's settings the key hides nothing.
-    if let Some((_, place)) = settings.strings("disabledSkills").find(|(off, at)| *off == name && at.path().is_users())
-    {
-        return Skip::err(SkipKind::TurnedOff, place, "disabledSkills in the user's settings names it");
-    }
-    let order = format!("{}{name}", group(job, is_in_subfolder));
+    let disabled = settings.strings("disabledSkills").find(|(off, at)| *off == name && at.path().is_users());
+    turned_off(disabled.map(|(_, place)| place), "disabledSkills in the user's settings names it")?;
+    let order = format!("{}{name}", group(job, chain));
     job.unit.listing =
         is_listed.then(|| ListingSize { bare: 0, full, freed: 0, words: Some((order, String::new()).into()) }.into());
     Ok(())
 }
 
 /// What a listing sorts by before its name.
-fn group(job: &Job<'_>, is_in_subfolder: bool) -> String {
+fn group(job: &Job<'_>, chain: &[RelPath]) -> String {
     let entry = job.entry;
     let folder = FOLDERS.iter().position(|folder| entry.path.is_within(&entry.scope.join(folder))).unwrap_or(0);
     let nearness = u8::from(entry.scope != job.session.start);
@@ -96,7 +95,7 @@ fn group(job: &Job<'_>, is_in_subfolder: bool) -> String {
         _ if entry.plugin.is_some() => "8".into(),
         _ if entry.is_users() => "7".into(),
         Role::Command => format!("{COMMANDS}{nearness}"),
-        _ if is_in_subfolder => format!("{folder}{nearness}"),
+        _ if chain.len() > 1 => format!("{folder}{nearness}"),
         _ => "0".into(),
     }
 }
@@ -156,16 +155,14 @@ pub(super) fn load_agent(job: &mut Job<'_>) -> Loaded {
     }
     job.unit.candidates.push(artifact);
     // Agents clash by path, and `a.agent.md` sorts before `a.md`.
-    let verdict = job.claim_file(Space::Other, &file);
-    verdict.and(claim_name(job, Space::Roles, &format!("{prefix}{id}"), -i32::from(entry.is_users()), |_| {
-        SkipKind::ByDesign
-    }))
+    let (verdict, rank) = (job.claim_file(Space::Other, &file), -i32::from(entry.is_users()));
+    verdict.and(claim_name(job, Space::Roles, &format!("{prefix}{id}"), rank, |_| SkipKind::ByDesign))
 }
 
 /// Writes a value that other clients take as Copilot does.
 pub(super) fn repair(key: &Place) -> Option<Repair> {
     let field = key.file.doc.keys(&STRICT).entry_at(key.span)?;
-    let (value, node): (Place, &Node) = (key.file.at(field.node.span), &field.node);
+    let (value, node) = (key.file.at(field.node.span), &field.node);
     let right = match &*field.key {
         "argument-hint" if value.text().starts_with('[') && !value.text().contains('\n') => double_quoted(value.text()),
         "skills" => format!("[{}]", node.as_str()?),

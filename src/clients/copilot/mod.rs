@@ -123,15 +123,12 @@ impl Loader for Copilot {
             all.extend(parts.filter(|entry| entry.role != Role::Style));
         }
         for scope in &self.chain {
-            all.extend(
-                [".mcp.json", servers::OWN]
-                    .iter()
-                    .filter_map(|it| entries::file(session, files, scope, it, Role::Servers)),
-            );
+            for name in [".mcp.json", servers::OWN] {
+                all.extend(entries::file(session, files, scope, name, Role::Servers));
+            }
         }
-        all.extend(
-            of_user("mcp-config.json", Role::Servers).into_iter().chain(of_user("settings.json", Role::Settings)),
-        );
+        all.extend(of_user("mcp-config.json", Role::Servers));
+        all.extend(of_user("settings.json", Role::Settings));
         all.extend(SETTINGS.iter().filter_map(|name| entries::file(session, files, top, name, Role::Settings)));
         for scope in nested_scopes(session, files, &memory::MARKS) {
             all.extend(memory::entries(session, files, scope).into_iter().chain(rule::entries(files, scope)));
@@ -144,14 +141,14 @@ impl Loader for Copilot {
         match job.entry.role {
             Role::Instructions => memory::load(&self.chain, self.user.as_ref(), job),
             Role::Rule => rule::load(&self.chain[0], job),
-            Role::Skill | Role::Command => listing::load_skill(&self.settings, self.chain.len() > 1, job),
+            Role::Skill | Role::Command => listing::load_skill(&self.settings, &self.chain, job),
             Role::Agent => listing::load_agent(job),
             Role::Servers => servers::load(&self.settings, job),
             Role::Settings => {
                 let file = job.read(Document::MAX_BYTES)?;
                 settings::parse(&file, &[]).map(drop).or_else(|error| job.refuse(SkipKind::Void, &file, error))
             }
-            Role::Style | Role::Stray => strays::load(CLIENT.homes, &job.entry.scope.clone(), job),
+            Role::Style | Role::Stray => strays::load(job),
         }
     }
 

@@ -86,8 +86,7 @@ fn row_of(job: &Job<'_>, file: &File, patterns: &[String]) -> Artifact {
     let description = description.trim().replace('\n', " ").replace('|', "\\|");
     let path = file.path.relative_to(&job.entry.scope);
     let line = format!("| {} | '{path}' | {description} |", patterns.join(", "));
-    let block = file.doc.frontmatter(&DIALECT).map(|it| it.block).unwrap_or_default();
-    job.artifact(Kind::Rule, &job.entry.name, Excerpt::composed(file, line, block))
+    job.artifact(Kind::Rule, &job.entry.name, Excerpt::composed(file, line, texts::block(file, &DIALECT)))
 }
 
 /// What keeps a file from waiting as it was meant to.
@@ -112,20 +111,15 @@ pub(super) fn fault(entry: &Entry, text: &Artifact) -> Option<Fault> {
             let line = key_lines(file.text(), frontmatter.block)
                 .find(|it| [APPLY_TO, PATHS].contains(&it.key.of(file.text())))?;
             let rest = format!(": the frontmatter does not parse, {cost}");
-            Some(
-                Fault::new(FaultKind::KeyIgnored, file.at(line.key), "Copilot loses this gate", rest)
-                    .with(Some(Repair::Quote)),
-            )
+            let fault = Fault::new(FaultKind::KeyIgnored, file.at(line.key), "Copilot loses this gate", rest);
+            Some(fault.with(Some(Repair::Quote)))
         }
         // VS Code can pick a file by its description, and late frontmatter has a finding of its own.
         _ if keys.get("description").is_some() || file.text().contains("applyTo:") => None,
         _ => {
             let rest = format!(", {cost} of the command line, and VS Code never applies it by itself");
-            Some(
-                Fault::new(FaultKind::KeyIgnored, file.first_line(), "Copilot finds no applyTo", rest)
-                    .doubtful()
-                    .flooding(),
-            )
+            let fault = Fault::new(FaultKind::KeyIgnored, file.first_line(), "Copilot finds no applyTo", rest);
+            Some(fault.doubtful().flooding())
         }
     }
 }

@@ -2,12 +2,11 @@
 
 use crate::clients::shared::setting_keys::SettingKeys;
 use crate::clients::shared::settings::Settings;
-use crate::clients::shared::{servers, variables};
+use crate::clients::shared::{nearness, servers, variables};
 use crate::files::{Document, File};
 use crate::load::server::{Manner, Server};
-use crate::load::{Fault, FaultKind, Job, Loaded, Repair, Skip, SkipKind, Space, Stage};
+use crate::load::{Fault, FaultKind, Job, Loaded, Repair, Skip, SkipKind};
 use crate::syntax::{Field, Node};
-use crate::text::RelPath;
 
 pub(super) const OWN: &str = ".github/mcp.json";
 
@@ -38,12 +37,9 @@ pub(super) fn load(settings: &Settings, job: &mut Job<'_>) -> Loaded {
         let kind = if is_covered { SkipKind::ByDesign } else { SkipKind::Shadowed(winner.path) };
         return Skip::err(kind, file.first_line(), ".mcp.json beside it takes its place");
     }
-    for server in
-        listed(&root).filter(|server| settings.strings("disabledMcpServers").all(|(off, _)| off != &*server.key))
-    {
-        let depth = i32::try_from(job.entry.scope.segments().count()).unwrap_or(0);
-        let rank = if job.entry.is_users() { 1 } else { -depth };
-        if job.claim(Stage::Import, Space::Other, RelPath::new(&format!(":{}", server.key)), rank).is_none() {
+    for server in listed(&root) {
+        let is_off = settings.strings("disabledMcpServers").any(|(off, _)| off == &*server.key);
+        if !is_off && servers::claim(job, &server.key, nearness(job.entry)).is_none() {
             job.unit.candidates.push(servers::declared(job, &file, server, read(job, server)));
         }
     }

@@ -3,7 +3,7 @@
 mod rule;
 mod servers;
 
-use super::shared::gates::{MANUAL, MANUAL_BY_KEY, PATHS, split_patterns};
+use super::shared::gates::{MANUAL, MANUAL_AS_COMMAND, MANUAL_BY_KEY, PATHS, split_patterns};
 use super::shared::keys::{AGENT, DESCRIPTION, FLAG, NAME, RULE, SKILL};
 use super::shared::listings::{claim_name, identity_by_lines, is_notes, listed};
 use super::shared::setting_keys::SettingKeys;
@@ -95,13 +95,13 @@ impl Loader for Cursor {
         let mut all = Vec::new();
         for scope in chain.iter().chain(nested_scopes(session, files, &[NAMES[0], NAMES[1], FOLDERS[0], FOLDERS[1]])) {
             all.extend(NAMES.iter().filter_map(|name| entries::file(session, files, scope, name, Role::Instructions)));
-            all.extend(rule::entries(files, &scope.join(".cursor/rules"), scope));
+            all.extend(rule::entries(files, scope, scope));
             if session.wants(Role::Skill) {
                 all.extend(listings(session, files, scope, scope));
             }
         }
         if let Some(home) = files.user_path("~/") {
-            all.extend(rule::entries(files, &home.join(".cursor/rules"), &session.start));
+            all.extend(rule::entries(files, &home, &session.start));
             all.extend(listings(session, files, &home, &session.start));
         }
         // Last, so that text which it repeats is reported here.
@@ -116,7 +116,7 @@ impl Loader for Cursor {
             Role::Rule => rule::load(job),
             Role::Skill | Role::Command | Role::Agent => load_listing(job),
             Role::Servers => servers::load(job),
-            _ => strays::load(CLIENT.homes, &job.entry.scope.clone(), job),
+            _ => strays::load(job),
         }
     }
 
@@ -146,16 +146,13 @@ fn listings(session: &Session, files: &Files, base: &RelPath, scope: &RelPath) -
     let at_start = session.starts_within(scope);
     let mut all = Vec::new();
     for root in FOLDERS.iter().take(if at_start { FOLDERS.len() } else { 2 }).map(|it| base.join(it).join("skills")) {
-        all.extend(
-            entries::skills(files, &root, SKILL_DEPTH, scope).into_iter().filter(|it| !entries::is_hidden(it, &root)),
-        );
+        all.extend(entries::visible_skills(files, &root, SKILL_DEPTH, scope));
     }
     if at_start {
-        let folders =
-            [(".cursor/agents", Role::Agent), (".claude/agents", Role::Agent), (".codex/agents", Role::Agent)];
-        for (folder, role) in folders.into_iter().chain([(".cursor/commands", Role::Command)]) {
-            all.extend(entries::markdown(files, &base.join(folder), role, scope));
+        for folder in [".cursor/agents", ".claude/agents", ".codex/agents"] {
+            all.extend(entries::markdown(files, &base.join(folder), Role::Agent, scope));
         }
+        all.extend(entries::markdown(files, &base.join(".cursor/commands"), Role::Command, scope));
         all.extend(entries::file_at(session, files, scope, &base.join(SERVERS), Role::Servers));
     }
     all
@@ -184,7 +181,7 @@ fn load_listing(job: &mut Job<'_>) -> Loaded {
     let sent = format!("{} {}", if is_agent { name } else { &path }, description.trim());
     let mut artifact = listed(job, if is_agent { Kind::Agent } else { Kind::Skill }, &file, (name, &description), sent);
     if entry.role == Role::Command {
-        artifact.decide(When::Invoked, "a command waits until the user runs it", None);
+        artifact.decide(When::Invoked, MANUAL_AS_COMMAND, None);
     } else if is_agent {
         job.unit.candidates.push(artifact);
         return claim_name(job, Space::Roles, name, 0, |_| SkipKind::ByDesign);

@@ -1,7 +1,9 @@
 //! `.cursor/rules/**/*.mdc`: always, by file, by description or by hand. Its frontmatter is not YAML.
 
 use super::CLIENT;
+use crate::clients::shared::entries::ending_in;
 use crate::clients::shared::gates::{ignored, split_patterns};
+use crate::clients::shared::texts;
 use crate::files::{Document, Files};
 use crate::load::{Artifact, Entry, Excerpt, Fault, FaultKind, Job, Kind, Loaded, Repair, Role, When};
 use crate::syntax::frontmatter::{Dialect, KeyLine, key_lines};
@@ -14,16 +16,15 @@ const GLOBS: &str = "globs";
 pub(super) static GATES: GateSyntax = GateSyntax { name: "cursor", compile };
 pub(super) static DIALECT: Dialect = Dialect { accepts: |_| false, by_lines: Some(fields), ..Dialect::YAML };
 
-pub(super) fn entries(files: &Files, root: &RelPath, scope: &RelPath) -> Vec<Entry> {
-    let found = files.expand(root, usize::MAX);
-    let named = found.iter().filter_map(|path| Some((path, path.below(root)?.strip_suffix(".mdc")?)));
-    named.map(|(path, name)| Entry::new(path.clone(), Role::Rule, scope, name)).collect()
+/// `base` is the scope, or the home folder.
+pub(super) fn entries(files: &Files, base: &RelPath, scope: &RelPath) -> Vec<Entry> {
+    ending_in(files, &base.join(".cursor/rules"), ".mdc", Role::Rule, scope)
 }
 
 pub(super) fn load(job: &mut Job<'_>) -> Loaded {
     let (entry, file) = (job.entry, job.read(Document::MAX_BYTES)?);
     let keys = file.doc.keys(&DIALECT);
-    let body = Span::new(file.doc.body(&DIALECT), file.text().len()).trimmed(file.text());
+    let body = texts::body(&file, &DIALECT);
     let mut text = job.artifact(Kind::Rule, &entry.name, Excerpt::slice(&file, body)).with_header(&DIALECT);
     let place = |field: &Field| Some(file.at(field.span()));
     let mut row = None;
@@ -91,12 +92,8 @@ pub(super) fn fault(text: &Artifact) -> Option<Fault> {
     }
     let repair =
         Repair::replace("Write the patterns bare, on one line", file.at(value), format!(" {}", patterns.join(",")));
-    let fault = Fault::new(
-        FaultKind::KeyIgnored,
-        file.at(field.key_span),
-        "Cursor attaches this rule to no file",
-        format!(": {why}"),
-    );
+    let subject = "Cursor attaches this rule to no file";
+    let fault = Fault::new(FaultKind::KeyIgnored, file.at(field.key_span), subject, format!(": {why}"));
     Some(fault.with(Some(repair)).flooding())
 }
 

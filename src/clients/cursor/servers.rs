@@ -5,9 +5,8 @@ use std::path::MAIN_SEPARATOR_STR;
 use crate::clients::shared::{servers, variables};
 use crate::files::Document;
 use crate::load::server::{Manner, Server, Surroundings};
-use crate::load::{Job, Loaded, Space, Stage};
+use crate::load::{Job, Loaded};
 use crate::syntax::json::Lenience;
-use crate::text::RelPath;
 
 const FOLDER: &str = "workspaceFolder";
 
@@ -24,8 +23,7 @@ pub(super) fn load(job: &mut Job<'_>) -> Loaded {
     let file = job.read(Document::MAX_BYTES)?;
     let root = file.doc.json_with(Lenience::CommentsAndCommas).unwrap_or_default();
     for entry in root.entries_of("mcpServers") {
-        let winner = job.claim(Stage::Import, Space::Other, RelPath::new(&format!(":{}", entry.key)), 0);
-        if winner.is_some() && job.entry.is_users() {
+        if servers::claim(job, &entry.key, 0).is_some() && job.entry.is_users() {
             continue;
         }
         let mut server = Server::new(&entry.key, &MANNER, servers::reach(&entry.node));

@@ -2,14 +2,16 @@
 
 use super::settings::Settings;
 use super::{CLIENT, SKILLS, facts};
-use crate::clients::shared::entries::{is_hidden, markdown, skills};
+use crate::clients::shared::entries::{markdown, visible_skills};
+use crate::clients::shared::gates::MANUAL_AS_COMMAND;
 use crate::clients::shared::listings::{
-    claim_name, dropped, identity_by_lines, listed, required_keys, required_text, skill_element,
+    claim_name, comma_names, dropped, identity_by_lines, listed, required_keys, required_text, skill_element,
 };
+use crate::clients::shared::turned_off;
 use crate::files::{Document, File, Files, Place};
-use crate::load::{Entry, Job, Kind, Loaded, Repair, Role, Skip, SkipKind, Space};
+use crate::load::{Entry, Excerpt, Job, Kind, Loaded, Repair, Role, Skip, SkipKind, Space, When};
 use crate::syntax::frontmatter::{Dialect, STRICT};
-use crate::syntax::{Node, requirement};
+use crate::syntax::requirement;
 use crate::text::escape::double_quoted;
 use crate::text::{RelPath, Span, next_line};
 
@@ -23,7 +25,7 @@ pub(super) static SKILL_DIALECT: Dialect = Dialect {
 pub(super) fn entries(files: &Files, base: &RelPath, start: &RelPath) -> Vec<Entry> {
     let mut all = Vec::new();
     for root in SKILLS.map(|folder| base.join(folder)) {
-        all.extend(skills(files, &root, 1, start).into_iter().filter(|it| !is_hidden(it, &root)));
+        all.extend(visible_skills(files, &root, 1, start));
     }
     let agents = markdown(files, &base.join(".gemini/agents"), Role::Agent, start).into_iter();
     all.extend(agents.filter(|entry| !entry.name.contains('/')));
@@ -42,12 +44,9 @@ pub(super) fn load_skill(settings: &Settings, job: &mut Job<'_>) -> Loaded {
     job.unit.candidates.push(artifact);
     claim_name(job, Space::Skills, &name, rank(job.entry), SkipKind::Shadowed)?;
     let disabled = settings.strings("skills.disabled").find(|(other, _)| other.eq_ignore_ascii_case(&name));
-    let bars = [
-        (disabled.map(|(_, place)| place), "skills.disabled names it"),
-        (settings.switched_off("skills.enabled"), "skills.enabled turns all skills off"),
-        (settings.prompt_without("${AgentSkills}"), "the system prompt has no ${AgentSkills}"),
-    ];
-    barred(bars)
+    turned_off(disabled.map(|(_, place)| place), "skills.disabled names it")?;
+    turned_off(settings.switched_off("skills.enabled"), "skills.enabled turns all skills off")?;
+    turned_off(settings.prompt_without("${AgentSkills}"), "the system prompt has no ${AgentSkills}")
 }
 
 /// The last one found wins a name, and the user's are found first. In each root the client finds its own `SKILL.md`,
@@ -86,17 +85,18 @@ pub(super) fn load_agent(settings: &Settings, job: &mut Job<'_>) -> Loaded {
     claim_name(job, Space::Roles, name, 0, SkipKind::Shadowed)?;
     let has_tool = |key| settings.strings(key).find(|(tool, _)| *tool == "invoke_agent").map(|(_, place)| place);
     let core = settings.place("tools.core").filter(|_| has_tool("tools.core").is_none());
-    barred([
-        (settings.switched_off(&format!("agents.overrides.{name}.enabled")), "agents.overrides turns it off"),
-        (settings.switched_off("experimental.enableAgents"), "experimental.enableAgents turns all agents off"),
-        (has_tool("tools.exclude").or(core), "the settings take the tool invoke_agent away"),
-        (settings.prompt_without("${SubAgents}"), "the system prompt has no ${SubAgents}"),
-    ])
+    turned_off(settings.switched_off(&format!("agents.overrides.{name}.enabled")), "agents.overrides turns it off")?;
+    turned_off(settings.switched_off("experimental.enableAgents"), "experimental.enableAgents turns all agents off")?;
+    turned_off(has_tool("tools.exclude").or(core), "the settings take the tool invoke_agent away")?;
+    turned_off(settings.prompt_without("${SubAgents}"), "the system prompt has no ${SubAgents}")
 }
 
-fn barred(bars: impl IntoIterator<Item = (Option<Place>, &'static str)>) -> Loaded {
-    let first = bars.into_iter().find_map(|(place, why)| Some((place?, why)));
-    first.map_or(Ok(()), |(place, why)| Skip::err(SkipKind::TurnedOff, place, why))
+pub(super) fn load_command(job: &mut Job<'_>) -> Loaded {
+    let (name, file) = (&job.entry.name, job.read(Document::MAX_BYTES)?);
+    let mut command = job.artifact(Kind::Skill, name, Excerpt::composed(&file, name, Span::default()));
+    command.decide(When::Invoked, MANUAL_AS_COMMAND, None);
+    job.unit.candidates.push(command);
+    Ok(())
 }
 
 /// Rewrites an agent that was written for Claude Code, as far as the meaning is plain.
@@ -105,9 +105,7 @@ pub(super) fn repair(key: &Place) -> Option<Repair> {
     let field = file.doc.keys(&STRICT).entry_at(key.span)?;
     match &*field.key {
         "tools" => {
-            let written =
-                field.node.one_or_many().iter().filter_map(Node::as_str).flat_map(|it| it.split(',')).map(str::trim);
-            let own = written.map(|name| {
+            let own = comma_names(&field.node).map(|name| {
                 let translated = facts::FOREIGN_TOOLS.iter().find(|(foreign, _)| *foreign == name).map(|(_, own)| *own);
                 translated.or(facts::is_tool(name).then_some(name)).map(double_quoted)
             });

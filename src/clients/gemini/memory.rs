@@ -27,11 +27,8 @@ pub(super) fn load(settings: &Settings, at_start: &[RelPath], job: &mut Job<'_>)
         !job.at_start() && job.reader.files.reader().resolve(path).real().as_ref() == Some(&file.real)
     };
     if let Some(first) = at_start.iter().find(is_same) {
-        return Skip::err(
-            SkipKind::ByDesign,
-            file.first_line(),
-            format!("the same file loads as {}", job.session.show(first)),
-        );
+        let why = format!("the same file loads as {}", job.session.show(first));
+        return Skip::err(SkipKind::ByDesign, file.first_line(), why);
     }
     let is_flat = settings.strings("context.importFormat").any(|(format, _)| format == "flat");
     let mut walk = Walk { is_flat, trail: Vec::new(), seen: FxHashSet::default(), opened: 0, comments: String::new() };

@@ -8,13 +8,13 @@ mod tools;
 
 use self::settings::{DEFAULT_NAME, Settings};
 use super::shared::{entries, gates, hooks, nested_scopes, outside_checkout, scopes_in_checkout, strays};
-use crate::files::{Document, File, IgnoreList, Reader};
+use crate::files::{File, IgnoreList, Reader};
 use crate::load::{
-    Client, Entry, Excerpt, Fault, FaultKind, Home, Job, Kind, Loaded, Loader, Overview, Repair, Role, Route,
-    SKILL_FILE, Session, Skip, SkipKind, Unit, When,
+    Client, Entry, Fault, FaultKind, Home, Job, Loaded, Loader, Overview, Repair, Role, Route, SKILL_FILE, Session,
+    Skip, SkipKind, Unit, When,
 };
 use crate::syntax::frontmatter::STRICT;
-use crate::text::{RelPath, Span, line_ending};
+use crate::text::{RelPath, line_ending};
 use crate::tokens::Tokenizer;
 
 const SKILLS: [&str; 2] = [".gemini/skills", ".agents/skills"];
@@ -101,10 +101,8 @@ impl Gemini {
         let files =
             vec![(file.path.parent().join(DEFAULT_NAME), format!("@{COMMON_NAME}{}", line_ending(file.text())))];
         let repair = Repair::Create { title: "Add a GEMINI.md that imports it".into(), files }.guessed();
-        Some(
-            Fault::new(FaultKind::InstructionsHidden, file.first_line(), "Gemini CLI never loads this AGENTS.md", rest)
-                .with(Some(repair)),
-        )
+        let subject = "Gemini CLI never loads this AGENTS.md";
+        Some(Fault::new(FaultKind::InstructionsHidden, file.first_line(), subject, rest).with(Some(repair)))
     }
 }
 
@@ -141,26 +139,13 @@ impl Loader for Gemini {
             Role::Skill => listing::load_skill(&self.settings, job),
             Role::Agent => listing::load_agent(&self.settings, job),
             Role::Settings => self.settings.load(job),
-            Role::Command => {
-                let file = job.read(Document::MAX_BYTES)?;
-                let mut command = job.artifact(
-                    Kind::Skill,
-                    &job.entry.name,
-                    Excerpt::composed(&file, &job.entry.name, Span::default()),
-                );
-                command.decide(When::Invoked, "a command waits until the user runs it", None);
-                job.unit.candidates.push(command);
-                Ok(())
-            }
+            Role::Command => listing::load_command(job),
             _ if job.entry.path.name() == COMMON_NAME => {
                 job.unit.file = job.reader.open(&job.entry.path);
-                Skip::err(
-                    SkipKind::ByDesign,
-                    File::absent(&job.entry.path).first_line(),
-                    "context.fileName does not name it",
-                )
+                let place = File::absent(&job.entry.path).first_line();
+                Skip::err(SkipKind::ByDesign, place, "context.fileName does not name it")
             }
-            _ => strays::load(CLIENT.homes, &job.entry.scope.clone(), job),
+            _ => strays::load(job),
         }
     }
 

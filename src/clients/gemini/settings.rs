@@ -10,7 +10,7 @@ use crate::text::escape::quoted;
 use crate::text::{RelPath, Span, wide_lines};
 
 pub(super) const FILE: &str = ".gemini/settings.json";
-pub(super) const NAME: &str = "settings.json";
+const NAME: &str = "settings.json";
 pub(super) const DEFAULT_NAME: &str = "GEMINI.md";
 const VARIABLE: &str = "GEMINI_SYSTEM_MD";
 
@@ -90,11 +90,8 @@ impl Settings {
         let file = job.read(Document::MAX_BYTES)?;
         if let Some((place, path)) = self.system.as_ref().filter(|(place, _)| *place.path() == file.path) {
             let Some(prompt) = &self.prompt else {
-                return Skip::err(
-                    SkipKind::Stops,
-                    place.clone(),
-                    format!("{VARIABLE} names {path}, which does not exist"),
-                );
+                let why = format!("{VARIABLE} names {path}, which does not exist");
+                return Skip::err(SkipKind::Stops, place.clone(), why);
             };
             let mut artifact = job.artifact(Kind::Instructions, &job.session.show(path), texts::verbatim(prompt));
             artifact.decide(When::Start, SELECTED, Some(place.clone()));

@@ -5,13 +5,14 @@ use super::dialect::{DIALECT, recover};
 use super::folders::Folders;
 use super::{OpenCode, facts};
 use crate::clients::shared::entries::markdown;
-use crate::clients::shared::listings::{claim_name, listed, required_keys};
+use crate::clients::shared::listings::{claim_name, comma_names, listed, required_keys};
+use crate::clients::shared::{texts, turned_off};
 use crate::files::{Document, File, Files, Place, Reader};
 use crate::load::{
     Artifact, Entry, Excerpt, Fault, FaultKind, Job, Kind, Loaded, Repair, Role, Skip, SkipKind, Space, Stage, When,
 };
 use crate::syntax::{Node, requirement, unquoted};
-use crate::text::{RelPath, Span};
+use crate::text::RelPath;
 
 const IS_MAIN: &str = "it is the prompt of the default agent";
 
@@ -61,16 +62,11 @@ pub(super) fn load(client: &OpenCode, job: &mut Job<'_>) -> Loaded {
     let description = value("description").and_then(|(_, node)| node.as_str()).unwrap_or(facts::NO_DESCRIPTION);
     let bar = bar(client, name, value);
     if bar.is_ok() {
-        job.unit.candidates.push(listed(
-            job,
-            Kind::Agent,
-            &file,
-            (name, description),
-            format!("- {name}: {description}"),
-        ));
+        let sent = format!("- {name}: {description}");
+        job.unit.candidates.push(listed(job, Kind::Agent, &file, (name, description), sent));
     }
     if client.main.file.as_ref().is_some_and(|main| main.path == file.path) {
-        let body = Span::new(file.doc.body(&DIALECT), file.text().len()).trimmed(file.text());
+        let body = texts::body(&file, &DIALECT);
         let mut prompt = job.artifact(Kind::Instructions, name, Excerpt::slice(&file, body));
         prompt.decide(When::Start, IS_MAIN, None);
         job.unit.candidates.insert(0, prompt);
@@ -107,14 +103,14 @@ pub(super) fn load_inline(client: &OpenCode, file: &File, root: &Node, job: &mut
 /// The prompt's own words, and each file that it takes in.
 fn add_prompt(job: &mut Job<'_>, name: &str, file: &File, node: &Node) {
     let mut own = node.as_str().unwrap_or_default().to_owned();
-    let mut texts = Vec::new();
+    let mut parts = Vec::new();
     for (written, _) in file_references(node) {
         own = own.replace(&format!("{{file:{written}}}"), "");
         let taken = job.reader.files.follow(&file.path.parent(), written).and_then(|path| job.reader.open(&path));
-        texts.extend(taken.map(|it| Excerpt::slice(&it, Span::new(0, it.text().len()).trimmed(it.text()))));
+        parts.extend(taken.as_ref().map(texts::trimmed));
     }
-    texts.extend((!own.trim().is_empty()).then(|| Excerpt::composed(file, own, node.span)));
-    for text in texts {
+    parts.extend((!own.trim().is_empty()).then(|| Excerpt::composed(file, own, node.span)));
+    for text in parts {
         let mut prompt = job.artifact(Kind::Instructions, name, text);
         prompt.decide(When::Start, IS_MAIN, Some(file.at(node.span)));
         job.unit.candidates.push(prompt);
@@ -135,19 +131,15 @@ pub(super) fn inline_prompt(config: &Config, name: &str, reader: &mut Reader<'_>
 /// Why an agent is not listed.
 fn bar<'a>(client: &OpenCode, name: &str, value: impl Fn(&'static str) -> Option<(&'a File, &'a Node)>) -> Loaded {
     let place = |(file, node): (&File, &Node)| file.at(node.span);
-    if let Some(found) = value("disable").filter(|(_, node)| node.as_bool() == Some(true)) {
-        return Skip::err(SkipKind::TurnedOff, place(found), "disable turns it off");
-    }
+    let disabled = value("disable").filter(|(_, node)| node.as_bool() == Some(true));
+    turned_off(disabled.map(place), "disable turns it off")?;
     let is_primary =
         value("mode").map_or(facts::BUILT_IN_AGENTS[..5].contains(&name), |(_, it)| it.as_str() == Some("primary"));
     if is_primary {
         let at = value("mode").map_or_else(|| File::absent(&RelPath::default()).first_line(), place);
         return Skip::err(SkipKind::ByDesign, at, "it is a primary agent, which only the user chooses");
     }
-    client
-        .rules
-        .denial("task", name)
-        .map_or(Ok(()), |at| Skip::err(SkipKind::TurnedOff, at, "permission.task denies it"))
+    turned_off(client.rules.denial("task", name), "permission.task denies it")
 }
 
 /// Frontmatter that is lost while the agent stays.
@@ -163,19 +155,14 @@ pub(super) fn repair(key: &Place) -> Option<Repair> {
     let file = &key.file;
     let field = file.doc.keys(&DIALECT).entry_at(key.span)?;
     let line = match &*field.key {
-        "color" => format!(
-            "color: \"{}\"",
-            facts::FOREIGN_COLORS.iter().find(|(name, _)| field.node.as_str() == Some(name))?.1
-        ),
+        "color" => {
+            let (_, code) = facts::FOREIGN_COLORS.iter().find(|(name, _)| field.node.as_str() == Some(name))?;
+            format!("color: \"{code}\"")
+        }
         "tools" => {
-            let names =
-                field.node.one_or_many().iter().filter_map(Node::as_str).flat_map(|it| it.split(',')).map(str::trim);
-            let allowed = names
-                .map(|name| name.chars().all(char::is_alphabetic).then(|| format!("{}: true", name.to_lowercase())));
-            format!(
-                "tools: {{ \"*\": false, {} }}",
-                allowed.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())?.join(", ")
-            )
+            let allow = |name: &str| name.chars().all(char::is_alphabetic).then(|| name.to_lowercase() + ": true");
+            let allowed: Option<Vec<String>> = comma_names(&field.node).map(allow).collect();
+            format!("tools: {{ \"*\": false, {} }}", allowed.filter(|it| !it.is_empty())?.join(", "))
         }
         _ => return None,
     };

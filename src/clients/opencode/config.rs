@@ -3,6 +3,7 @@
 use super::folders::{Folders, Owned};
 use super::{agent, facts, instructions, tools};
 use crate::clients::shared::servers;
+use crate::clients::shared::setting_keys::as_list;
 use crate::files::{Document, EntryKind, File, Place, Reader};
 use crate::load::{Artifact, Excerpt, Fault, FaultKind, Job, Kind, Loaded, Repair, SkipKind};
 use crate::syntax::json::Lenience;
@@ -36,6 +37,11 @@ impl Config {
 
     pub(super) fn get<'a>(&'a self, keys: &[&str]) -> Option<(&'a File, &'a Node)> {
         self.all(keys).pop()
+    }
+
+    /// The entries of `instructions` in all files.
+    pub(super) fn instructions(&self) -> impl Iterator<Item = &str> {
+        self.all(&["instructions"]).into_iter().flat_map(|(_, list)| list.items()).filter_map(Node::as_str)
     }
 
     /// The packages under `plugin`. One with options is a list that begins with its name.
@@ -105,12 +111,8 @@ fn check(client: &super::OpenCode, file: &File, reader: &mut Reader<'_>) -> Resu
 
 /// Each `{file:path}` in a value, with the place of that value.
 pub(super) fn file_references(node: &Node) -> Vec<(&str, Span)> {
-    let own = node
-        .as_str()
-        .unwrap_or_default()
-        .split("{file:")
-        .skip(1)
-        .filter_map(|rest| Some((rest.split_once('}')?.0, node.span)));
+    let opened = node.as_str().unwrap_or_default().split("{file:").skip(1);
+    let own = opened.filter_map(|rest| Some((rest.split_once('}')?.0, node.span)));
     let inner = node.items().iter().chain(node.entries().iter().map(|field| &field.node));
     own.chain(inner.flat_map(file_references)).collect()
 }
@@ -138,8 +140,7 @@ pub(super) fn repair(key: &Place) -> Option<Repair> {
     let (file, root) = (&key.file, parse(&key.file).ok()?);
     if let Some(field) = root.entry("instructions").filter(|field| field.key_span == key.span && field.node.is_string())
     {
-        let value = file.at(field.node.span);
-        return Some(Repair::replace("Make it a list", value.clone(), format!("[{}]", value.text())));
+        return Some(as_list(file.at(field.node.span)));
     }
     rewritten(file, root.get("mcp")?.entry_at(key.span)?)
 }

@@ -1,5 +1,6 @@
 //! Instruction files: one name for the start folder and those above it, and the globs of the settings.
 
+use super::config::Config;
 use super::folders::Folders;
 use crate::clients::shared::{SELECTED, texts};
 use crate::files::{Document, EntryKind, File, Files, Reader};
@@ -33,11 +34,6 @@ pub(super) fn matches(chain: &[RelPath], written: &str, files: &Files) -> Vec<Re
     found
 }
 
-/// Whether an entry of `instructions` names this file.
-pub(super) fn names(chain: &[RelPath], written: &str, path: &RelPath, files: &Files) -> bool {
-    globs(chain, written, files).iter().any(|glob| fits(glob, path))
-}
-
 fn globs(chain: &[RelPath], written: &str, files: &Files) -> Vec<RelPath> {
     // Outside the project, only the last name may hold a wildcard.
     if written.starts_with(['/', '~']) {
@@ -57,9 +53,11 @@ fn is_local(written: &str) -> bool {
     !written.starts_with(['/', '~']) && !written.contains("://") && !written.contains("{env:")
 }
 
-/// `is_named` says that the settings name the file, which then loads whatever lies beside it.
-pub(super) fn load(folders: &Folders, is_named: bool, job: &mut Job<'_>) -> Loaded {
+/// A file that the settings name loads whatever lies beside it.
+pub(super) fn load(folders: &Folders, config: &Config, job: &mut Job<'_>) -> Loaded {
     let (entry, file) = (job.entry, job.read(Document::MAX_BYTES)?);
+    let mut named = config.instructions().flat_map(|written| globs(&folders.chain, written, job.reader.files));
+    let is_named = named.any(|glob| fits(&glob, &entry.path));
     let scopes = if job.at_start() { &folders.chain } else { std::slice::from_ref(&entry.scope) };
     let stronger: Vec<RelPath> = if entry.is_users() {
         of_user(folders).take_while(|path| *path != file.path).collect()
@@ -69,12 +67,9 @@ pub(super) fn load(folders: &Folders, is_named: bool, job: &mut Job<'_>) -> Load
     };
     if let Some(winner) = stronger.iter().filter(|_| !is_named).find_map(|it| job.reader.open(it)) {
         let name = job.session.show(&winner.path);
-        if winner.doc.fault.is_none() && winner.text().trim().is_empty() && !file.text().trim().is_empty() {
-            return Skip::err(
-                SkipKind::Shadowed(winner.path.clone()),
-                winner.first_line(),
-                format!("the blank {name} takes its place"),
-            );
+        if texts::is_blank(&winner) && !texts::is_blank(&file) {
+            let why = format!("the blank {name} takes its place");
+            return Skip::err(SkipKind::Shadowed(winner.path.clone()), winner.first_line(), why);
         }
         return Skip::err(SkipKind::ByDesign, winner.first_line(), format!("{name} takes its place"));
     }

@@ -14,7 +14,7 @@ use self::dialect::DIALECT;
 use self::folders::Folders;
 use self::instructions::NAMES;
 use super::shared::listings::{claim_name, listed, required_keys, required_text, skill_element};
-use super::shared::{entries, gates, nested_scopes, outside_checkout, scopes_in_checkout, strays};
+use super::shared::{entries, gates, nested_scopes, outside_checkout, scopes_in_checkout, strays, turned_off};
 use crate::files::{Document, Files, Reader};
 use crate::load::{
     Artifact, Client, Entry, Fault, Home, Job, Kind, Loaded, Loader, Overview, Repair, Role, Route, Run, Session, Skip,
@@ -93,8 +93,7 @@ impl OpenCode {
         }
         let more = self.config.get(&["skills"]).map_or(&[][..], |(_, node)| node.get("paths").unwrap_or(node).items());
         for root in more.iter().filter_map(Node::as_str).filter_map(|it| files.follow(&session.start, it)) {
-            let found = entries::skills(files, &root, facts::SKILL_DEPTH, &session.start).into_iter();
-            all.extend(found.filter(|entry| !entries::is_hidden(entry, &root)));
+            all.extend(entries::visible_skills(files, &root, facts::SKILL_DEPTH, &session.start));
         }
         all
     }
@@ -107,9 +106,7 @@ impl OpenCode {
             listed(job, Kind::Skill, &file, (name, description), skill_element(name, description, &file.path));
         job.unit.candidates.push(artifact);
         claim_name(job, Space::Agents, name, 0, SkipKind::Twin)?;
-        self.rules
-            .denial("skill", name)
-            .map_or(Ok(()), |at| Skip::err(SkipKind::TurnedOff, at, "the settings deny this skill"))
+        turned_off(self.rules.denial("skill", name), "the settings deny this skill")
     }
 }
 
@@ -122,9 +119,7 @@ impl Loader for OpenCode {
         let mut all: Vec<Entry> =
             of_user.filter_map(|it| entries::file_at(session, files, start, &it, Role::Instructions)).collect();
         all.extend(self.folders.chain.iter().rev().flat_map(usual));
-        for written in
-            self.config.all(&["instructions"]).into_iter().flat_map(|(_, list)| list.items()).filter_map(Node::as_str)
-        {
+        for written in self.config.instructions() {
             let found = instructions::matches(&self.folders.chain, written, files).into_iter();
             all.extend(found.map(|path| Entry::new(path.clone(), Role::Instructions, start, &session.show(&path))));
         }
@@ -145,18 +140,12 @@ impl Loader for OpenCode {
 
     fn load(&self, job: &mut Job<'_>) -> Loaded {
         match job.entry.role {
-            Role::Instructions => {
-                let lists = self.config.all(&["instructions"]).into_iter().flat_map(|(_, list)| list.items());
-                let is_named = lists
-                    .filter_map(Node::as_str)
-                    .any(|it| instructions::names(&self.folders.chain, it, &job.entry.path, job.reader.files));
-                instructions::load(&self.folders, is_named, job)
-            }
+            Role::Instructions => instructions::load(&self.folders, &self.config, job),
             Role::Skill => self.load_skill(job),
             Role::Agent => agent::load(self, job),
             Role::Command => load_command(job),
             Role::Settings => config::load(self, job),
-            _ => strays::load(CLIENT.homes, &job.entry.scope.clone(), job),
+            _ => strays::load(job),
         }
     }
 
@@ -208,7 +197,7 @@ fn load_command(job: &mut Job<'_>) -> Loaded {
     requirement::check(keys, facts::COMMAND_VALUES).or_else(|error| job.refuse(SkipKind::Stops, &file, error))?;
     let description = keys.get_str("description").unwrap_or_default();
     let mut command = listed(job, Kind::Skill, &file, (&entry.name, description), description.to_owned());
-    command.decide(When::Invoked, "a command waits until the user runs it", None);
+    command.decide(When::Invoked, gates::MANUAL_AS_COMMAND, None);
     job.unit.candidates.push(command);
     Ok(())
 }

@@ -1,19 +1,22 @@
 //! Ways to list the files of a folder as entries.
 
-use crate::files::{Files, Target};
-use crate::load::{Entry, Role, SKILL_FILE, Session};
-use crate::text::RelPath;
 use std::collections::BTreeSet;
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::markdown_below;
+use crate::files::{Files, Target};
+use crate::load::{Entry, Role, SKILL_FILE, Session};
+use crate::text::RelPath;
 
-/// The `.md` files at any depth, named by their path.
 pub(crate) fn markdown(files: &Files, root: &RelPath, role: Role, scope: &RelPath) -> Vec<Entry> {
-    let found = files.expand(root, usize::MAX);
-    found.iter().filter_map(|path| Some(Entry::new(path.clone(), role, scope, markdown_below(path, root)?))).collect()
+    ending_in(files, root, ".md", role, scope)
+}
+
+/// The files at any depth, named by their path without the ending.
+pub(crate) fn ending_in(files: &Files, root: &RelPath, ending: &str, role: Role, scope: &RelPath) -> Vec<Entry> {
+    let entry = |path: &RelPath| Some(Entry::new(path.clone(), role, scope, path.below(root)?.strip_suffix(ending)?));
+    files.expand(root, usize::MAX).iter().filter_map(entry).collect()
 }
 
 /// A folder with a skill file is one command, and hides the other files directly in it.
@@ -56,6 +59,11 @@ pub(crate) fn file_at(session: &Session, files: &Files, scope: &RelPath, path: &
 pub(crate) fn skills(files: &Files, root: &RelPath, depth: usize, scope: &RelPath) -> Vec<Entry> {
     let found = files.expand(root, depth.saturating_add(1)).into_iter().filter(|path| path.name() == SKILL_FILE);
     found.map(|path| Entry::new(path.clone(), Role::Skill, scope, path.parent().name())).collect()
+}
+
+/// The same, but for those in hidden folders.
+pub(crate) fn visible_skills(files: &Files, root: &RelPath, depth: usize, scope: &RelPath) -> Vec<Entry> {
+    skills(files, root, depth, scope).into_iter().filter(|entry| !is_hidden(entry, root)).collect()
 }
 
 /// Whether a name on the way from `root` begins with a dot.

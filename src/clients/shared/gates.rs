@@ -14,6 +14,7 @@ pub(crate) const PATHS: &str = "paths";
 pub(crate) const MANUAL: &str = "disable-model-invocation";
 pub(crate) const IN_MENU: &str = "user-invocable";
 pub(crate) const MANUAL_BY_KEY: &str = "disable-model-invocation leaves it to the user";
+pub(crate) const MANUAL_AS_COMMAND: &str = "a command waits until the user runs it";
 pub(crate) const SCOPE_KEYS: [&str; 4] = [PATHS, "globs", "applyTo", "fileMatchPattern"];
 const GATE_KEYS: [&str; 3] = [PATHS, MANUAL, IN_MENU];
 
@@ -80,15 +81,13 @@ pub(crate) fn ignored_flags(client: &Client, entry: &Entry, artifact: &Artifact)
         let says = |field: &&Field, value: bool| field.node.as_loose_bool() == Some(value);
         let line = format!("{key}: {meant}");
         let title = format!("Write `{line}` at the top level");
-        let (field, repair) = if let Some(field) =
-            keys.entries().iter().find(|it| is_slip(&it.key, key) && says(it, meant))
-        {
+        let misspelt = keys.entries().iter().find(|it| is_slip(&it.key, key) && says(it, meant));
+        let nested = keys.entry("metadata").and_then(|it| Some((it, it.node.entry(key).filter(|it| says(it, meant))?)));
+        let (field, repair) = if let Some(field) = misspelt {
             (field, Repair::rename(&file.at(field.key_span), key))
         } else if let Some(field) = keys.entry("enabled").filter(|it| meant && says(it, false)) {
             (field, Repair::replace(title, file.at(field.span()), line))
-        } else if let Some((outer, field)) =
-            keys.entry("metadata").and_then(|it| Some((it, it.node.entry(key).filter(|it| says(it, meant))?)))
-        {
+        } else if let Some((outer, field)) = nested {
             (field, Repair::replace(title, file.at(Span::at(outer.key_span.start)), line + line_ending(file.text())))
         } else {
             continue;

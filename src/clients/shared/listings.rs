@@ -1,5 +1,6 @@
 //! Skills and agents, for the clients that list a name and a description in some wrapping.
 
+use super::texts;
 use crate::files::File;
 use crate::load::{Artifact, Excerpt, Job, Kind, Loaded, Skip, SkipKind, Space, Stage};
 use crate::syntax::frontmatter::{Dialect, KeyLine, key_lines};
@@ -15,9 +16,10 @@ pub(crate) fn listed(
     sent: String,
 ) -> Artifact {
     let dialect = job.session.dialect(file);
-    let block = file.doc.frontmatter(dialect).map(|it| it.block).unwrap_or_default();
+
     let line = format!("{name}: {}", description.trim_end()).replace("\r\n", " ").replace('\n', " ");
-    let artifact = job.artifact(kind, name, Excerpt::composed(file, line, block)).with_header(dialect);
+    let artifact =
+        job.artifact(kind, name, Excerpt::composed(file, line, texts::block(file, dialect))).with_header(dialect);
     Artifact { bytes: sent.len(), sent: Some(sent.into()), ..artifact }
 }
 
@@ -48,16 +50,20 @@ pub(crate) fn required_text<'a>(file: &File, keys: &'a Node, key: &str) -> Resul
     let Some(field) = keys.entry(key) else {
         return Skip::err(absence(file), file.first_line(), format!("it has no {key}"));
     };
-    let text = field.node.as_str();
-    text.map_or_else(
-        || Skip::err(SkipKind::Dropped, file.at(field.span()), format!("its {key} is empty or not text")),
-        Ok,
-    )
+    match field.node.as_str() {
+        Some(text) => Ok(text),
+        None => Skip::err(SkipKind::Dropped, file.at(field.span()), format!("its {key} is empty or not text")),
+    }
 }
 
 /// The verdict on a value that the client refuses.
 pub(crate) fn dropped(file: &File, checked: Result<(), SyntaxError>) -> Loaded {
     checked.or_else(|error| Skip::err(SkipKind::Dropped, file.at(error.span), error.message))
+}
+
+/// The names in a list, or in a string with commas.
+pub(crate) fn comma_names(value: &Node) -> impl Iterator<Item = &str> {
+    value.one_or_many().iter().filter_map(Node::as_str).flat_map(|it| it.split(',')).map(str::trim)
 }
 
 /// `README.md` and the like: a name in capitals is a document about the agents.
@@ -79,8 +85,8 @@ pub(crate) fn claim_name(
     kind: fn(RelPath) -> SkipKind,
 ) -> Loaded {
     let Some(winner) = job.claim(Stage::Name, space, RelPath::new(name), rank) else { return Ok(()) };
-    let (real, file) =
-        (job.reader.resolve(&winner).real(), job.unit.file.clone().unwrap_or_else(|| File::absent(&job.entry.path)));
+    let real = job.reader.resolve(&winner).real();
+    let file = job.unit.file.clone().unwrap_or_else(|| File::absent(&job.entry.path));
     let why = format!("{} has the same name and wins", job.session.show(&winner));
     let place = job.unit.candidates.first().map_or_else(|| file.first_line(), Artifact::place);
     Skip::err(if real == Some(file.real) { SkipKind::ByDesign } else { kind(winner) }, place, why)

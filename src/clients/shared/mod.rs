@@ -13,10 +13,8 @@ pub(crate) mod strays;
 pub(crate) mod texts;
 pub(crate) mod variables;
 
-use std::sync::Arc;
-
-use crate::files::{File, Files, Folder, Reader};
-use crate::load::{Part, SKILL_FILE, Session, Skip, SkipKind};
+use crate::files::{File, Files, Place, Reader};
+use crate::load::{Entry, Loaded, Part, SKILL_FILE, Session, Skip, SkipKind};
 use crate::text::RelPath;
 
 /// Why a file loads that only a setting brings in.
@@ -25,11 +23,6 @@ pub(crate) const SELECTED: &str = "the configuration selects it";
 /// The start folder and those above it, outermost first.
 pub(crate) fn start_scopes(session: &Session) -> Vec<RelPath> {
     session.start.lineage().map(RelPath::new).collect()
-}
-
-/// The walked folders at or below the start folder.
-pub(crate) fn folders<'a>(session: &'a Session, files: &'a Files) -> impl Iterator<Item = &'a (RelPath, Arc<Folder>)> {
-    files.walk_below(&session.start).iter()
 }
 
 /// The folders below the start folder that hold one of `names`.
@@ -48,9 +41,14 @@ pub(crate) fn nested_scopes<'a>(
         .filter(|path| **path != session.start && !session.client.folders.contains(&path.name()))
 }
 
-/// A path below `folder`, without `.md`.
-pub(crate) fn markdown_below<'a>(path: &'a RelPath, folder: &RelPath) -> Option<&'a str> {
-    path.below(folder)?.strip_suffix(".md")
+/// A rank by which the entry nearest to the start folder wins a name. The user's is the farthest.
+pub(crate) fn nearness(entry: &Entry) -> i32 {
+    if entry.is_users() { 1 } else { -i32::try_from(entry.scope.segments().count()).unwrap_or(0) }
+}
+
+/// The verdict on what a setting keeps out, if there is such a setting.
+pub(crate) fn turned_off(setting: Option<Place>, why: &str) -> Loaded {
+    setting.map_or(Ok(()), |place| Skip::err(SkipKind::TurnedOff, place, why))
 }
 
 /// A folder and those above it, outermost first, as far up as the nearest `.git`.

@@ -2,19 +2,19 @@
 
 use crate::files::File;
 use crate::load::server::{Launch, Reach, Server};
-use crate::load::{Artifact, Excerpt, Job, Kind};
+use crate::load::{Artifact, Excerpt, Job, Kind, Space, Stage};
 use crate::syntax::requirement::{self, Requirement, is_flag, is_one_of, is_strings};
 use crate::syntax::{Field, Node, SyntaxError, unquoted};
+use crate::text::RelPath;
 
-/// The root of a `.mcp.json`, unless it is void.
-pub(crate) fn parse_json(file: &File) -> Result<Node, SyntaxError> {
+/// The root of a `.mcp.json`, unless it is void. `fits` is the reader's test for `mcpServers`.
+pub(crate) fn parse_json(file: &File, fits: fn(&Node) -> bool) -> Result<Node, SyntaxError> {
     let root = file.doc.json()?;
     let servers = root.get("mcpServers").filter(|servers| !servers.is_null());
-    if root.is_map() && servers.is_none_or(|servers| servers.is_map_of(Node::is_map)) {
+    if root.is_map() && servers.is_none_or(fits) {
         return Ok(root);
     }
-    let span = servers.unwrap_or(&root).span;
-    Err(SyntaxError { message: "mcpServers must be an object of objects".into(), span, over_limit: false })
+    Err(SyntaxError::new("mcpServers must be an object of objects", servers.unwrap_or(&root).span))
 }
 
 /// The enabled `[mcp_servers.*]` of a Codex configuration, by name.
@@ -36,6 +36,11 @@ pub(crate) fn declared(job: &Job<'_>, file: &File, key: &Field, mut server: Serv
     server.saved = server.find_saved(job.session, &file.path);
     let artifact = named(job, Kind::McpServer, file, key, &server.name);
     Artifact { server: Some(Box::new(server)), ..artifact }
+}
+
+/// Claims a server's name, and gives the file that won it instead, if any.
+pub(crate) fn claim(job: &mut Job<'_>, name: &str, rank: i32) -> Option<RelPath> {
+    job.claim(Stage::Import, Space::Other, RelPath::new(&format!(":{name}")), rank)
 }
 
 /// An entry in the format that most clients have: `command`, `args` and `env`, or an address.

@@ -29,14 +29,8 @@ impl SettingKeys {
         for field in node.entries() {
             let path = format!("{above}{}", field.key);
             let key = file.at(field.key_span);
-            let ignored = |rest: String| {
-                Fault::new(
-                    FaultKind::SettingIgnored,
-                    key.clone(),
-                    format!("{} ignores {}", self.title, quoted(&path)),
-                    rest,
-                )
-            };
+            let subject = || format!("{} ignores {}", self.title, quoted(&path));
+            let ignored = |rest: String| Fault::new(FaultKind::SettingIgnored, key.clone(), subject(), rest);
             if let Some((_, advice)) = self.idle.iter().find(|(idle, _)| *idle == path) {
                 faults.extend((!is_empty(&field.node)).then(|| ignored(format!(" in this file: {advice}"))));
             } else if let Some(right) = self.meant(root, node, above, field) {
@@ -73,6 +67,12 @@ impl SettingKeys {
 
 fn is_empty(node: &Node) -> bool {
     node.is_null() || node.is_map_of(|_| false) || node.is_list_of(|_| false)
+}
+
+/// Puts a lone value in brackets.
+pub(crate) fn as_list(value: Place) -> Repair {
+    let list = format!("[{}]", value.text());
+    Repair::replace("Make it a list", value, list)
 }
 
 /// Moves a field to the dotted key `right`.

@@ -1,5 +1,6 @@
 //! Settings files in Claude Code's format, merged. Their readers differ in which files apply and what voids one.
 
+use super::texts::is_blank;
 use crate::files::{File, Files, Place, Reader};
 use crate::load::Overview;
 use crate::syntax::requirement::{self, Requirement};
@@ -130,8 +131,7 @@ impl Settings {
 }
 
 pub(crate) fn parse(file: &File, requirements: &[Requirement]) -> Result<Node, SyntaxError> {
-    let root =
-        if file.doc.fault.is_none() && file.text().trim().is_empty() { Node::empty_map() } else { file.doc.json()? };
+    let root = if is_blank(file) { Node::empty_map() } else { file.doc.json()? };
     if !root.is_map() {
         return Err(SyntaxError::new("it is not a JSON object", root.span));
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{nested_scopes, start_scopes};
+use super::{nested_scopes, start_scopes, texts};
 use crate::files::{Document, File, Files};
 use crate::load::{Entry, Home, Job, Loaded, Part, Role, SKILL_FILE, Session, Shape, Skip, SkipKind};
 use crate::syntax::frontmatter::key_lines;
@@ -75,8 +75,13 @@ pub(crate) fn find(homes: &[Home], base: &RelPath, taken: &FxHashSet<&str>, file
     found.iter().filter(|path| !taken.contains(path.as_str()) && !is_owned(path)).filter(is_stray).cloned().collect()
 }
 
+/// The verdict on a stray around the client's own homes.
+pub(crate) fn load(job: &mut Job<'_>) -> Loaded {
+    load_around(job.session.client.homes, &job.entry.scope, job)
+}
+
 /// The verdict on a stray of `base`.
-pub(crate) fn load(homes: &[Home], base: &RelPath, job: &mut Job<'_>) -> Loaded {
+pub(crate) fn load_around(homes: &[Home], base: &RelPath, job: &mut Job<'_>) -> Loaded {
     let file = job.open()?;
     // A large or binary file that merely lies there is no fault.
     if file.doc.fault.is_none() || file.doc.size == 0 {
@@ -192,7 +197,7 @@ fn is_alone(path: &RelPath, miss: &Miss, files: &Files) -> bool {
 /// Whether its text is that of an artifact.
 fn is_meant(file: &File, miss: &Miss, session: &Session) -> bool {
     let text = file.text();
-    let block = file.doc.frontmatter(session.dialect(file)).map(|it| it.block).unwrap_or_default();
+    let block = texts::block(file, session.dialect(file));
     let is_described = key_lines(text, block).any(|line| line.key.of(text) == "description");
     match miss.role {
         Role::Skill => is_described || !miss.needs_description,

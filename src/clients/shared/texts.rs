@@ -1,7 +1,8 @@
-//! Instruction files that a client sends as they are.
+//! The parts of a file, and the instruction files that a client sends as they are.
 
 use crate::files::File;
 use crate::load::{Artifact, Excerpt, Job, Kind, Loaded, Skip, SkipKind};
+use crate::syntax::frontmatter::Dialect;
 use crate::text::{RelPath, Span};
 
 pub(crate) fn kind_of(path: &RelPath) -> Kind {
@@ -15,6 +16,26 @@ pub(crate) fn kind_of(path: &RelPath) -> Kind {
 /// The whole file, with its frontmatter and comments.
 pub(crate) fn verbatim(file: &File) -> Excerpt {
     Excerpt::slice(file, Span::new(0, file.text().len()))
+}
+
+/// The whole file, without white space at either end.
+pub(crate) fn trimmed(file: &File) -> Excerpt {
+    Excerpt::slice(file, Span::new(0, file.text().len()).trimmed(file.text()))
+}
+
+/// What stands between the fences of the frontmatter; empty if there is none.
+pub(crate) fn block(file: &File, dialect: &'static Dialect) -> Span {
+    file.doc.frontmatter(dialect).map(|it| it.block).unwrap_or_default()
+}
+
+/// What follows the frontmatter, trimmed.
+pub(crate) fn body(file: &File, dialect: &'static Dialect) -> Span {
+    Span::new(file.doc.body(dialect), file.text().len()).trimmed(file.text())
+}
+
+/// A file that cannot be read is not.
+pub(crate) fn is_blank(file: &File) -> bool {
+    file.doc.fault.is_none() && file.text().trim().is_empty()
 }
 
 /// The entry's file as one artifact.

@@ -157,7 +157,7 @@ impl Survey<'_, '_> {
                 Some(Related { place, message })
             }
             None if is_wanted => self.unmet_dependency(market, &installed),
-            None => Some(self.why_off(market, name, position.is_some())),
+            None => Some(self.why_off(market, name)),
         };
         self.overview.enabled.extend(is_enabled.then(|| name.to_owned()));
         self.overview.loaded.extend(dormant.is_none().then(|| name.to_owned()));
@@ -202,7 +202,8 @@ impl Survey<'_, '_> {
         (is_there.then_some(path), refusal)
     }
 
-    fn why_off(&mut self, market: &Market<'_>, name: &str, is_named: bool) -> Related {
+    fn why_off(&mut self, market: &Market<'_>, name: &str) -> Related {
+        let key = format!("{name}@{}", market.name);
         let shared = self.session.start.join(SHARED);
         let mut place = self.reader.open(&shared).unwrap_or_else(|| market.file.clone()).first_line();
         let cause = match &market.fault {
@@ -210,7 +211,7 @@ impl Survey<'_, '_> {
                 place = market.file.at(error.span);
                 format!("is in a marketplace that does not load: {}", error.message)
             }
-            None if !is_named => format!("is not enabled: enabledPlugins has no {name}@{}", market.name),
+            None if !self.order.contains_key(&*key) => format!("is not enabled: enabledPlugins has no {key}"),
             None if !market.is_declared => "is enabled, but its marketplace is not in extraKnownMarketplaces".into(),
             None => "is enabled, but plugins are left out of this analysis".into(),
         };

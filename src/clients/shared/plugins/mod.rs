@@ -8,8 +8,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::entries::{commands, markdown, sort_by_name};
-use super::{hooks, servers};
-use crate::clients::shared::strays;
+use super::{hooks, servers, strays};
 use crate::files::{File, Files, Place, Reader};
 use crate::load::{Entry, Home, Hook, Part, Plugin, PluginMode, Repair, Role, SKILL_FILE, Session};
 use crate::syntax::{Node, SyntaxError, requirement};
@@ -132,31 +131,36 @@ impl Installed {
     /// Its commands, its skills, and the rest.
     fn entries(&self, scope: &RelPath, files: &Files) -> [Vec<Entry>; 3] {
         let is_file = |path: &RelPath| files.reader().is_file(path);
-        let mut found: [Vec<Entry>; 3] = Default::default();
+        let [mut own_commands, mut skills, mut rest]: [Vec<Entry>; 3] = Default::default();
         for (path, name) in &self.commands {
             if is_file(path) {
-                found[0].push(Entry::new(path.clone(), Role::Command, scope, name.as_deref().unwrap_or(path.stem())));
+                own_commands.push(Entry::new(
+                    path.clone(),
+                    Role::Command,
+                    scope,
+                    name.as_deref().unwrap_or(path.stem()),
+                ));
             } else {
-                found[0].extend(commands(files, path, scope));
+                own_commands.extend(commands(files, path, scope));
             }
         }
         for folder in &self.skills {
             let own = Some(folder.join(SKILL_FILE)).filter(is_file);
             let below = || files.expand(folder, 2).into_iter().filter(|it| it.name() == SKILL_FILE).collect();
             let paths: Vec<RelPath> = own.map_or_else(below, |own| vec![own]);
-            found[1].extend(paths.into_iter().map(|it| Entry::new(it.clone(), Role::Skill, scope, it.parent().name())));
+            skills.extend(paths.into_iter().map(|it| Entry::new(it.clone(), Role::Skill, scope, it.parent().name())));
         }
         for (paths, role) in [(&self.agents, Role::Agent), (&self.styles, Role::Style), (&self.servers, Role::Servers)]
         {
             for path in paths {
                 if is_file(path) {
-                    found[2].push(Entry::new(path.clone(), role, scope, path.stem()));
+                    rest.push(Entry::new(path.clone(), role, scope, path.stem()));
                 } else if role != Role::Servers {
-                    found[2].extend(markdown(files, path, role, scope));
+                    rest.extend(markdown(files, path, role, scope));
                 }
             }
         }
-        found.map(|mut found| {
+        [own_commands, skills, rest].map(|mut found| {
             sort_by_name(&mut found);
             found.into_iter().map(|entry| Entry { plugin: Some(self.plugin.clone()), ..entry }).collect()
         })
@@ -235,20 +239,17 @@ fn check_parts(file: &File, holder: &Node, root: &RelPath) -> Result<(), Refusal
             let (written, place) = (node.as_str().unwrap_or_default(), file.at(node.span));
             let is_inside = !written.starts_with('/') && root.resolve(written).is_some_and(|path| path.is_within(root));
             let is_kind = key != "agents" || written.strip_suffix(".md").is_some();
-            let (cause, repair) =
-                match (is_inside, is_kind, written.starts_with("./") || (written == "." && key == "skills")) {
-                    (true, true, true) => continue,
-                    (false, ..) => ("it must lie inside the plugin", None),
-                    (_, false, _) => ("it must name a .md file", None),
-                    _ => (
-                        "it must begin ./",
-                        Some(Repair::replace(
-                            "Begin the path with ./",
-                            place.clone(),
-                            double_quoted(&format!("./{written}")),
-                        )),
-                    ),
-                };
+            let is_relative = written.starts_with("./") || (written == "." && key == "skills");
+            let (cause, repair) = if !is_inside {
+                ("it must lie inside the plugin", None)
+            } else if !is_kind {
+                ("it must name a .md file", None)
+            } else if !is_relative {
+                let right = double_quoted(&format!("./{written}"));
+                ("it must begin ./", Some(Repair::replace("Begin the path with ./", place.clone(), right)))
+            } else {
+                continue;
+            };
             return Err(Refusal::new(place, format!("{key} names the unusable path {written}; {cause}")).with(repair));
         }
     }
