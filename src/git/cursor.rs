@@ -5,13 +5,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::bail;
 use gix::ObjectId;
-use gix::bstr::ByteSlice;
-use gix::objs::tree::{EntryKind, EntryRef};
 use rustc_hash::FxHashMap;
 
-use super::history::{each_difference, tree_bytes};
 use super::log::Revision;
-use super::{Object, ObjectKind, PARTIAL_CLONE, Repository, is_name};
+use super::trees::{each_difference, kind_of, name_of, tree_bytes};
+use super::{Object, ObjectKind, PARTIAL_CLONE, Repository};
 use crate::text::RelPath;
 
 pub(crate) struct Cursor {
@@ -138,28 +136,15 @@ impl State {
     }
 }
 
-/// What each name that differs has become. Names that are not UTF-8, or that Git would not check out, are left out.
+/// What each name that differs has become.
 fn differences(git: &gix::Repository, old: &[u8], new: &[u8]) -> BTreeMap<String, Option<Item>> {
     let mut found = BTreeMap::new();
     each_difference(git, old, new, |old, new| {
-        let name = old.or(new).and_then(|entry| entry.filename.to_str().ok());
-        if let Some(name) = name.filter(|name| is_name(name)) {
+        if let Some(name) = old.or(new).and_then(name_of) {
             // A file that becomes a folder is visited twice, in either order.
             let item: &mut Option<Item> = found.entry(name.to_owned()).or_default();
-            *item = new.map(Item::of).or(*item);
+            *item = new.map(|new| Item { kind: kind_of(new), id: new.oid.to_owned(), was_read: false }).or(*item);
         }
     });
     found
-}
-
-impl Item {
-    fn of(entry: EntryRef<'_>) -> Item {
-        let kind = match entry.mode.kind() {
-            EntryKind::Tree => None,
-            EntryKind::Blob | EntryKind::BlobExecutable => Some(ObjectKind::File),
-            EntryKind::Link => Some(ObjectKind::Link),
-            EntryKind::Commit => Some(ObjectKind::Submodule),
-        };
-        Item { kind, id: entry.oid.to_owned(), was_read: false }
-    }
 }

@@ -1,6 +1,5 @@
 //! Which paths the latest commits had. A folder's past is read once, when a path below it is first asked about.
 
-use std::cmp::Ordering;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
@@ -11,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Repository;
 use super::moves::Moves;
+use super::trees::{each_difference, tree_bytes};
 use crate::text::RelPath;
 
 /// Along first parents. The text of EX304 states it.
@@ -161,33 +161,6 @@ impl FolderPast {
         }
         if entry.mode.is_tree() {
             self.inner.entry(entry.filename.to_owned()).or_default().push((age, then.map(|it| it.oid.to_owned())));
-        }
-    }
-}
-
-pub(super) fn tree_bytes(git: &gix::Repository, id: ObjectId) -> Option<Vec<u8>> {
-    Some(git.find_tree(id).ok()?.detach().data)
-}
-
-/// Visits each entry in which two trees differ. A file and a folder of one name are two entries.
-pub(super) fn each_difference<'a>(
-    git: &gix::Repository,
-    old: &'a [u8],
-    new: &'a [u8],
-    mut visit: impl FnMut(Option<EntryRef<'a>>, Option<EntryRef<'a>>),
-) {
-    let entries = |bytes| gix::objs::TreeRefIter::from_bytes(bytes, git.object_hash()).map_while(Result::ok).peekable();
-    let (mut old, mut new) = (entries(old), entries(new));
-    loop {
-        let order = match (old.peek(), new.peek()) {
-            (None, None) => return,
-            (Some(one), Some(other)) => one.cmp(other),
-            (Some(_), None) => Ordering::Less,
-            (None, Some(_)) => Ordering::Greater,
-        };
-        let (one, other) = (old.next_if(|_| order.is_le()), new.next_if(|_| order.is_ge()));
-        if one.map(|it| (it.oid, it.mode.is_link())) != other.map(|it| (it.oid, it.mode.is_link())) {
-            visit(one, other);
         }
     }
 }

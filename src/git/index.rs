@@ -9,7 +9,8 @@ use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::index::entry::{Flags, Mode, Stat, stat};
 
-use super::{MOST_BYTES, Object, ObjectKind, PARTIAL_CLONE, Repository, Tree, flatten, is_name};
+use super::trees::{flatten, is_name};
+use super::{MOST_BYTES, Object, ObjectKind, PARTIAL_CLONE, Repository, Tree};
 use crate::text::RelPath;
 
 pub(crate) struct Tracked<'a> {
@@ -60,12 +61,8 @@ impl Repository {
             };
             let is_racy = entry.stat.is_racy(index.timestamp(), stat::Options::default());
             let is_skipped = entry.flags.contains(Flags::SKIP_WORKTREE);
-            visit(Tracked {
-                path,
-                is_skipped,
-                object: Object { kind, id: entry.id },
-                stat: (!is_racy).then_some(entry.stat),
-            });
+            let stat = (!is_racy).then_some(entry.stat);
+            visit(Tracked { path, is_skipped, object: Object { kind, id: entry.id }, stat });
         }
         Ok(())
     }

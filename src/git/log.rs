@@ -7,8 +7,8 @@ use gix::ObjectId;
 use gix::date::time::format::SHORT;
 use rustc_hash::FxHashSet;
 
-use super::history::tree_bytes;
-use super::{Commit, PARTIAL_CLONE, Repository};
+use super::trees::tree_bytes;
+use super::{Commit, Repository, lacks_folders};
 
 /// Fewer than the 64 objects that gix keeps as bases for deltas.
 const BATCH: usize = 56;
@@ -78,9 +78,7 @@ impl Log<'_> {
             self.read_batch()?;
         }
         let Some((id, top)) = self.batch.pop_front() else { return Ok(None) };
-        let top = top
-            .with_context(|| format!("this clone lacks the folders of {}; {PARTIAL_CLONE}", id.to_hex_with_len(12)))?;
-        Ok(Some(Revision { commit: Commit(id), top }))
+        Ok(Some(Revision { commit: Commit(id), top: top.with_context(|| lacks_folders(id))? }))
     }
 
     fn read_batch(&mut self) -> anyhow::Result<()> {

@@ -6,6 +6,7 @@ mod index;
 mod log;
 mod moves;
 mod revision;
+mod trees;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -14,13 +15,16 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use anyhow::{Context, anyhow};
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
-use gix::objs::tree::EntryKind;
 
 pub(crate) use self::cursor::Cursor;
 pub(crate) use self::history::{Fate, History};
 pub(crate) use self::index::Today;
 pub(crate) use self::log::{Label, Revision};
+use self::trees::flatten;
 use crate::text::RelPath;
+
+/// What to do when an object is missing.
+pub(crate) const PARTIAL_CLONE: &str = "nothing is fetched, so clone without --filter";
 
 /// A larger file is never held in memory.
 const MOST_BYTES: u64 = 64 * 1024 * 1024;
@@ -86,9 +90,7 @@ impl Repository {
         let mut tree = Tree::new();
         let listed = inner.find_commit(commit.0).ok().and_then(|commit| commit.tree_id().ok());
         let listed = listed.and_then(|id| flatten(&inner, id.detach(), &RelPath::default(), &mut tree));
-        listed.with_context(|| {
-            format!("this clone lacks the folders of {}; {PARTIAL_CLONE}", commit.0.to_hex_with_len(12))
-        })?;
+        listed.with_context(|| lacks_folders(commit.0))?;
         Ok(tree)
     }
 
@@ -104,32 +106,8 @@ impl Repository {
     }
 }
 
-/// What to do when an object is missing.
-pub(crate) const PARTIAL_CLONE: &str = "nothing is fetched, so clone without --filter";
-
-/// Adds all below a folder. Names that are not UTF-8, or that Git would not check out, are left out.
-fn flatten(repository: &gix::Repository, id: ObjectId, folder: &RelPath, into: &mut Tree) -> Option<()> {
-    let mut pending = vec![(folder.clone(), id)];
-    while let Some((folder, id)) = pending.pop() {
-        for entry in repository.find_tree(id).ok()?.decode().ok()?.entries {
-            let Some(name) = entry.filename.to_str().ok().filter(|name| is_name(name)) else { continue };
-            let kind = match entry.mode.kind() {
-                EntryKind::Tree => {
-                    pending.push((folder.join(name), entry.oid.to_owned()));
-                    continue;
-                }
-                EntryKind::Blob | EntryKind::BlobExecutable => ObjectKind::File,
-                EntryKind::Link => ObjectKind::Link,
-                EntryKind::Commit => ObjectKind::Submodule,
-            };
-            into.insert(folder.join(name), Object { kind, id: entry.oid.to_owned() });
-        }
-    }
-    Some(())
-}
-
-fn is_name(name: &str) -> bool {
-    !matches!(name, "" | "." | ".." | ".git") && !name.contains('/')
+fn lacks_folders(commit: ObjectId) -> String {
+    format!("this clone lacks the folders of {}; {PARTIAL_CLONE}", commit.to_hex_with_len(12))
 }
 
 /// The folders that a `.gitmodules` names.

@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 
 use gix::ObjectId;
-use gix::bstr::ByteSlice;
 
-use super::history::{each_difference, tree_bytes};
-use super::is_name;
+use super::trees::{each_difference, name_of, tree_bytes};
 use crate::text::RelPath;
 
 /// A commit that differs in more entries is not searched.
@@ -81,7 +79,7 @@ fn removed_and_added(git: &gix::Repository, old: ObjectId, new: ObjectId) -> Opt
         each_difference(git, &old?, &new?, |old, new| {
             changes += 1;
             let Some(entry) = old.or(new) else { return };
-            let Some(name) = entry.filename.to_str().ok().filter(|name| is_name(name)) else { return };
+            let Some(name) = name_of(entry) else { return };
             if entry.mode.is_tree() {
                 pending.push((folder.join(name), [old, new].map(|side| side.map(|it| it.oid.to_owned()))));
             } else if old.is_none() || new.is_none() {
