@@ -42,10 +42,8 @@ impl Target {
     }
 
     fn list(&self, title: &Line, items: &[Item]) -> String {
-        let mut out = Some(self.title(title))
-            .filter(|title| !title.is_empty())
-            .map(|title| format!("**{title}**\n\n"))
-            .unwrap_or_default();
+        let title = self.title(title);
+        let mut out = if title.is_empty() { title } else { format!("**{title}**\n\n") };
         for item in items.iter().take(self.most_items) {
             _ = writeln!(out, "- {}", self.line(&item.line));
             item.below.iter().for_each(|below| _ = writeln!(out, "  - {}", self.line(below)));

@@ -39,7 +39,7 @@ pub(crate) fn page(page: &Page) -> String {
 
 fn bar(line: &Line, part: usize, total: usize) -> String {
     let cells = part.saturating_mul(BAR_CELLS).div_ceil(total.max(1)).min(BAR_CELLS);
-    let share = words::share(part, total).replace("under ", "<");
+    let share = words::short_share(part, total);
     let colour = AnsiColor::Cyan.on_default();
     format!(
         "  {colour}{}{colour:#}{} {share:>4}  {}\n",

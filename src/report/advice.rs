@@ -201,7 +201,7 @@ impl Report for Advice {
                 words::tokens(self.start_tokens)
             ));
         } else {
-            page.push(Block::Heading(format!("{}: {}", self.harness.title, self.total()).into()));
+            page.heading(format!("{}: {}", self.harness.title, self.total()));
             for row in &self.moves {
                 page.push(Block::Gap);
                 row.write(page);
@@ -210,6 +210,6 @@ impl Report for Advice {
             page.line("--apply ID, --apply safe or --apply all makes moves, and with --diff prints the patch.");
             page.line("--decline ID drops one for good. Only a safe move is sure: read the evidence of the others.");
         }
-        page.push(Block::Note(self.footer.as_str().into()));
+        page.note(&self.footer);
     }
 }

@@ -63,7 +63,6 @@ impl Bill {
         let analysis = &project.analysis;
         let mut parts = parts::of(analysis, analysis);
         parts.retain(|part| part.start_tokens() > 0);
-        let is_by_area = parts.iter().any(|part| part.placement.is_some_and(|it| it.area.is_some()));
         let (open, accepted): (Vec<_>, Vec<_>) = project.findings().into_iter().partition(|it| it.is_open());
         let mut findings: BTreeMap<_, Vec<Reported>> = BTreeMap::new();
         for reported in open {
@@ -73,8 +72,8 @@ impl Bill {
                 .push(reported.clone());
         }
         Bill {
-            groups: groups(analysis, &parts, is_by_area),
-            is_by_area,
+            groups: groups(analysis, &parts),
+            is_by_area: is_by_area(&parts),
             not_counted: NotCounted::all(analysis),
             fewer_trials: (trials < advice::MOST_TRIED).then_some(trials),
             clients: Clients::new(analysis),
@@ -100,7 +99,12 @@ fn history(analysis: &Analysis, progress: &mut dyn FnMut(usize)) -> Result<Histo
     }
 }
 
-fn groups(analysis: &Analysis, parts: &[parts::Part<'_>], is_by_area: bool) -> Vec<Group> {
+fn is_by_area(parts: &[parts::Part<'_>]) -> bool {
+    parts.iter().any(|part| part.placement.is_some_and(|it| it.area.is_some()))
+}
+
+fn groups(analysis: &Analysis, parts: &[parts::Part<'_>]) -> Vec<Group> {
+    let is_by_area = is_by_area(parts);
     let mut by_name: BTreeMap<&str, Group> = BTreeMap::new();
     for part in parts {
         let (kind, kinds) = nouns(part.kind);

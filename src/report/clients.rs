@@ -132,11 +132,10 @@ impl Report for Clients {
         let titles = std::iter::once("file").chain(self.clients.iter().map(|it| it.harness.title));
         page.table(titles.map(str::to_uppercase), rows.chain([totals]));
         page.push(Block::Gap);
-        for client in &self.clients {
-            page.blocks
-                .extend(client.stop.iter().map(|stop| Block::Alert(format!("{} {stop}", client.harness.title).into())));
+        for Column { harness, stop, .. } in &self.clients {
+            stop.iter().for_each(|stop| page.alert(format!("{} {stop}", harness.title)));
         }
         page.line("tokens at start, (tokens on demand), or - for a file that the client does not load");
-        page.push(Block::Note(self.footer.as_str().into()));
+        page.note(&self.footer);
     }
 }

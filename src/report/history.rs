@@ -180,7 +180,7 @@ impl Report for History {
             page.table(["DATE", "COMMIT", "TOKENS", "CHANGE", "SUBJECT"], rows);
             page.push(Block::Gap);
         }
-        page.push(Block::Heading(self.summary().into()));
+        page.heading(self.summary());
         if let ([first, _, ..], Some(latest)) = (&self.points[..], &self.latest) {
             page.push(Block::Chart { curve: self.curve(), ends: [first.date.clone(), latest.date.clone()] });
             let jumps = self.largest_jumps();
@@ -195,9 +195,7 @@ impl Report for History {
             self.points.last()
         {
             let (client, tokenizer) = (client.label(), tokenizer.in_words());
-            page.push(Block::Note(
-                format!("{client}, model {model}; token figures are estimates ({tokenizer})").into(),
-            ));
+            page.note(format!("{client}, model {model}; token figures are estimates ({tokenizer})"));
         }
     }
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod advice;
 pub(crate) mod areas;
+mod beyond;
 pub(crate) mod bill;
 pub(crate) mod clients;
 pub(crate) mod collisions;
@@ -16,8 +17,6 @@ pub(crate) mod reads;
 pub(crate) mod run;
 pub(crate) mod schema;
 pub(crate) mod servers;
-
-mod beyond;
 pub(crate) mod start;
 pub(crate) mod starts;
 pub(crate) mod usage;
@@ -26,7 +25,7 @@ pub(crate) mod verdict;
 pub(crate) mod why;
 pub(crate) mod words;
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, ensure};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -61,10 +60,11 @@ pub(crate) fn require_sound_map(analysis: &Analysis) -> anyhow::Result<()> {
 }
 
 fn require_map(analysis: &Analysis) -> anyhow::Result<&AreaMap> {
-    match &analysis.config.map {
-        Some(map) => Ok(map),
-        None => bail!("no area map: run `exposure init`, add [[exposure.areas]], or pass --areas FILE"),
-    }
+    analysis
+        .config
+        .map
+        .as_ref()
+        .context("no area map: run `exposure init`, add [[exposure.areas]], or pass --areas FILE")
 }
 
 fn refuse(analysis: &Analysis, problems: &[Problem]) -> anyhow::Result<()> {
@@ -158,8 +158,9 @@ impl FileProblem<'_> {
 
 /// The areas file as reports name it; empty for an inline map.
 fn areas_file(analysis: &Analysis) -> String {
-    let file = analysis.config.areas_file.as_ref().map(|file| &file.path);
-    let is_inside = |path: &crate::text::RelPath| path.is_within(&analysis.layout.start);
-    file.map(|path| if is_inside(path) { analysis.show(path) } else { analysis.files.absolute(path) })
-        .unwrap_or_default()
+    match &analysis.config.areas_file {
+        Some(file) if file.path.is_within(&analysis.layout.start) => analysis.show(&file.path),
+        Some(file) => analysis.files.absolute(&file.path),
+        None => String::new(),
+    }
 }

@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Page;
 use crate::analysis::Analysis;
 use crate::files::Place;
 use crate::load::{Artifact, Hook};
@@ -61,10 +60,6 @@ impl NotCounted {
 
     pub(super) fn declared(analysis: &Analysis, kind: Source, name: String, place: &Place) -> NotCounted {
         NotCounted { kind, name, path: Some(analysis.show(place.path())), line: Some(place.line()) }
-    }
-
-    pub(crate) fn write_all(all: &[NotCounted], page: &mut Page) {
-        page.list("not counted:", all.iter().map(NotCounted::in_words));
     }
 
     pub(crate) fn in_words(&self) -> String {

@@ -61,6 +61,18 @@ impl Page {
         self.push(Block::Line(line.into()));
     }
 
+    pub(crate) fn heading(&mut self, line: impl Into<Line>) {
+        self.push(Block::Heading(line.into()));
+    }
+
+    pub(crate) fn alert(&mut self, line: impl Into<Line>) {
+        self.push(Block::Alert(line.into()));
+    }
+
+    pub(crate) fn note(&mut self, line: impl Into<Line>) {
+        self.push(Block::Note(line.into()));
+    }
+
     /// Nothing if there are no items.
     pub(crate) fn list(&mut self, title: &str, items: impl IntoIterator<Item = impl Into<Item>>) {
         let items: Vec<Item> = items.into_iter().map(Into::into).collect();

@@ -108,7 +108,7 @@ impl Report for PluginCosts {
             page.line("no plugin of a marketplace lies in this repository");
         } else {
             let count = counted(self.plugins.len(), "plugin");
-            page.push(Block::Heading(format!("{count}, each as its installer's session starts with it").into()));
+            page.heading(format!("{count}, each as its installer's session starts with it"));
             let mut rows: Vec<&Row> = self.plugins.iter().collect();
             rows.sort_by_key(|row| Reverse(row.start_tokens));
             let cells = rows.iter().map(|row| {
@@ -129,6 +129,6 @@ impl Report for PluginCosts {
         page.list("problems:", self.problems.iter().cloned());
         let unknown = self.plugins.iter().flat_map(|row| &row.not_counted).chain(&self.not_counted);
         page.list("not counted:", unknown.map(NotCounted::in_words));
-        page.push(Block::Note(self.footer.as_str().into()));
+        page.note(&self.footer);
     }
 }

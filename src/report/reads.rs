@@ -118,7 +118,7 @@ impl Report for Reads<'_> {
     fn write(&self, page: &mut Page) {
         let (title, files) = (self.harness.title, counted(self.files, "source file"));
         let [median, most] = [self.median_tokens, self.max_tokens].map(words::tokens);
-        page.push(Block::Heading(format!("first read of {files}: median {median}, at most {most}").into()));
+        page.heading(format!("first read of {files}: median {median}, at most {most}"));
         page.line(format!("{title} starts with {}", words::tokens(self.analysis.session().start_tokens())));
         if self.harness.nested == When::StartingIn {
             page.line(format!("{title} loads nothing on a read; `exposure starts` has what each start folder adds"));
@@ -140,6 +140,6 @@ impl Report for Reads<'_> {
         if !free.is_empty() && !costly.is_empty() {
             page.line(format!("nothing comes with {}", count(free)));
         }
-        page.push(Block::Note(words::footer(self.analysis, &[self.harness]).into()));
+        page.note(words::footer(self.analysis, &[self.harness]));
     }
 }

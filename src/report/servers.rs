@@ -164,13 +164,13 @@ impl Report for Servers {
         if let Some(total) = self.servers.iter().filter_map(|row| row.start_tokens).reduce(|sum, more| sum + more) {
             heading = format!("{heading}; those measured add {} at start", words::tokens(total));
         }
-        page.push(Block::Heading(heading.into()));
+        page.heading(heading);
         page.list("", self.servers.iter().map(Row::item));
         page.push(Block::Gap);
         if self.servers.iter().any(|row| matches!(row.status, Status::NotMeasured | Status::Outdated)) {
             page.line("--run starts these commands to measure them, and --save then has every report count them");
         }
         self.notes.iter().for_each(|note| page.line(note));
-        page.push(Block::Note(self.footer.as_str().into()));
+        page.note(&self.footer);
     }
 }

@@ -47,15 +47,6 @@ pub(crate) struct Start<'a> {
     #[schemars(with = "Vec<Item<'a>>")]
     items: Items<'a>,
     #[serde(skip)]
-    estimates: String,
-    /// A line for each other client in use.
-    #[serde(skip)]
-    others: Option<&'a Analysis>,
-    #[serde(skip)]
-    stop: Option<String>,
-    #[serde(skip)]
-    start_imports: Vec<ImportCost>,
-    #[serde(skip)]
     wording: Wording,
 }
 
@@ -163,10 +154,6 @@ impl Start<'_> {
             head: Head::compatible(analysis),
             harness: exposure.client,
             tokenizer: inventory.tokenizer(),
-            estimates: words::estimates(analysis, &[exposure.client]),
-            start_imports: inventory.at_start().flat_map(|it| ImportCost::all(analysis, it)).collect(),
-            others: Some(analysis).filter(|it| it.config.model == Model::Observed),
-            stop: words::stop(inventory),
             plugins: Plugins::of(inventory),
             start_budget: exposure.budget.as_ref().map_or(0, |budget| budget.value),
             listing: Listing {
@@ -241,8 +228,23 @@ impl Start<'_> {
         }
     }
 
+    fn write_heaviest(&self, page: &mut Page, mut items: Vec<Item<'_>>) {
+        items.retain(|item| item.tokens > 0);
+        items.sort_by_key(|item| Reverse(item.tokens));
+        let about = |item: &Item<'_>| format!("~{}", self.wording.number(item.tokens));
+        let width = items.first().map_or(0, |item| about(item).len());
+        let rows = items.iter().take(HEAVIEST).map(|item| {
+            let shares_file = matches!(item.kind, Kind::McpServer | Kind::Plugin);
+            let name = if shares_file { format!(" ({})", item.name) } else { String::new() };
+            (format!("{:>width$} {}{name}", about(item), self.wording.file(item.kind, &item.path)), item.tokens)
+        });
+        self.write_shares(page, "heaviest at start:", rows.collect());
+    }
+
     fn write_imports(&self, page: &mut Page) {
-        let mut imports: Vec<&ImportCost> = self.start_imports.iter().collect();
+        let Items(analysis) = self.items;
+        let at_start = analysis.session().at_start();
+        let mut imports: Vec<ImportCost> = at_start.flat_map(|it| ImportCost::all(analysis, it)).collect();
         imports.sort_by_key(|import| Reverse(import.tokens));
         let (shown, rest) = imports.split_at(imports.len().min(MOST_IMPORTS));
         let mut rows: Vec<_> =
@@ -284,16 +286,12 @@ impl Report for Start<'_> {
         let figure = |key: &str, tokens: usize| format!("{}: {}", wording.name(key), wording.number(tokens));
         let Items(analysis) = self.items;
         let at_start = analysis.session().artifacts().filter(|artifact| artifact.phase().is_start());
-        let mut at_start: Vec<Item<'_>> = at_start.map(|artifact| Item::new(analysis, artifact)).collect();
-        page.push(Block::Heading(
-            format!(
-                "start of session: {}, ~{} tokens",
-                counted(at_start.len(), "artifact"),
-                wording.number(self.start_tokens)
-            )
-            .into(),
-        ));
-        page.blocks.extend(self.stop.iter().map(|stop| Block::Alert(format!("{} {stop}", self.harness.title).into())));
+        let at_start: Vec<Item<'_>> = at_start.map(|artifact| Item::new(analysis, artifact)).collect();
+        let count = counted(at_start.len(), "artifact");
+        page.heading(format!("start of session: {count}, ~{} tokens", wording.number(self.start_tokens)));
+        if let Some(stop) = words::stop(analysis.session()) {
+            page.alert(format!("{} {stop}", self.harness.title));
+        }
         self.write_budgets(page);
         let kinds = descending(&self.start_tokens_by_kind).map(|(kind, tokens)| (figure(kind, tokens), tokens));
         self.write_shares(page, "start tokens by kind:", kinds.collect());
@@ -309,29 +307,17 @@ impl Report for Start<'_> {
             self.tokens_by_phase.iter().map(|(phase, tokens)| figure(&phase.to_string(), *tokens)),
         );
 
-        at_start.retain(|item| item.tokens > 0);
-        at_start.sort_by_key(|item| Reverse(item.tokens));
-        let width = at_start.first().map_or(0, |item| wording.number(item.tokens).len() + 1);
-        let heaviest = at_start.iter().take(HEAVIEST).map(|item| {
-            let name = if matches!(item.kind, Kind::McpServer | Kind::Plugin) {
-                format!(" ({})", item.name)
-            } else {
-                String::new()
-            };
-            let tokens = format!("~{}", wording.number(item.tokens));
-            (format!("{tokens:>width$} {}{name}", wording.file(item.kind, &item.path)), item.tokens)
-        });
-        self.write_shares(page, "heaviest at start:", heaviest.collect());
+        self.write_heaviest(page, at_start);
         self.write_imports(page);
         let unmodeled =
             self.start_imports_unmodeled.iter().map(|it| format!("{} in {}: {}", it.import, it.artifact, it.reason));
         page.list("imports at start that are not counted:", unmodeled);
-        NotCounted::write_all(self.not_counted.as_deref().unwrap_or_default(), page);
-        page.line(&self.estimates);
-        if self.head.model.is_some() {
-            page.line(format!("model: {}", words::model(Model::Observed, &[self.harness])));
+        page.list("not counted:", self.not_counted.iter().flatten().map(NotCounted::in_words));
+        page.line(words::estimates(analysis, &[self.harness]));
+        if analysis.config.model != Model::Observed {
+            return;
         }
-        let Some(analysis) = self.others else { return };
+        page.line(format!("model: {}", words::model(Model::Observed, &[self.harness])));
         let others = analysis.observed().filter(|other| other.session.client != self.harness).map(|other| {
             let standing = words::stop(other).unwrap_or_else(|| words::tokens(other.start_tokens()));
             format!("{}: {standing}", other.session.client.label())

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Block, Line, Page, Report};
+use super::{Block, Page, Report, words};
 use crate::analysis::Analysis;
 use crate::config::lint::Severity;
 use crate::files::{Comparison, Store};
@@ -220,12 +220,8 @@ impl<'a> Validation<'a> {
     /// The findings as a list under the totals.
     pub(crate) fn as_comment(&self) -> Page {
         let mut page = self.summary();
-        let lines = self.open().map(|it| {
-            Line::new()
-                .code(format!("{}:{}", it.path, it.reported.finding.place.line()))
-                .plain(format!(": {} {}: ", it.severity, it.code))
-                .plain(it.message)
-        });
+        let line = |it: &Item<'_>| it.reported.finding.place.line();
+        let lines = self.open().map(|it| words::finding(&it.path, line(it), it.severity, it.code, it.message));
         page.list("findings:", lines);
         page
     }
@@ -257,8 +253,6 @@ impl<'a> Validation<'a> {
 
     fn add_root(&mut self, outer: &Project, project: &'a Project, policy: &'a Policy<'a>, kept: Option<&Kept>) {
         let (analysis, all) = (&project.analysis, project.findings());
-        let root = outer.analysis.show(&analysis.layout.start);
-
         let identity =
             |reported: &'a Reported| (reported.finding.rule.code, reported.finding.path(), reported.finding.place.span);
         let mut known = std::mem::take(&mut self.known);
@@ -276,34 +270,11 @@ impl<'a> Validation<'a> {
             if only.is_some_and(|only| !only.holds(finding)) {
                 continue;
             }
-            let offer = policy.offers.of(finding).filter(|_| reported.is_open());
-            let path = outer.analysis.show(finding.path());
-            self.findings.push(Item {
-                code: finding.rule.code,
-                name: finding.rule.name,
-                severity: reported.severity,
-                file: path.clone(),
-                path,
-                line: finding.line,
-                message: &finding.message,
-                root: root.clone(),
-                fingerprint,
-                analyzer: finding.rule.analyzer,
-                scope: scope(analysis, finding),
-                accepted: !reported.is_open(),
-                accept_reason: reported.reason(),
-                fix: offer.map(|Offer { fix, is_safe, .. }| FixNote {
-                    title: &fix.title,
-                    applicability: if *is_safe { Applicability::Safe } else { Applicability::Unsafe },
-                }),
-                offer,
-                fails: false,
-                reported,
-            });
+            self.findings.push(Item::new(&outer.analysis, analysis, reported, fingerprint, &policy.offers));
         }
         known.extend(self.findings[first..].iter().map(|item| identity(item.reported)));
         self.known = known;
-        self.roots.push(root);
+        self.roots.push(outer.analysis.show(&analysis.layout.start));
 
         let lint = &analysis.config.lint;
         let threshold = policy.fail_on.unwrap_or(lint.fail_on);
@@ -318,12 +289,12 @@ impl<'a> Validation<'a> {
             }
         }
         for item in &mut self.findings[first..] {
-            let is_exceeded = |(code, _): (&String, _)| self.ratchet_exceeded.iter().any(|it| it.code == code);
-            item.fails = !item.accepted
-                && lint
-                    .ratchet
-                    .get_key_value(item.code)
-                    .map_or(threshold.is_some_and(|least| item.severity >= least), is_exceeded);
+            let counts = if lint.ratchet.contains_key(item.code) {
+                self.ratchet_exceeded.iter().any(|it| it.code == item.code)
+            } else {
+                threshold.is_some_and(|least| item.severity >= least)
+            };
+            item.fails = counts && !item.accepted;
             self.fails |= item.fails;
         }
     }
@@ -345,6 +316,43 @@ impl<'a> Validation<'a> {
                 Severity::Warning => &mut summary.warnings,
                 Severity::Info => &mut summary.infos,
             } += 1;
+        }
+    }
+}
+
+impl<'a> Item<'a> {
+    /// `own` is the project that has the finding. Paths count from `outer`.
+    fn new(
+        outer: &Analysis,
+        own: &Analysis,
+        reported: &'a Reported,
+        fingerprint: String,
+        offers: &'a Offers,
+    ) -> Item<'a> {
+        let finding = &*reported.finding;
+        let offer = offers.of(finding).filter(|_| reported.is_open());
+        let path = outer.show(finding.path());
+        Item {
+            code: finding.rule.code,
+            name: finding.rule.name,
+            severity: reported.severity,
+            file: path.clone(),
+            path,
+            line: finding.line,
+            message: &finding.message,
+            root: outer.show(&own.layout.start),
+            fingerprint,
+            analyzer: finding.rule.analyzer,
+            scope: scope(own, finding),
+            accepted: !reported.is_open(),
+            accept_reason: reported.reason(),
+            fix: offer.map(|Offer { fix, is_safe, .. }| FixNote {
+                title: &fix.title,
+                applicability: if *is_safe { Applicability::Safe } else { Applicability::Unsafe },
+            }),
+            offer,
+            fails: false,
+            reported,
         }
     }
 }

@@ -9,8 +9,7 @@ use crate::analysis::{Analysis, View};
 use crate::clients;
 use crate::clients::ai_rulez::sources::joined_file;
 use crate::files::{EntryKind, File, Place, Target, mention};
-use crate::load::Shape;
-use crate::load::{Artifact, Client, Kind, Loss, Model, Phase, Role, SKILL_FILE, Skip, SkipKind};
+use crate::load::{Artifact, Client, Import, Kind, Loss, Model, Phase, Role, SKILL_FILE, Shape, Skip, SkipKind};
 use crate::project::preview;
 use crate::text::{RelPath, counted, grouped};
 
@@ -190,37 +189,33 @@ impl<'a> Subject<'a> {
             verdict.reason = format!("the same file is found as {}, and {}", self.analysis.show(name), verdict.reason);
         }
         let imports = all().flat_map(|artifact| artifact.imports.iter().map(move |import| (artifact, import)));
-        let as_import =
-            imports.filter(|(_, import)| import.excerpt.file.real == self.real).map(|(importer, import)| {
-                let through = import.chain.last().map(Place::path).filter(|last| *last != importer.path());
-                let through = through.map(|last| format!(" through {}", self.analysis.show(last))).unwrap_or_default();
-                let mut reason = format!("{} imports it{through}", self.analysis.show(importer.path()));
-                if !importer.is_at_start() {
-                    reason = format!("{reason}, and {}", words::cause(importer, &self.inventory.session));
-                }
-                let mut verdict = Verdict::new(importer.phase().into(), reason, import.chain.last().cloned());
-                if self.inventory.overview().asks_for_imports && importer.is_at_start() {
-                    verdict.notes.push(
-                        "a session started in a subfolder that does not hold it gets it only if its user approves"
-                            .into(),
-                    );
-                }
-                Verdict { tokens: import.tokens, ..verdict }
-            });
+        let imports = imports.filter(|(_, import)| import.excerpt.file.real == self.real);
+        let as_import = imports.map(|(importer, import)| self.as_import(importer, import));
         let mut ways: Vec<Verdict> = as_artifact.into_iter().chain(as_import).collect();
         ways.sort_by_key(|verdict| verdict.outcome);
         let mut ways = ways.into_iter();
         let mut first = ways.next()?;
         let also = ways.filter(|other| other.artifacts.is_empty()).take(FILES_NAMED);
-        first.notes.extend(also.map(|it| {
-            format!(
-                "its whole text also loads {} ({}), as {}",
-                it.outcome.in_words(),
-                words::tokens(it.tokens),
-                it.reason
-            )
-        }));
+        for Verdict { outcome, tokens, reason, .. } in also {
+            let (when, cost) = (outcome.in_words(), words::tokens(tokens));
+            first.notes.push(format!("its whole text also loads {when} ({cost}), as {reason}"));
+        }
         Some(first)
+    }
+
+    fn as_import(&self, importer: &Artifact, import: &Import) -> Verdict {
+        let through = import.chain.last().map(Place::path).filter(|last| *last != importer.path());
+        let through = through.map(|last| format!(" through {}", self.analysis.show(last))).unwrap_or_default();
+        let mut reason = format!("{} imports it{through}", self.analysis.show(importer.path()));
+        if !importer.is_at_start() {
+            reason = format!("{reason}, and {}", words::cause(importer, &self.inventory.session));
+        }
+        let mut verdict = Verdict::new(importer.phase().into(), reason, import.chain.last().cloned());
+        if self.inventory.overview().asks_for_imports && importer.is_at_start() {
+            let note = "a session started in a subfolder that does not hold it gets it only if its user approves";
+            verdict.notes.push(note.into());
+        }
+        Verdict { tokens: import.tokens, ..verdict }
     }
 
     fn passed_over(&self) -> Option<Verdict> {
@@ -228,11 +223,8 @@ impl<'a> Subject<'a> {
         if let Some(lost) =
             lost.find(|lost| lost.loss.target().is_some_and(|target| [self.path, &self.real].contains(&target)))
         {
-            let reason = format!(
-                "{} imports it, but {}",
-                self.analysis.show(lost.directive.path()),
-                words::loss(&lost.loss, &self.inventory.session)
-            );
+            let importer = self.analysis.show(lost.directive.path());
+            let reason = format!("{importer} imports it, but {}", words::loss(&lost.loss, &self.inventory.session));
             return Some(Verdict::new(Outcome::Never, reason, Some(lost.directive.clone())));
         }
         let is_ours = |slot: &&&Slot| {
@@ -290,7 +282,7 @@ impl<'a> Subject<'a> {
             return never(&format!("only a session started in {} looks there", self.analysis.show(&scope)));
         }
         let mut skills =
-            self.path.lineage().rev().filter_map(|folder| self.inventory.slot(&RelPath::new(folder).join("SKILL.md")));
+            self.path.lineage().rev().filter_map(|folder| self.inventory.slot(&RelPath::new(folder).join(SKILL_FILE)));
         if let Some(skill) = skills.find_map(|slot| slot.unit.artifacts().first()) {
             let reason = format!("it belongs to the skill {}, and is read if that sends the model to it", skill.name);
             return Verdict::new(Outcome::ByReference, reason, Some(skill.place()));
@@ -352,13 +344,9 @@ impl<'a> Subject<'a> {
         }
         let is_source = preview::is_source(self.path);
         let file = reader.open_head(self.path).filter(|file| clients::is_markdown(&file.path) && !is_source);
-        let keys = file.as_ref().map(|file| session.client.keys_of(file));
-        let idle: Vec<&str> = ["globs", "alwaysApply", "applyTo"]
-            .into_iter()
-            .filter(|key| {
-                keys.is_some_and(|keys| keys.get(key).is_some()) && session.client.keys.iter().all(|it| it.name != *key)
-            })
-            .collect();
+        let Some(keys) = file.as_ref().map(|file| session.client.keys_of(file)) else { return };
+        let is_idle = |key: &&str| keys.get(key).is_some() && session.client.keys.iter().all(|it| it.name != *key);
+        let idle: Vec<&str> = ["globs", "alwaysApply", "applyTo"].into_iter().filter(is_idle).collect();
         if !idle.is_empty() && verdict.outcome != Outcome::Never {
             verdict.notes.push(format!("{} ignores {} in its frontmatter", session.client.title, idle.join(" and ")));
         }

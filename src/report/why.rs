@@ -11,7 +11,7 @@ use crate::analysis::Analysis;
 use crate::config::areas::{AreaSource, Placement};
 use crate::config::lint::Severity;
 use crate::files::{Place, Target};
-use crate::load::{Client, Kind, When};
+use crate::load::{Client, Kind, SKILL_FILE, When};
 use crate::project::Project;
 use crate::text::{RelPath, grouped};
 use crate::tokens::Tokenizer;
@@ -102,7 +102,7 @@ impl<'a> Why<'a> {
         let analysis = &project.analysis;
         let mut reader = analysis.files.reader();
         // A skill's folder stands for the skill.
-        let path = &Some(path.join("SKILL.md")).filter(|skill| reader.is_file(skill)).unwrap_or_else(|| path.clone());
+        let path = &Some(path.join(SKILL_FILE)).filter(|skill| reader.is_file(skill)).unwrap_or_else(|| path.clone());
         let target = reader.resolve(path);
         let folder = if matches!(target, Target::Folder(_)) { path.clone() } else { path.parent() };
         let in_use = &analysis.shown_clients();
@@ -174,7 +174,7 @@ fn brought_in<'a>(analysis: &'a Analysis, client: &Client, path: &RelPath) -> Ve
 
 impl Report for Why<'_> {
     fn write(&self, page: &mut Page) {
-        page.push(Block::Heading(self.path.as_str().into()));
+        page.heading(&self.path);
         if let Some(target) = &self.link_target {
             page.line(format!("link: live, to {target}"));
         }
@@ -192,9 +192,10 @@ impl Report for Why<'_> {
             .iter()
             .take(MOST_LISTED)
             .map(|it| format!("line {}: {} {}: {}", it.line, it.severity, it.code, it.message));
-        let more = self.findings.len().checked_sub(MOST_LISTED + 1).map(|more| format!("and {} more", more + 1));
+        let more =
+            (self.findings.len() > MOST_LISTED).then(|| format!("and {} more", self.findings.len() - MOST_LISTED));
         page.list("findings:", findings.chain(more));
-        page.push(Block::Note(self.footer.as_str().into()));
+        page.note(&self.footer);
     }
 }
 

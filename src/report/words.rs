@@ -1,9 +1,11 @@
 //! How reports and hovers put the model's facts into words.
 
+use super::Line;
 use crate::analysis::Analysis;
 use crate::analysis::inventory::Inventory;
 use crate::clients::ai_rulez::Harness;
 use crate::config::areas::{AreaSource, Placement};
+use crate::config::lint::Severity;
 use crate::load::server::Saved;
 use crate::load::{Artifact, Client, Cut, Kind, Loss, Model, Origin, Session, When};
 pub(crate) use crate::text::about;
@@ -84,6 +86,11 @@ pub(crate) fn share(part: usize, whole: usize) -> String {
         share if part > 0 && share < 1.0 => "under 1%".into(),
         share => format!("{share:.0}%"),
     }
+}
+
+/// The same for a narrow column, as in `<1%`.
+pub(crate) fn short_share(part: usize, whole: usize) -> String {
+    share(part, whole).replace("under ", "<")
 }
 
 /// The share of the start total. What a source would generate may not be in that total yet.
@@ -172,6 +179,11 @@ pub(crate) fn placement(placement: &Placement<'_>) -> String {
     }
 }
 
+/// A finding as an item of a list.
+pub(super) fn finding(path: &str, line: usize, severity: Severity, code: &str, message: &str) -> Line {
+    Line::new().code(format!("{path}:{line}")).plain(format!(": {severity} {code}: ")).plain(message)
+}
+
 /// The last line of a report.
 pub(crate) fn footer(analysis: &Analysis, clients: &[&Client]) -> String {
     format!("model: {}; {}", model(analysis.config.model, clients), estimates(analysis, clients))
@@ -220,7 +232,7 @@ impl Wording {
     }
 
     /// A file with its kind. For people, the name of an instruction file says that already.
-    pub(crate) fn file(self, kind: crate::load::Kind, path: &str) -> String {
+    pub(crate) fn file(self, kind: Kind, path: &str) -> String {
         let is_plain = self == Wording::People && kind.is_instruction_file();
         if is_plain { path.to_owned() } else { format!("{} {path}", self.name(kind)) }
     }

@@ -42,11 +42,8 @@ fn row(point: &Point, rank: Option<usize>) -> Element {
     let change = tag("td")
         .children(rank.map(|rank| tag("span.mark").text(rank.to_string())))
         .child(change.text(point.change_in_words().replace('-', "−")));
-    let commit = tag("span.what").child(tag("span").text(&point.subject)).child(tag("span.path").text(format!(
-        "{} {}",
-        point.date,
-        point.short_id()
-    )));
+    let id = tag("span.path").text(format!("{} {}", point.date, point.short_id()));
+    let commit = tag("span.what").child(tag("span").text(&point.subject)).child(id);
     tag("tr")
         .child(change)
         .child(tag("td").child(commit))

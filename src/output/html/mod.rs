@@ -71,7 +71,7 @@ fn header(name: &str, bill: &Bill) -> Element {
 impl Context<'_> {
     /// Of the start tokens.
     fn share(&self, tokens: usize) -> String {
-        words::share(tokens, self.total).replace("under ", "<")
+        words::short_share(tokens, self.total)
     }
 
     /// A file's name, which is a link where files can be opened.

@@ -81,11 +81,8 @@ fn of_rule(cx: &Context<'_>, index: usize, all: &[Reported]) -> Option<Element> 
     let rows = all
         .iter()
         .map(|Reported { finding, .. }| tag("li").child(place(cx, finding)).child(tag("span").text(&finding.message)));
-    let body = tag("div.body").child(tag("p").child(tag("b").text("Remedy: ")).prose(rule.remedy)).child(folded(
-        rows.collect(),
-        SHOWN_FINDINGS,
-        |rows| tag("ul.places").children(rows),
-    ));
+    let places = folded(rows.collect(), SHOWN_FINDINGS, |rows| tag("ul.places").children(rows));
+    let body = tag("div.body").child(tag("p").child(tag("b").text("Remedy: ")).prose(rule.remedy)).child(places);
     let details = if index < OPEN_RULES { tag("details.row").with("open", "") } else { tag("details.row") };
     Some(details.child(summary).child(body))
 }

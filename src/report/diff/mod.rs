@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::parts::Part;
+use self::parts::{Pair, Part};
 use super::reads::ReadGroup;
 use super::{Head, words};
 use crate::analysis::Analysis;
@@ -121,24 +121,8 @@ impl<'a> Diff<'a> {
         let [start_tokens_before, start_tokens_after] =
             [&old, &new].map(|parts| parts.iter().map(Part::start_tokens).sum());
 
-        let mut changes: Vec<Change<'_>> = parts::pair(old, new)
-            .into_iter()
-            .filter_map(|(old, new)| {
-                let part = new.as_ref().or(old.as_ref())?;
-                let tokens = |side: &Option<Part<'_>>| side.as_ref().map_or(0, Part::start_tokens);
-                Some(Change {
-                    kind: part.kind,
-                    name: part.name,
-                    path: analysis.show(part.path),
-                    moved_from: old.as_ref().filter(|old| old.path != part.path).map(|old| analysis.show(old.path)),
-                    phase_before: old.as_ref().map(|old| old.phase),
-                    phase_after: new.as_ref().map(|new| new.phase),
-                    growth: difference(tokens(&old), tokens(&new)),
-                    area: part.placement.map(|placement| placement.name()),
-                    owner: part.placement.and_then(|placement| placement.owner()),
-                })
-            })
-            .collect();
+        let pairs = parts::pair(old, new);
+        let mut changes: Vec<Change<'_>> = pairs.iter().filter_map(|pair| Change::new(analysis, pair)).collect();
         changes.retain(|change| change.growth != 0 || change.is_of_phase());
         changes.sort_by_cached_key(|change| (Reverse(change.growth.abs()), change.path.clone()));
         let new_findings =
@@ -149,18 +133,7 @@ impl<'a> Diff<'a> {
                 line: finding.line,
                 message: &finding.message,
             });
-        let others = analysis.config.clients.iter().filter(|client| **client != analysis.client()).map(|&harness| {
-            // The earlier side counts with the tokenizer of the client that is measured.
-            let tokenizer = after.analysis.of(harness).tokenizer();
-            let [before, after] =
-                [before, after].map(|side| side.analysis.counted_by(harness, tokenizer).start_tokens());
-            OtherClient {
-                harness,
-                start_tokens_before: before,
-                start_tokens_after: after,
-                growth: difference(before, after),
-            }
-        });
+        let others = analysis.config.clients.iter().filter(|client| **client != analysis.client());
         let [old_read, worst_read] = [before, after].map(|side| {
             let worst = side.analysis.first_reads().into_iter().next().filter(|group| group.tokens > 0);
             worst.map(|group| ReadGroup::new(analysis, &group))
@@ -186,21 +159,47 @@ impl<'a> Diff<'a> {
             max_read_tokens_after,
             read_growth: difference(max_read_tokens_before, max_read_tokens_after),
             worst_read,
-            other_clients: others.collect(),
+            other_clients: others.map(|client| OtherClient::new(client, [before, after])).collect(),
             new_findings: new_findings.collect(),
             footer: words::footer(&after.analysis, &[analysis.client()]),
             ignored_files,
         }
     }
-}
-
-impl Diff<'_> {
     pub(crate) fn fails(&self) -> bool {
         self.max_growth.is_some_and(|most| self.growth > most.into())
     }
 }
 
-impl Change<'_> {
+impl OtherClient {
+    fn new(harness: &'static Client, sides: [&Project; 2]) -> OtherClient {
+        // The earlier side counts with the tokenizer of the client that is measured.
+        let tokenizer = sides[1].analysis.of(harness).tokenizer();
+        let [before, after] = sides.map(|side| side.analysis.counted_by(harness, tokenizer).start_tokens());
+        OtherClient {
+            harness,
+            start_tokens_before: before,
+            start_tokens_after: after,
+            growth: difference(before, after),
+        }
+    }
+}
+
+impl<'a> Change<'a> {
+    fn new(analysis: &Analysis, (old, new): &Pair<'a>) -> Option<Change<'a>> {
+        let (old, new) = (old.as_ref(), new.as_ref());
+        let part = new.or(old)?;
+        Some(Change {
+            kind: part.kind,
+            name: part.name,
+            path: analysis.show(part.path),
+            moved_from: old.filter(|old| old.path != part.path).map(|old| analysis.show(old.path)),
+            phase_before: old.map(|old| old.phase),
+            phase_after: new.map(|new| new.phase),
+            growth: difference(old.map_or(0, Part::start_tokens), new.map_or(0, Part::start_tokens)),
+            area: part.placement.map(|placement| placement.name()),
+            owner: part.placement.and_then(|placement| placement.owner()),
+        })
+    }
     fn is_of_phase(&self) -> bool {
         self.phase_before.zip(self.phase_after).is_some_and(|(before, after)| before != after)
     }

@@ -3,17 +3,17 @@
 use super::{Change, Diff};
 use crate::config::areas::UNCLASSIFIED;
 use crate::load::Kind;
-use crate::report::{Block, Line, Page, Report, words};
+use crate::report::{Line, Page, Report, words};
 use crate::text::{counted, estimate, grouped};
 
 impl Report for Diff<'_> {
     fn write(&self, page: &mut Page) {
-        page.push(Block::Heading(format!("session start: {}", signed(self.growth)).into()));
+        page.heading(format!("session start: {}", signed(self.growth)));
         page.line(self.totals());
         if let Some(most) = self.max_growth
             && self.fails()
         {
-            page.push(Block::Alert(format!("That is more than the {most} that --max-growth allows").into()));
+            page.alert(format!("That is more than the {most} that --max-growth allows"));
         }
         if self.read_growth != 0 {
             page.line(self.reads());
@@ -26,18 +26,14 @@ impl Report for Diff<'_> {
         );
         let others = self.other_clients.iter().filter(|other| other.growth != 0);
         page.list("other clients:", others.map(|it| format!("{}: {}", signed(it.growth), it.harness.label())));
-        let findings = self.new_findings.iter().map(|it| {
-            Line::new()
-                .code(format!("{}:{}", it.path, it.line))
-                .plain(format!(": {} {}: ", it.severity, it.code))
-                .plain(it.message)
-        });
+        let findings =
+            self.new_findings.iter().map(|it| words::finding(&it.path, it.line, it.severity, it.code, it.message));
         page.list("new findings:", findings);
         let ignored = match self.ignored_files {
             0 => String::new(),
             count => format!("; {} at start left out", counted(count, "gitignored file")),
         };
-        page.push(Block::Note(format!("{}{ignored}", self.footer).into()));
+        page.note(format!("{}{ignored}", self.footer));
     }
 }
 
