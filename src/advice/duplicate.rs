@@ -28,6 +28,33 @@ impl Step for DropCopies {
     }
 }
 
+pub(super) fn propose(analysis: &Analysis) -> Vec<Proposal> {
+    let mut first: FxHashMap<&str, &File> = FxHashMap::default();
+    let mut pairs: BTreeMap<(&RelPath, &RelPath), (&File, Vec<Span>)> = BTreeMap::new();
+    for file in start_files(analysis) {
+        for span in long_statements(analysis, file) {
+            let kept = *first.entry(span.of(file.text())).or_insert(file);
+            if kept.real != file.real {
+                pairs.entry((&file.path, &kept.path)).or_insert((file, Vec::new())).1.push(span);
+            }
+        }
+    }
+    let proposals = pairs.into_iter().map(|((from, kept), (file, spans))| Proposal {
+        span: spans.first().zip(spans.last()).map(|(first, last)| Span::new(first.start, last.end.max(first.end))),
+        key: kept.relative_to(&analysis.layout.root),
+        evidence: format!("both files load at start, and they share {}", counted(spans.len(), "passage")),
+        consequence: "Every client keeps one copy".into(),
+        is_plain: true,
+        ..Proposal::new(
+            Kind::Duplicate,
+            file,
+            spans.iter().map(|it| it.len()).sum(),
+            DropCopies([from.clone(), kept.clone()]),
+        )
+    });
+    proposals.collect()
+}
+
 fn drop_from(analysis: &Analysis, file: &File, kept: &File) -> Vec<Fix> {
     let known: FxHashSet<&str> = long_statements(analysis, kept).map(|span| span.of(kept.text())).collect();
     let copies = long_statements(analysis, file).filter(|span| known.contains(span.of(file.text())));
@@ -78,31 +105,4 @@ fn long_statements<'a>(analysis: &Analysis, file: &'a File) -> impl Iterator<Ite
 fn start_files(analysis: &Analysis) -> impl Iterator<Item = &File> {
     let texts = analysis.session().artifacts().filter(|it| it.is_start_text() && !it.path().is_users());
     texts.flat_map(Artifact::files)
-}
-
-pub(super) fn propose(analysis: &Analysis) -> Vec<Proposal> {
-    let mut first: FxHashMap<&str, &File> = FxHashMap::default();
-    let mut pairs: BTreeMap<(&RelPath, &RelPath), (&File, Vec<Span>)> = BTreeMap::new();
-    for file in start_files(analysis) {
-        for span in long_statements(analysis, file) {
-            let kept = *first.entry(span.of(file.text())).or_insert(file);
-            if kept.real != file.real {
-                pairs.entry((&file.path, &kept.path)).or_insert((file, Vec::new())).1.push(span);
-            }
-        }
-    }
-    let proposals = pairs.into_iter().map(|((from, kept), (file, spans))| Proposal {
-        span: spans.first().zip(spans.last()).map(|(first, last)| Span::new(first.start, last.end.max(first.end))),
-        key: kept.relative_to(&analysis.layout.root),
-        evidence: format!("both files load at start, and they share {}", counted(spans.len(), "passage")),
-        consequence: "Every client keeps one copy".into(),
-        is_plain: true,
-        ..Proposal::new(
-            Kind::Duplicate,
-            file,
-            spans.iter().map(|it| it.len()).sum(),
-            DropCopies([from.clone(), kept.clone()]),
-        )
-    });
-    proposals.collect()
 }

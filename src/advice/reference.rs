@@ -35,23 +35,6 @@ impl Step for MakeDocument {
     }
 }
 
-/// Where a file names a rule, and the folder from which the rule's new path must count there.
-fn pointers(analysis: &Analysis, file: &File, rule: &Entry) -> Vec<(Place, RelPath)> {
-    let (text, name) = (file.text(), rule.path.name());
-    let is_in_path = |char: char| char.is_alphanumeric() || "_-./".contains(char);
-    let found = text.match_indices(name).filter_map(|(at, _)| {
-        let span = Span::new(text[..at].trim_end_matches(is_in_path).len(), at + name.len());
-        let written = Some(span.of(text)).filter(|_| !text[span.end..].starts_with(char::is_alphanumeric))?;
-        let bases = [rule.scope.clone(), file.real.parent()];
-        let base = bases.into_iter().find(|base| base.resolve(written).as_ref() == Some(&rule.path));
-        // A part of the path will do, while no other file ends in it.
-        let is_tail =
-            || rule.path.ends_with(written) && analysis.files.walked().ending_with(&RelPath::new(written)).count() == 1;
-        Some((file.at(span), base.or_else(|| is_tail().then(|| rule.scope.clone()))?))
-    });
-    found.filter(|(place, _)| place.file.real != rule.path).collect()
-}
-
 pub(super) fn propose(analysis: &Analysis, focus: Option<&RelPath>) -> Vec<Proposal> {
     let texts = std::cell::LazyCell::new(|| at_start(analysis, None).collect::<Vec<_>>());
     let rules = at_start(analysis, focus).filter(|(slot, _, file)| {
@@ -79,6 +62,23 @@ pub(super) fn propose(analysis: &Analysis, focus: Option<&RelPath>) -> Vec<Propo
     proposals.collect()
 }
 
+/// Where a file names a rule, and the folder from which the rule's new path must count there.
+fn pointers(analysis: &Analysis, file: &File, rule: &Entry) -> Vec<(Place, RelPath)> {
+    let (text, name) = (file.text(), rule.path.name());
+    let is_in_path = |char: char| char.is_alphanumeric() || "_-./".contains(char);
+    let found = text.match_indices(name).filter_map(|(at, _)| {
+        let span = Span::new(text[..at].trim_end_matches(is_in_path).len(), at + name.len());
+        let written = Some(span.of(text)).filter(|_| !text[span.end..].starts_with(char::is_alphanumeric))?;
+        let bases = [rule.scope.clone(), file.real.parent()];
+        let base = bases.into_iter().find(|base| base.resolve(written).as_ref() == Some(&rule.path));
+        // A part of the path will do, while no other file ends in it.
+        let is_tail =
+            || rule.path.ends_with(written) && analysis.files.walked().ending_with(&RelPath::new(written)).count() == 1;
+        Some((file.at(span), base.or_else(|| is_tail().then(|| rule.scope.clone()))?))
+    });
+    found.filter(|(place, _)| place.file.real != rule.path).collect()
+}
+
 fn says_when(pointer: &Place) -> bool {
     let line = pointer.file.line_at(pointer.span.start);
     has_word(line.text(), &CONDITIONS) && !has_word(line.text(), &["always", "any", "every", "all"])
@@ -91,15 +91,14 @@ fn evidence(analysis: &Analysis, rule: &File, skills: &[&str], condition: Option
     }
     let opening = rule.text().lines().take(10).collect::<String>();
     let waits = analysis.client().keys_of(rule).get("alwaysApply").and_then(Node::as_loose_bool) == Some(false);
+    let opens_with = |name: &&str| opening.contains(&format!("/{name}")) || opening.contains(&format!("`{name}`"));
+    let is_named_after =
+        |name: &&str| name.split('-').any(|word| word.len() > 3 && has_word(rule.path.stem(), &[word]));
     let why = if waits {
         "its frontmatter says that it waits"
-    } else if skills.iter().any(|name| opening.contains(&format!("/{name}")) || opening.contains(&format!("`{name}`")))
-    {
+    } else if skills.iter().any(opens_with) {
         "it opens by naming one of them"
-    } else if skills
-        .iter()
-        .any(|name| has_word(rule.path.stem(), &name.split('-').filter(|it| it.len() > 3).collect::<Vec<_>>()))
-    {
+    } else if skills.iter().any(is_named_after) {
         "it is named after one of them"
     } else {
         return None;

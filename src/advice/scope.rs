@@ -40,14 +40,11 @@ impl<'a> Scopes<'a> {
             return self.of_area(area, Some(&folder), evidence);
         }
         let patterns = vec![leak::literal(folder.below(&self.analysis.layout.root)?) + "/**"];
+        if self.analysis.layout.start.is_within(&folder) {
+            return None;
+        }
         let file_count = count_files(self.analysis, &folder, |_| true);
-        (!self.analysis.layout.start.is_within(&folder)).then_some(Scope {
-            folder,
-            patterns,
-            evidence,
-            owner: None,
-            file_count,
-        })
+        Some(Scope { folder, patterns, evidence, owner: None, file_count })
     }
 
     /// The one area whose terms a text uses: in its title, or on more than one line.

@@ -4,7 +4,7 @@ use super::scope::{Scope, Scopes};
 use super::{Kind, Proposal, Step, at_start, editable, is_about_safety};
 use crate::analysis::Analysis;
 use crate::files::File;
-use crate::fix::section::Movable;
+use crate::fix::section::{Movable, Trace};
 use crate::fix::{self, Edit, Fix};
 use crate::load::Role;
 use crate::project::Project;
@@ -30,7 +30,7 @@ impl Step for MoveSection {
             return Vec::new();
         };
         let Scope { folder, patterns, .. } = &self.scope;
-        let ways = [movable.to_rule(folder, patterns), movable.to_folder(folder, &self.name, true)];
+        let ways = [movable.to_rule(folder, patterns), movable.to_folder(folder, &self.name, Trace::Pointer)];
         ways.into_iter().flatten().filter_map(|fix| fix::completed(analysis, fix, &file)).collect()
     }
 
@@ -45,55 +45,47 @@ impl Step for MoveSection {
     }
 }
 
+pub(super) fn propose(analysis: &Analysis, scopes: &Scopes<'_>, focus: Option<&RelPath>) -> Vec<Proposal> {
+    let mut proposals = Vec::new();
+    for (slot, artifact, _) in at_start(analysis, focus).filter(|(slot, ..)| slot.entry.role == Role::Instructions) {
+        for file in artifact.files().filter_map(|file| editable(analysis, &file.path)) {
+            let all = sections(file.text(), analysis.client().body_of(&file));
+            for (section, scope) in local(analysis, scopes, &file, &all) {
+                let earlier = all.iter().take_while(|it| it.span.start < section.span.start);
+                let namesakes = earlier.filter(|it| it.title == section.title).count();
+                let folder = analysis.show(&scope.folder);
+                let step = MoveSection {
+                    path: file.path.clone(),
+                    name: slot.entry.path.name().into(),
+                    title: section.title.clone(),
+                    opening: opening(&file, section),
+                    scope: scope.clone(),
+                };
+                proposals.push(Proposal {
+                    span: Some(section.span.trimmed(file.text())),
+                    key: format!("{} {namesakes}", section.title),
+                    consequence: format!("The section does not load until a file in {folder} is read"),
+                    opening: Some(scopes.opening(&scope)),
+                    evidence: scope.evidence,
+                    ..Proposal::new(Kind::Scope, &file, section.span.len(), step)
+                });
+            }
+        }
+    }
+    proposals
+}
+
 /// The first words of a section, less those that another move may rewrite.
 fn opening(file: &File, section: &Section) -> String {
     let words = section.span.of(file.text()).split_whitespace().filter(|word| word.chars().all(char::is_alphanumeric));
     words.take(12).collect::<Vec<_>>().join(" ")
 }
 
-pub(super) fn propose(analysis: &Analysis, scopes: &Scopes<'_>, focus: Option<&RelPath>) -> Vec<Proposal> {
-    let mut proposals = Vec::new();
-    for (slot, artifact, _) in at_start(analysis, focus).filter(|(slot, ..)| slot.entry.role == Role::Instructions) {
-        for file in artifact.files().filter_map(|file| editable(analysis, &file.path)) {
-            let found = local(analysis, scopes, &file).into_iter();
-            proposals.extend(found.map(|(section, scope)| {
-                let step = MoveSection {
-                    path: file.path.clone(),
-                    name: slot.entry.path.name().into(),
-                    title: section.title.clone(),
-                    opening: opening(&file, &section),
-                    scope: scope.clone(),
-                };
-                let same = sections(file.text(), analysis.client().body_of(&file))
-                    .into_iter()
-                    .filter(|it| it.title == section.title);
-                Proposal {
-                    span: Some(section.span.trimmed(file.text())),
-                    key: format!(
-                        "{} {}",
-                        section.title,
-                        same.take_while(|it| it.span.start < section.span.start).count()
-                    ),
-                    consequence: format!(
-                        "The section does not load until a file in {} is read",
-                        analysis.show(&scope.folder)
-                    ),
-                    opening: Some(scopes.opening(&scope)),
-                    evidence: scope.evidence,
-                    ..Proposal::new(Kind::Scope, &file, section.span.len(), step)
-                }
-            }));
-        }
-    }
-    proposals
-}
-
 /// The outermost sections that belong to one folder.
-fn local(analysis: &Analysis, scopes: &Scopes<'_>, file: &File) -> Vec<(Section, Scope)> {
-    let body = analysis.client().body_of(file);
-    let mut guesses = scopes.locator.sections(file, body).into_iter().peekable();
-    let mut found: Vec<(Section, Scope)> = Vec::new();
-    for section in sections(file.text(), body) {
+fn local<'a>(analysis: &Analysis, scopes: &Scopes<'_>, file: &File, all: &'a [Section]) -> Vec<(&'a Section, Scope)> {
+    let mut guesses = scopes.locator.sections(file, analysis.client().body_of(file)).into_iter().peekable();
+    let mut found: Vec<(&Section, Scope)> = Vec::new();
+    for section in all {
         let guess = guesses.next_if(|guess| guess.span.start <= section.span.start);
         if found.last().is_some_and(|(outer, _)| section.span.start < outer.span.end) {
             continue;

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::Fix;
+use super::{Edit, Fix};
 use crate::analysis::Analysis;
 use crate::config::Placed;
 use crate::config::write::{NewAccept, insert_accepts, remove_accept};
 use crate::files::{File, Place};
-use crate::fix::Edit;
 use crate::project::accepted_path;
 use crate::rules::Rule;
 use crate::rules::finding::Finding;
@@ -35,13 +34,9 @@ pub(crate) fn is_for(analysis: &Analysis, entry: &NewAccept, finding: &Finding) 
 
 /// Where acceptances of a rule go. ai-rulez would refuse a code that it does not know.
 pub(crate) fn target(analysis: &Analysis, rule: &Rule) -> RelPath {
-    let config = &analysis.config;
-    let Some(first) = &config.ai_rulez else { return analysis.layout.own_file() };
-    if !rule.is_ai_rulez() {
-        return analysis.layout.own_file();
-    }
+    let (config, own) = (&analysis.config, analysis.layout.own_file());
+    let Some(first) = config.ai_rulez.as_ref().filter(|_| rule.is_ai_rulez()) else { return own };
     // A later layer's list replaces those before it, so the entry must join the list that is in force.
-    let own = analysis.layout.own_file();
     let in_force = config.lint.accepts.entries.iter().map(|accept| accept.header.path()).find(|path| **path != own);
     in_force.unwrap_or(&first.path).clone()
 }

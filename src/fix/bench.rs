@@ -81,7 +81,7 @@ impl<'a> Bench<'a> {
     }
 
     /// What would come of a fix. The bench stays as it is.
-    pub(crate) fn try_out(&mut self, fix: &Fix) -> Effects {
+    fn try_out(&mut self, fix: &Fix) -> Effects {
         let earlier = self.draft.clone();
         let effects = self.try_on(fix, |_| {});
         self.go_to(earlier);

@@ -17,7 +17,7 @@ pub(crate) struct Draft {
     /// Of files and folders that are on the disk, in order.
     pub(crate) moves: Vec<(RelPath, RelPath)>,
     /// The path on the disk of each file that moves, by its last one.
-    pub(crate) origins: BTreeMap<RelPath, RelPath>,
+    origins: BTreeMap<RelPath, RelPath>,
     pub(super) trial: Trial,
 }
 

@@ -1,12 +1,12 @@
 //! The two ways to take an area's text out of the start of every session: gate it, or move it.
 
 use super::frontmatter::set_paths;
-use super::section::Movable;
+use super::section::{Movable, Trace};
 use crate::analysis::Analysis;
 use crate::analysis::inventory::Slot;
 use crate::clients::ai_rulez::sources::Source;
 use crate::clients::shared::gates::{PATHS, scope_fields};
-use crate::config::areas::Area;
+use crate::config::areas::{Area, PathClaim};
 use crate::files::{File, Target};
 use crate::fix::{Edit, Fix};
 use crate::load::{Artifact, Entry, Kind, Repair, Role};
@@ -108,7 +108,7 @@ fn move_artifact(analysis: &Analysis, area: &Area, entry: &Entry, file: &File) -
         return None;
     }
     let to = home(analysis, area)?.join(from.below(&entry.scope)?);
-    Some(Fix { title: format!("Move it to {}", analysis.show(&to)), edits: vec![Edit::Move { from, to }] })
+    Some(Fix::new(format!("Move it to {}", analysis.show(&to)), Edit::Move { from, to }))
 }
 
 /// Moves the section around a term to the instruction file of the area's folder.
@@ -116,12 +116,12 @@ fn move_section(analysis: &Analysis, area: &Area, entry: &Entry, file: &File, te
     let all = sections(file.text(), analysis.client().body_of(file));
     let section = all.iter().rfind(|it| it.level > 1 && it.span.touches(term.end - 1))?;
     let movable = Movable::new(analysis, file, section).filter(|it| it.span.touches(term.end))?;
-    movable.to_folder(&home(analysis, area)?, entry.path.name(), false)
+    movable.to_folder(&home(analysis, area)?, entry.path.name(), Trace::None)
 }
 
 /// The folder for an area's own files.
 pub(crate) fn home(analysis: &Analysis, area: &Area) -> Option<RelPath> {
-    let claims = area.own_claims().filter(|claim| !claim.is_prefix()).map(crate::config::areas::PathClaim::stem);
+    let claims = area.own_claims().filter(|claim| !claim.is_prefix()).map(PathClaim::stem);
     let mut folders = claims.chain([area.declare.as_str()]).filter_map(|written| analysis.layout.root.resolve(written));
     let layout = &analysis.layout;
     folders.find(|folder| {

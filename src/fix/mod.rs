@@ -54,12 +54,8 @@ impl Fix {
 
     /// Where a path lies after all the moves.
     fn moved(&self, path: &RelPath) -> RelPath {
-        self.moves().fold(path.clone(), |path, (from, to)| after_move(from, to, &path))
+        self.moves().fold(path.clone(), |path, (from, to)| path.below(from).map(|rest| to.join(rest)).unwrap_or(path))
     }
-}
-
-fn after_move(from: &RelPath, to: &RelPath, path: &RelPath) -> RelPath {
-    path.below(from).map_or(path.clone(), |rest| to.join(rest))
 }
 
 /// The fixes for a finding, not yet tried.

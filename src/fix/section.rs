@@ -7,8 +7,7 @@ use crate::analysis::inventory::Inventory;
 use crate::clients::shared::gates::PATHS;
 use crate::files::File;
 use crate::load::{Role, Route, Shape};
-use crate::syntax::markdown;
-use crate::syntax::markdown::Section;
+use crate::syntax::markdown::{self, Section};
 use crate::text::{RelPath, Span, edited, escape, line_ending, next_line};
 
 /// A section that can stand in another file.
@@ -19,6 +18,14 @@ pub(crate) struct Movable<'a> {
     pub(crate) span: Span,
 }
 
+/// What a section leaves where it stood.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Trace {
+    None,
+    /// Its heading, and a line that says where the text is.
+    Pointer,
+}
+
 impl<'a> Movable<'a> {
     pub(crate) fn new(analysis: &'a Analysis, file: &'a File, section: &'a Section) -> Option<Movable<'a>> {
         let span = movable_part(file, analysis.client().body_of(file), section.span)?;
@@ -26,12 +33,12 @@ impl<'a> Movable<'a> {
     }
 
     /// To the instruction file of `home`, which is tried under `name` first.
-    pub(crate) fn to_folder(&self, home: &RelPath, name: &str, leaves_pointer: bool) -> Option<Fix> {
+    pub(crate) fn to_folder(&self, home: &RelPath, name: &str, trace: Trace) -> Option<Fix> {
         let (to, bridges) = destination(self.analysis, home, name, self.file)?;
         if self.analysis.files.reader().resolve(&to).real().as_ref() == Some(&self.file.real) {
             return None;
         }
-        let mut edits = vec![self.cut(leaves_pointer.then_some((home, &to)))];
+        let mut edits = vec![self.cut((trace == Trace::Pointer).then_some((home, &to)))];
         edits.extend(bridges.iter().map(|(path, line)| self.append(path, line)));
         edits.push(self.append(&to, &self.text_in(home, 2)?));
         Some(self.fix(&to, edits))
@@ -103,13 +110,8 @@ impl<'a> Movable<'a> {
         }
         for import in outline.imports.iter().filter(|it| is_inside(it.span) && !it.target.starts_with(['/', '~'])) {
             // A word that names no file is a person or a package.
-            if self
-                .file
-                .real
-                .parent()
-                .resolve(&import.target)
-                .is_some_and(|it| self.analysis.files.reader().exists(&it))
-            {
+            let path = self.file.real.parent().resolve(&import.target);
+            if path.is_some_and(|it| self.analysis.files.reader().exists(&it)) {
                 edits.push((import.span, markdown::import_of(&rebased(&import.target)?)?));
             }
         }

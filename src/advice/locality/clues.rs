@@ -101,12 +101,11 @@ impl Locator<'_> {
         if self.files.walk_below(&parent).first().is_some_and(|(at, it)| *at == parent && it.holds(path.name())) {
             return vec![path];
         }
+        if only_from_root {
+            return Vec::new();
+        }
         // An import leaves out its extension.
-        let endings: &[&str] = match only_from_root {
-            true => &[],
-            false if tail.contains('/') => &["", ".ts", ".tsx", ".js"],
-            false => &[""],
-        };
+        let endings: &[&str] = if tail.contains('/') { &["", ".ts", ".tsx", ".js"] } else { &[""] };
         let mut found = Vec::new();
         for tail in endings.iter().map(|ending| RelPath::new(&format!("{tail}{ending}"))) {
             found.extend(self.files.walked().ending_with(&tail).filter(|it| it.is_within(root)).take(MATCHES_TRIED));

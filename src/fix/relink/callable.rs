@@ -10,7 +10,7 @@ use crate::clients;
 use crate::files::{File, Place};
 use crate::fix::Fix;
 use crate::load::{Role, SKILL_FILE, SkipKind};
-use crate::syntax::unquoted;
+use crate::syntax::{Node, unquoted};
 use crate::text::{RelPath, Span};
 
 pub(crate) struct Callables<'a> {
@@ -181,7 +181,7 @@ impl Copy {
         } else {
             clients::ALL.iter().find_map(|client| client.keys_of(&file).get("name")).cloned()
         };
-        let label = name.filter(crate::syntax::Node::is_string).map(|name| file.at(unquoted(name.span, file.text())));
+        let label = name.filter(Node::is_string).map(|name| file.at(unquoted(name.span, file.text())));
         (!analysis.layout.root.is_within(&home)).then_some(Copy { file, home, label })
     }
 

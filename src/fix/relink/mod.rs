@@ -65,8 +65,8 @@ pub(crate) fn follow(analysis: &Analysis, mut fix: Fix) -> Followed {
     let (edits, moves): (Vec<Edit>, Vec<Edit>) = fix.edits.into_iter().partition(|it| matches!(it, Edit::Replace(..)));
     let own =
         edits.into_iter().filter_map(|it| if let Edit::Replace(place, new) = it { Some((place, new)) } else { None });
-    let (kept, fixed) = apart(own.chain(wanted)).into_iter().partition(|(place, _)| is_editable(analysis, &place.file));
-    let [kept, fixed]: [Vec<(Place, String)>; 2] = [kept, fixed];
+    let (kept, fixed): (Vec<_>, Vec<_>) =
+        apart(own.chain(wanted)).into_iter().partition(|(place, _)| is_editable(analysis, &place.file));
     stuck.extend(fixed.into_iter().map(|(place, _)| place));
     // Text first, while each file still has its old name.
     fix.edits = kept.into_iter().map(|(place, new)| Edit::Replace(place, new)).chain(moves).collect();
