@@ -11,7 +11,6 @@ use crate::config::write::NewAccept;
 use crate::fix::accept::Additions;
 use crate::fix::{Fix, accept};
 use crate::project::Reported;
-use crate::report;
 use crate::report::Page;
 use crate::syntax::glob::PathGlob;
 use crate::text::{RelPath, counted};
@@ -23,11 +22,11 @@ pub(super) fn run(options: &Options, arguments: &Accept) -> anyhow::Result<()> {
     let globs =
         arguments.path.iter().map(|glob| PathGlob::new(glob).with_context(|| format!("the glob {glob} is malformed")));
     let globs = globs.collect::<anyhow::Result<Vec<_>>>()?;
-    let _lock = write::lock(&open::layout(options, Fallback::RepositoryTop)?);
-    let project = open::project(options, options.overrides()?, Fallback::RepositoryTop)?;
-    let analysis = &project.analysis;
+    let layout = open::layout(options, Fallback::RepositoryTop)?;
+    let _lock = write::lock(&layout);
     // While the map is unusable, today's leaks are not known.
-    report::require_sound_map(analysis)?;
+    let project = open::sound_project(layout, options.overrides()?)?;
+    let analysis = &project.analysis;
 
     let is_chosen = |reported: &&Reported| {
         let path = reported.finding.path().relative_to(&analysis.layout.root);

@@ -12,7 +12,6 @@ use crate::config::layout::Fallback;
 use crate::config::write::declining;
 use crate::fix::bench::Bench;
 use crate::fix::{Edit, Fix};
-use crate::project::Project;
 use crate::report::advice::{Advice, Row};
 use crate::report::{self, Page, words};
 use crate::text::{counted, escape, grouped};
@@ -22,7 +21,7 @@ pub(super) fn run(options: &Options, arguments: &Advise) -> anyhow::Result<()> {
     ensure!(!arguments.diff || options.format == Format::Text, "--diff prints a patch, and has no other format");
     let layout = open::layout(options, Fallback::Here)?;
     let _lock = (!is_report).then(|| write::lock(&layout));
-    let mut bench = Bench::new(project(options)?);
+    let mut bench = Bench::new(open::sound_project(layout.clone(), options.overrides()?)?);
     let moves = advice::moves(&mut bench);
     if is_report {
         return options.print_report(&Advice::with_total(&mut bench, &moves));
@@ -65,15 +64,9 @@ pub(super) fn run(options: &Options, arguments: &Advise) -> anyhow::Result<()> {
 
 /// The best few moves, after the start report.
 pub(super) fn hint(options: &Options) -> anyhow::Result<()> {
-    let mut bench = Bench::new(project(options)?);
+    let mut bench = Bench::new(open::sound_project(open::layout(options, Fallback::Here)?, options.overrides()?)?);
     let moves = advice::moves(&mut bench);
     options.print_page(&Advice::with_total(&mut bench, &moves).hint())
-}
-
-fn project(options: &Options) -> anyhow::Result<&'static mut Project> {
-    let project = open::project(options, options.overrides()?, Fallback::Here)?;
-    report::require_sound_map(&project.analysis)?;
-    Ok(project)
 }
 
 fn named<'a>(moves: &'a [Move], ids: &[String]) -> anyhow::Result<Vec<&'a Move>> {

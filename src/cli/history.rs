@@ -15,7 +15,6 @@ const CLEAR_LINE: &str = "\r\x1B[K";
 
 pub(super) fn run(options: &Options, limit: usize) -> anyhow::Result<()> {
     let (layout, overrides) = (open::layout(options, Fallback::Here)?, options.overrides()?);
-    let limit = if limit == 0 { usize::MAX } else { limit };
     let timeline = with_progress(|progress| Timeline::read(&layout, &overrides, limit, progress))?;
     options.print_report(&History::new(&layout, timeline))
 }

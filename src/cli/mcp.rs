@@ -14,7 +14,6 @@ use crate::fix::{Edit, Fix};
 use crate::load::server::{Measurement, Offer, Server};
 use crate::load::{Artifact, Model};
 use crate::mcp::{self, Answer, Start};
-use crate::report;
 use crate::report::servers::{self, Servers};
 use crate::text::escape::quoted;
 use crate::text::{Span, counted, nearest};
@@ -24,9 +23,8 @@ type Declared<'a> = (&'a Artifact, &'a Server);
 pub(super) fn run(options: &Options, arguments: &Mcp) -> anyhow::Result<()> {
     let layout = open::layout(options, Fallback::Here)?;
     let _lock = arguments.save.then(|| write::lock(&layout));
-    let project = open::project_at(layout, options.overrides()?)?;
+    let project = open::sound_project(layout, options.overrides()?)?;
     let analysis = &project.analysis;
-    report::require_sound_map(analysis)?;
     let chosen = choose(analysis, &arguments.names)?;
     let mut answers = Vec::new();
     if arguments.run {

@@ -94,12 +94,8 @@ fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Statu
         Some(Command::Areas) => options.print_report(&Areas::new(open::analysis(options)?)?)?,
         Some(Command::Collisions { min_score, limit }) => {
             let analysis = open::analysis(options)?;
-            let limit = if *limit == 0 { usize::MAX } else { *limit };
-            options.print_report(&CollisionsReport::new(
-                analysis,
-                min_score.unwrap_or(analysis.min_score()),
-                limit,
-            )?)?;
+            let min_score = min_score.unwrap_or(analysis.min_score());
+            options.print_report(&CollisionsReport::new(analysis, min_score, or_all(*limit))?)?;
         }
         Some(Command::Leakage) => return leakage(options),
         Some(Command::Validate(arguments)) => return validate::run(options, arguments),
@@ -107,14 +103,14 @@ fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Statu
         Some(Command::Show { read }) => show(options, read)?,
         Some(Command::Clients) => options.print_report(&Clients::new(open::analysis(options)?))?,
         Some(Command::Why { path }) => {
-            let project = open::project(options, options.overrides()?, Fallback::RepositoryTop)?;
+            let project = open::project(open::layout(options, Fallback::RepositoryTop)?, options.overrides()?)?;
             options.print_report(&Why::new(project, &open::locate(&project.analysis, path)?))?;
         }
         Some(Command::Diff { revision, max_growth }) => return diff(options, revision, *max_growth),
         Some(Command::Reads) => options.print_report(&Reads::new(open::analysis(options)?))?,
         Some(Command::Mcp(arguments)) => mcp::run(options, arguments)?,
         Some(Command::Plugins) => options.print_report(&PluginCosts::new(open::analysis(options)?)?)?,
-        Some(Command::History { limit }) => history::run(options, *limit)?,
+        Some(Command::History { limit }) => history::run(options, or_all(*limit))?,
         Some(Command::Starts) => options.print_report(&Starts::new(open::analysis(options)?))?,
         Some(Command::Init { print }) => {
             init::run(options, if *print { init::Destination::Screen } else { init::Destination::File })?;
@@ -136,6 +132,11 @@ fn execute(command: Option<&Command>, options: &Options) -> anyhow::Result<Statu
     Ok(Status::Fine)
 }
 
+/// A `--limit` of 0 is none.
+fn or_all(limit: usize) -> usize {
+    if limit == 0 { usize::MAX } else { limit }
+}
+
 fn report(options: &Options) -> anyhow::Result<Status> {
     let report = Start::new(open::analysis(options)?);
     options.print_report(&report)?;
@@ -146,8 +147,7 @@ fn report(options: &Options) -> anyhow::Result<Status> {
 }
 
 fn page(options: &Options) -> anyhow::Result<Status> {
-    let project = open::project(options, options.overrides()?, Fallback::Here)?;
-    crate::report::require_sound_map(&project.analysis)?;
+    let project = open::sound_project(open::layout(options, Fallback::Here)?, options.overrides()?)?;
     let bill = history::with_progress(|progress| Bill::new(project, progress));
     options.print(&html::page(&bill, &project.analysis, &|_, _| None))?;
     Ok(Status::failing_if(Start::new(&project.analysis).fails_budget()))
@@ -177,9 +177,7 @@ fn inventory(options: &Options, with_text: bool) -> anyhow::Result<()> {
 fn leakage(options: &Options) -> anyhow::Result<Status> {
     // `[lint] analyzers` narrows `validate`, not this command.
     let overrides = Overrides { analyzers: vec!["exposure".into(), "config".into()], ..options.overrides()? };
-    let project = open::project(options, overrides, Fallback::Here)?;
-    crate::report::require_sound_map(&project.analysis)?;
-    let report = Leakage::new(project)?;
+    let report = Leakage::new(open::sound_project(open::layout(options, Fallback::Here)?, overrides)?)?;
     options.print_report(&report)?;
     Ok(Status::failing_if(report.fails()))
 }

@@ -21,15 +21,14 @@ pub(super) fn analysis(options: &Options) -> anyhow::Result<&'static Analysis> {
     Ok(Box::leak(Box::new(analysis)))
 }
 
-pub(super) fn project(
-    options: &Options,
-    overrides: Overrides,
-    fallback: Fallback,
-) -> anyhow::Result<&'static mut Project> {
-    project_at(layout(options, fallback)?, overrides)
+/// For a command that needs the findings, and a sound map.
+pub(super) fn sound_project(layout: Layout, overrides: Overrides) -> anyhow::Result<&'static mut Project> {
+    let project = project(layout, overrides)?;
+    report::require_sound_map(&project.analysis)?;
+    Ok(project)
 }
 
-pub(super) fn project_at(layout: Layout, overrides: Overrides) -> anyhow::Result<&'static mut Project> {
+pub(super) fn project(layout: Layout, overrides: Overrides) -> anyhow::Result<&'static mut Project> {
     Ok(Box::leak(Box::new(Project::new(configured(layout, overrides)?))))
 }
 
@@ -55,10 +54,8 @@ pub(super) fn layout(options: &Options, fallback: Fallback) -> anyhow::Result<La
         let from = here.join(root.unwrap_or(&here));
         let found =
             search_upward(&from, |folder| Some(folder.join(name).join("config.toml")).filter(|file| file.is_file()));
-        return Layout::of_config(
-            &found.with_context(|| format!("no {name}/config.toml in or above {}", from.display()))?,
-            root,
-        );
+        let config = found.with_context(|| format!("no {name}/config.toml in or above {}", from.display()))?;
+        return Layout::of_config(&config, root);
     }
     root.map_or_else(|| Ok(Layout::around(&here, fallback)), Layout::started_in)
 }

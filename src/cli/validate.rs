@@ -21,8 +21,7 @@ use crate::project::Project;
 use crate::project::caused::Caused;
 use crate::report::validate::{Policy, Since, Validation};
 use crate::rules::finding::Finding;
-use crate::text::RelPath;
-use crate::text::escape;
+use crate::text::{RelPath, escape};
 
 pub(super) fn run(options: &Options, arguments: &Validate) -> anyhow::Result<Status> {
     let is_fixing = arguments.fix || arguments.diff;
