@@ -1,9 +1,8 @@
 //! A settings file as a unit: the texts that it sends, the names that it uses, and the output style that it chooses.
 
 use super::dialect::DIALECT;
-use super::{Claude, facts, lose_name, nearness, with_header};
-use crate::clients::shared::SELECTED;
-use crate::clients::shared::settings;
+use super::{Claude, facts, lose_name};
+use crate::clients::shared::{SELECTED, nearness, settings, texts};
 use crate::files::{Document, File, Place};
 use crate::load::{Artifact, Excerpt, Job, Kind, Loaded, Purpose, Role, Skip, SkipKind, Space, Stage, Use, When};
 use crate::syntax::Node;
@@ -18,7 +17,7 @@ pub(super) fn load_settings(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     }
     job.unit.candidates.push(job.artifact(Kind::Settings, file.path.name(), Excerpt::slice(&file, Span::default())));
     let settings = &claude.settings;
-    let has_git = settings.get("includeGitInstructions").and_then(Node::as_bool) != Some(false);
+    let has_git = settings.get_bool("includeGitInstructions") != Some(false);
     let signature = |key| settings.in_map("attribution", key).and_then(|(node, at)| Some((node.as_str()?, at)));
     let texts = [
         ("language", settings.text("language")),
@@ -63,17 +62,16 @@ pub(super) fn load_style(claude: &Claude, job: &mut Job<'_>) -> Loaded {
     let (keys, plugin) = (file.doc.keys(&DIALECT), job.entry.plugin.as_ref());
     let name = keys.get_str("name").unwrap_or(file.path.stem());
     let name = plugin.map_or_else(|| name.to_owned(), |plugin| format!("{}:{name}", plugin.name));
-    let body = Span::new(file.doc.body(&DIALECT), file.text().len()).trimmed(file.text());
-    let mut artifact =
-        with_header(job.artifact(Kind::OutputStyle, &job.session.show(&file.path), Excerpt::slice(&file, body)));
+    let body = Excerpt::slice(&file, texts::body(&file, &DIALECT));
+    let mut artifact = job.artifact(Kind::OutputStyle, &job.session.show(&file.path), body).with_header(&DIALECT);
     artifact.decide(When::Start, SELECTED, None);
     job.unit.candidates.push(artifact);
-    let is_forced = plugin.is_some() && keys.get("force-for-plugin").and_then(Node::as_loose_bool) == Some(true);
+    let is_forced = plugin.is_some() && keys.switched_on("force-for-plugin").is_some();
     if !is_forced && claude.settings.get("outputStyle").and_then(Node::as_str) != Some(&name) {
         let why = format!("the settings do not name \"{name}\" as outputStyle");
         return Skip::err(SkipKind::ByDesign, file.first_line(), why);
     }
-    let winner = job.claim(Stage::Name, Space::Roles, RelPath::new(&name), nearness(job));
+    let winner = job.claim(Stage::Name, Space::Roles, RelPath::new(&name), nearness(job.entry));
     if let Some(winner) = winner.filter(|_| job.entry.is_users()) {
         return lose_name(job, winner, file.first_line());
     }

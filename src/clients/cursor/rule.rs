@@ -1,7 +1,9 @@
 //! `.cursor/rules/**/*.mdc`: always, by file, by description or by hand. Its frontmatter is not YAML.
 
 use super::CLIENT;
+use crate::clients::shared::entries::ending_in;
 use crate::clients::shared::gates::{ignored, split_patterns};
+use crate::clients::shared::texts;
 use crate::files::{Document, Files};
 use crate::load::{Artifact, Entry, Excerpt, Fault, FaultKind, Job, Kind, Loaded, Repair, Role, When};
 use crate::syntax::frontmatter::{Dialect, KeyLine, key_lines};
@@ -14,20 +16,19 @@ const GLOBS: &str = "globs";
 pub(super) static GATES: GateSyntax = GateSyntax { name: "cursor", compile };
 pub(super) static DIALECT: Dialect = Dialect { accepts: |_| false, by_lines: Some(fields), ..Dialect::YAML };
 
-pub(super) fn entries(files: &Files, root: &RelPath, scope: &RelPath) -> Vec<Entry> {
-    let found = files.expand(root, usize::MAX);
-    let named = found.iter().filter_map(|path| Some((path, path.below(root)?.strip_suffix(".mdc")?)));
-    named.map(|(path, name)| Entry::new(path.clone(), Role::Rule, scope, name)).collect()
+/// `base` is the scope, or the home folder.
+pub(super) fn entries(files: &Files, base: &RelPath, scope: &RelPath) -> Vec<Entry> {
+    ending_in(files, &base.join(".cursor/rules"), ".mdc", Role::Rule, scope)
 }
 
 pub(super) fn load(job: &mut Job<'_>) -> Loaded {
     let (entry, file) = (job.entry, job.read(Document::MAX_BYTES)?);
     let keys = file.doc.keys(&DIALECT);
-    let body = Span::new(file.doc.body(&DIALECT), file.text().len()).trimmed(file.text());
+    let body = texts::body(&file, &DIALECT);
     let mut text = job.artifact(Kind::Rule, &entry.name, Excerpt::slice(&file, body)).with_header(&DIALECT);
     let place = |field: &Field| Some(file.at(field.span()));
     let mut row = None;
-    match (always(keys), written(keys, GLOBS), written(keys, "description")) {
+    match (keys.switched_on("alwaysApply"), written(keys, GLOBS), written(keys, "description")) {
         (Some(field), ..) if job.at_start() => text.decide(When::Start, "alwaysApply is true", place(field)),
         (Some(_), ..) => {}
         (_, Some((field, globs)), _) if is_quoted(globs) => {
@@ -80,7 +81,7 @@ pub(super) fn fault(text: &Artifact) -> Option<Fault> {
         .chain(parts);
     let patterns: Vec<&str> =
         parts.map(|part| part.trim().trim_matches(['"', '\''])).filter(|it| !it.is_empty()).collect();
-    if always(keys).is_some() {
+    if keys.switched_on("alwaysApply").is_some() {
         let is_narrow = patterns.iter().any(|pattern| !matches!(*pattern, "**" | "**/*" | "*" | "*.*" | "**/*.*"));
         let fault =
             ignored(&CLIENT, text, field, format!(" beside alwaysApply: true, so this rule {}", text.ungated_cost()));
@@ -91,17 +92,9 @@ pub(super) fn fault(text: &Artifact) -> Option<Fault> {
     }
     let repair =
         Repair::replace("Write the patterns bare, on one line", file.at(value), format!(" {}", patterns.join(",")));
-    let fault = Fault::new(
-        FaultKind::KeyIgnored,
-        file.at(field.key_span),
-        "Cursor attaches this rule to no file",
-        format!(": {why}"),
-    );
+    let subject = "Cursor attaches this rule to no file";
+    let fault = Fault::new(FaultKind::KeyIgnored, file.at(field.key_span), subject, format!(": {why}"));
     Some(fault.with(Some(repair)).flooding())
-}
-
-fn always(keys: &Node) -> Option<&Field> {
-    keys.entry("alwaysApply").filter(|field| field.node.as_loose_bool() == Some(true))
 }
 
 fn written<'a>(keys: &'a Node, key: &str) -> Option<(&'a Field, &'a str)> {

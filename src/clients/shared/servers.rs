@@ -2,24 +2,24 @@
 
 use crate::files::File;
 use crate::load::server::{Launch, Reach, Server};
-use crate::load::{Artifact, Excerpt, Job, Kind};
+use crate::load::{Artifact, Excerpt, Job, Kind, Space, Stage};
 use crate::syntax::requirement::{self, Requirement, is_flag, is_one_of, is_strings};
 use crate::syntax::{Field, Node, SyntaxError, unquoted};
+use crate::text::RelPath;
 
-/// The root of a `.mcp.json`, unless it is void.
-pub(crate) fn parse_json(file: &File) -> Result<Node, SyntaxError> {
+/// The root of a `.mcp.json`, unless it is void. `fits` is the reader's test for `mcpServers`.
+pub(crate) fn parse_json(file: &File, fits: fn(&Node) -> bool) -> Result<Node, SyntaxError> {
     let root = file.doc.json()?;
     let servers = root.get("mcpServers").filter(|servers| !servers.is_null());
-    if root.is_map() && servers.is_none_or(|servers| servers.is_map_of(Node::is_map)) {
+    if root.is_map() && servers.is_none_or(fits) {
         return Ok(root);
     }
-    let span = servers.unwrap_or(&root).span;
-    Err(SyntaxError { message: "mcpServers must be an object of objects".into(), span, over_limit: false })
+    Err(SyntaxError::new("mcpServers must be an object of objects", servers.unwrap_or(&root).span))
 }
 
 /// The enabled `[mcp_servers.*]` of a Codex configuration, by name.
 pub(crate) fn of_codex(root: &Node) -> Vec<&Field> {
-    let is_enabled = |server: &&Field| server.node.get("enabled").and_then(Node::as_bool) != Some(false);
+    let is_enabled = |server: &&Field| server.node.get_bool("enabled") != Some(false);
     let mut servers: Vec<_> = root.entries_of("mcp_servers").iter().filter(is_enabled).collect();
     servers.sort_by_key(|server| &server.key);
     servers
@@ -38,6 +38,11 @@ pub(crate) fn declared(job: &Job<'_>, file: &File, key: &Field, mut server: Serv
     Artifact { server: Some(Box::new(server)), ..artifact }
 }
 
+/// Claims a server's name, and gives the file that won it instead, if any.
+pub(crate) fn claim(job: &mut Job<'_>, name: &str, rank: i32) -> Option<RelPath> {
+    job.claim(Stage::Import, Space::Other, RelPath::new(&format!(":{name}")), rank)
+}
+
 /// An entry in the format that most clients have: `command`, `args` and `env`, or an address.
 pub(crate) fn reach(entry: &Node) -> Reach {
     let url = ["url", "httpUrl"].iter().find_map(|key| entry.get_str(key));
@@ -47,7 +52,7 @@ pub(crate) fn reach(entry: &Node) -> Reach {
         let headers = entry.entries_of("headers").iter().chain(entry.entries_of("http_headers"));
         return Reach::remote(url, &pairs(headers));
     }
-    let words = entry.get("command").map_or(&[][..], Node::one_or_many).iter().chain(entry.items_of("args"));
+    let words = entry.values_of("command").iter().chain(entry.items_of("args"));
     Reach::Local(Launch {
         words: words.filter_map(Node::scalar_text).collect(),
         env: pairs(entry.entries_of("env").iter().chain(entry.entries_of("environment"))),

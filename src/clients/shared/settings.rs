@@ -1,5 +1,6 @@
 //! Settings files in Claude Code's format, merged. Their readers differ in which files apply and what voids one.
 
+use super::texts::is_blank;
 use crate::files::{File, Files, Place, Reader};
 use crate::load::Overview;
 use crate::syntax::requirement::{self, Requirement};
@@ -25,6 +26,10 @@ impl Settings {
 
     pub(crate) fn get(&self, key: &str) -> Option<&Node> {
         self.0.iter().rev().find_map(|(_, root)| root.get(key))
+    }
+
+    pub(crate) fn get_bool(&self, key: &str) -> Option<bool> {
+        self.get(key)?.as_bool()
     }
 
     /// In lower case; empty for the client's default. `of_agent` is that of the agent that is the session.
@@ -126,8 +131,7 @@ impl Settings {
 }
 
 pub(crate) fn parse(file: &File, requirements: &[Requirement]) -> Result<Node, SyntaxError> {
-    let root =
-        if file.doc.fault.is_none() && file.text().trim().is_empty() { Node::empty_map() } else { file.doc.json()? };
+    let root = if is_blank(file) { Node::empty_map() } else { file.doc.json()? };
     if !root.is_map() {
         return Err(SyntaxError::new("it is not a JSON object", root.span));
     }
