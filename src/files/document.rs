@@ -24,6 +24,8 @@ pub(crate) struct Document {
     pub(crate) size: usize,
     pub(crate) has_bom: bool,
     pub(crate) fault: Option<ReadError>,
+    /// Where the first byte that is not UTF-8 was replaced. Most clients replace it too.
+    bad_byte: Option<u32>,
     /// `text` is only the start of the file.
     is_head: bool,
     /// `None` if it would be all of the text.
@@ -42,6 +44,7 @@ pub(crate) struct Document {
 pub(crate) enum ReadError {
     TooLarge { size: usize, limit: usize },
     Utf16,
+    NotUtf8,
     NotRegular,
     Outside,
     Io(String),
@@ -52,6 +55,7 @@ impl fmt::Display for ReadError {
         match self {
             ReadError::TooLarge { size, limit } => write!(formatter, "{size} bytes, over the read limit of {limit}"),
             ReadError::Utf16 => formatter.write_str("the file is UTF-16; save it as UTF-8"),
+            ReadError::NotUtf8 => formatter.write_str("the file has a byte that is not UTF-8; save it as UTF-8"),
             ReadError::NotRegular => formatter.write_str("not a regular file"),
             ReadError::Outside => formatter.write_str("a symlink to outside the repository root"),
             ReadError::Io(error) => formatter.write_str(error),
@@ -80,8 +84,13 @@ impl Document {
         if fault.is_some() {
             bytes.truncate(OVERSIZE_PREFIX);
         }
-        let text = String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
-        Document { text: text.into(), size, has_bom, fault, ..Document::default() }
+        let (text, bad_byte) = match String::from_utf8(bytes) {
+            Ok(text) => (text, None),
+            Err(error) => {
+                (String::from_utf8_lossy(error.as_bytes()).into(), u32::try_from(error.utf8_error().valid_up_to()).ok())
+            }
+        };
+        Document { text: text.into(), size, has_bom, fault, bad_byte, ..Document::default() }
     }
 
     pub(crate) fn from_text(text: String) -> Document {
@@ -109,6 +118,7 @@ impl Document {
                     size: self.size,
                     has_bom: self.has_bom,
                     fault: self.fault.clone(),
+                    bad_byte: self.bad_byte,
                     is_head: true,
                     head: None.into(),
                     frontmatters: self.frontmatters.clone(),
@@ -155,6 +165,13 @@ impl Document {
 
     pub(crate) fn is_whole(&self) -> bool {
         !self.is_head
+    }
+
+    /// For a client that takes nothing but UTF-8.
+    pub(crate) fn require_utf8(&self) -> Result<(), SyntaxError> {
+        let Some(at) = self.bad_byte else { return Ok(()) };
+        let span = Some(Span::sized(at as usize, '\u{FFFD}'.len_utf8())).filter(|span| span.end <= self.text.len());
+        Err(SyntaxError::new(ReadError::NotUtf8.to_string(), span.unwrap_or_default()))
     }
 
     /// The fault, if a reader that stops at `limit` bytes has one.

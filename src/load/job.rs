@@ -4,9 +4,9 @@ use super::{
     Artifact, Claim, Entry, Excerpt, Kind, Loss, Origin, Role, Ruling, Session, Skip, SkipKind, Space, Stage, Unit,
     When,
 };
-use crate::files::{File, Reader, Target};
+use crate::files::{Document, File, ReadError, Reader, Target};
 use crate::syntax::SyntaxError;
-use crate::text::RelPath;
+use crate::text::{RelPath, Span};
 use crate::tokens::Tokenizer;
 
 pub(crate) type Loaded = Result<(), Box<Skip>>;
@@ -57,6 +57,15 @@ impl Job<'_> {
             self.unit.link_as_text = target.filter(|target| self.reader.exists(target));
         }
         Ok(file)
+    }
+
+    /// Settings that the client must parse, and cannot if they are in UTF-16.
+    pub(crate) fn read_settings(&mut self, if_broken: SkipKind) -> Result<File, Box<Skip>> {
+        let file = self.open()?;
+        if file.doc.fault == Some(ReadError::Utf16) {
+            return self.refuse(if_broken, &file, SyntaxError::new(ReadError::Utf16.to_string(), Span::default()));
+        }
+        self.read(Document::MAX_BYTES)
     }
 
     /// The verdict on settings that do not parse, or hold a value that the client refuses.

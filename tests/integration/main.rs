@@ -11,6 +11,7 @@ mod ci;
 mod clients;
 mod counts;
 mod draft;
+mod encodings;
 mod features;
 mod fixes;
 mod fixing;

@@ -3,7 +3,7 @@
 use super::{chain, facts, role, tools};
 use crate::clients::shared::setting_keys::{as_list, relocation};
 use crate::clients::shared::{SELECTED, servers, texts};
-use crate::files::{Document, File, Place, Reader};
+use crate::files::{File, Place, Reader};
 use crate::load::{Artifact, Excerpt, Job, Kind, Loaded, Repair, Skip, SkipKind, When};
 use crate::syntax::{Node, SyntaxError, requirement, unquoted};
 use crate::text::{RelPath, escape};
@@ -18,7 +18,7 @@ impl Config {
     pub(super) fn read(user: Option<&RelPath>, scopes: &[RelPath], reader: &mut Reader<'_>) -> Config {
         let paths = user.map(|user| user.join(NAME)).into_iter().chain(scopes.iter().map(|scope| scope.join(FILE)));
         let files = paths.filter_map(|path| reader.open(&path));
-        Config(files.filter_map(|file| file.doc.toml().ok().map(|root| (file, root))).collect())
+        Config(files.filter_map(|file| toml(&file).ok().map(|root| (file, root))).collect())
     }
 
     pub(super) fn count(&self, keys: &[&str]) -> Option<usize> {
@@ -132,7 +132,7 @@ fn check(file: &File, root: &Node, reader: &mut Reader<'_>) -> Result<(), Syntax
 
 /// The mend for what stops the client at `place`: a path from the wrong folder, a key below a table, a lone string.
 pub(super) fn repair(place: &Place, reader: &mut Reader<'_>) -> Option<Repair> {
-    let (file, root) = (&place.file, place.file.doc.toml().ok()?);
+    let (file, root) = (&place.file, toml(&place.file).ok()?);
     if let Some(field) = root.entries().iter().find(|field| field.node.span == place.span) {
         let right = format!("../{}", field.node.as_str()?.trim_start_matches("./"));
         let is_there = reader.is_file(&file.path.parent().resolve(&right)?);
@@ -148,12 +148,17 @@ pub(super) fn repair(place: &Place, reader: &mut Reader<'_>) -> Option<Repair> {
 }
 
 pub(super) fn parse(job: &mut Job<'_>, if_broken: SkipKind) -> Result<(File, Node), Box<Skip>> {
-    let file = job.read(Document::MAX_BYTES)?;
-    let error = match file.doc.toml() {
+    let file = job.read_settings(if_broken.clone())?;
+    let error = match toml(&file) {
         Ok(root) => return Ok((file, root)),
         Err(error) => error,
     };
     job.unit.problem = Some(error.message.as_str().into());
     let kind = if error.over_limit { SkipKind::Unreadable } else { if_broken };
     Skip::err(kind, file.at_error(&error), format!("it is not valid TOML ({})", error.message))
+}
+
+pub(super) fn toml(file: &File) -> Result<Node, SyntaxError> {
+    let root = file.doc.toml()?;
+    file.doc.require_utf8().map(|()| root)
 }

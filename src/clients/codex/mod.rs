@@ -154,7 +154,7 @@ impl Loader for Codex {
     fn faults(&self, entry: &Entry, unit: &Unit, session: &Session, reader: &mut Reader<'_>) -> Vec<Fault> {
         match (entry.role, &unit.file, unit.artifacts().first()) {
             (Role::Settings, Some(file), _) if unit.problem.is_none() => {
-                let root = file.doc.toml().unwrap_or_default();
+                let root = config::toml(file).unwrap_or_default();
                 [facts::SETTING_KEYS.faults(file, &root), role::dropped(file, &root, reader)].concat()
             }
             (Role::Instructions, _, Some(it)) => chain::cut(&self.config, it, session, reader).into_iter().collect(),

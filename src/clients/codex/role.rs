@@ -1,6 +1,6 @@
 //! Agents, which Codex calls roles: in the `[agents]` table, or in a file each.
 
-use super::config::{Config, parse};
+use super::config::{self, Config, parse};
 use super::facts;
 use crate::clients::shared::{listings, turned_off};
 use crate::files::{File, Reader};
@@ -56,7 +56,7 @@ pub(super) fn in_table(file: &File, role: &Field, reader: &mut Reader<'_>) -> Re
         let found = path
             .and_then(|path| reader.open(&path))
             .ok_or_else(|| fault("names no file; the path counts from .codex"))?;
-        own = found.doc.toml().map_err(|_| fault("is not valid TOML"))?;
+        own = config::toml(&found).map_err(|_| fault("is not valid TOML"))?;
     }
     let description = text(&own, "description").or_else(|| text(&role.node, "description"));
     let description = description.ok_or_else(|| SyntaxError::new("it has no description", role.key_span))?;
@@ -65,10 +65,10 @@ pub(super) fn in_table(file: &File, role: &Field, reader: &mut Reader<'_>) -> Re
 
 /// Its instructions, from its own file or from the one that its table names.
 pub(super) fn body(agent: &Artifact, reader: &mut Reader<'_>) -> Option<String> {
-    let mut root = agent.file().doc.toml().ok()?;
+    let mut root = config::toml(agent.file()).ok()?;
     if let Some(role) = root.get("agents").and_then(|roles| roles.get(&agent.name)) {
         let path = reader.files.follow(&agent.path().parent(), role.get_str("config_file")?)?;
-        root = reader.open(&path)?.doc.toml().ok()?;
+        root = config::toml(&reader.open(&path)?).ok()?;
     }
     text(&root, "developer_instructions").map(str::to_owned)
 }

@@ -142,6 +142,7 @@ pub(super) fn fit(costs: &[&ListingSize]) -> Fit {
 
 pub(super) fn load_agent(job: &mut Job<'_>) -> Loaded {
     let (entry, file) = (job.entry, job.read(facts::PROMPT_LIMIT)?);
+    dropped(&file, file.doc.require_utf8())?;
     let keys = required_keys(&file, &STRICT)?;
     let description = required_text(&file, keys, "description")?;
     dropped(&file, requirement::check(keys, facts::AGENT_VALUES))?;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::facts;
 use crate::clients::shared::texts;
-use crate::files::{Document, EntryKind, File, Files, Target};
+use crate::files::{Document, EntryKind, File, Files, ReadError, Target};
 use crate::load::{Entry, Excerpt, Follower, Imports, Job, Loaded, Loss, Role, Session, Skip, SkipKind, Space};
 use crate::syntax::markdown::Reference;
 use crate::syntax::plain_imports;
@@ -113,6 +113,7 @@ impl Follower for Walk {
             Target::File(_) if hops == facts::MAX_HOPS => return Err(Loss::TooDeep(path, hops)),
             _ => job.import(&path)?,
         };
+        file.doc.require_utf8().map_err(|_| Loss::Unreadable(path.clone(), ReadError::NotUtf8))?;
         let size = file.doc.size;
         self.left = self.left.checked_sub(size).ok_or(Loss::Skipped { path, size, limit: self.left })?;
         self.seen.insert(file.real.clone());

@@ -2,10 +2,10 @@
 
 use std::path::MAIN_SEPARATOR_STR;
 
-use crate::clients::shared::{servers, variables};
+use crate::clients::shared::{servers, texts, variables};
 use crate::files::Document;
 use crate::load::server::{Manner, Server, Surroundings};
-use crate::load::{Job, Loaded};
+use crate::load::{Job, Loaded, SkipKind};
 use crate::syntax::json::Lenience;
 
 const FOLDER: &str = "workspaceFolder";
@@ -21,7 +21,11 @@ static MANNER: Manner = Manner {
 
 pub(super) fn load(job: &mut Job<'_>) -> Loaded {
     let file = job.read(Document::MAX_BYTES)?;
-    let root = file.doc.json_with(Lenience::CommentsAndCommas).unwrap_or_default();
+    if texts::is_blank(&file) {
+        return Ok(());
+    }
+    let root =
+        file.doc.json_with(Lenience::CommentsAndCommas).or_else(|error| job.refuse(SkipKind::Void, &file, error))?;
     for entry in root.entries_of("mcpServers") {
         if servers::claim(job, &entry.key, 0).is_some() && job.entry.is_users() {
             continue;

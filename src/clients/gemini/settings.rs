@@ -87,7 +87,8 @@ impl Settings {
     }
 
     pub(super) fn load(&self, job: &mut Job<'_>) -> Loaded {
-        let file = job.read(Document::MAX_BYTES)?;
+        let is_json = job.entry.path.name() == NAME;
+        let file = if is_json { job.read_settings(SkipKind::Stops)? } else { job.read(Document::MAX_BYTES)? };
         if let Some((place, path)) = self.system.as_ref().filter(|(place, _)| *place.path() == file.path) {
             let Some(prompt) = &self.prompt else {
                 let why = format!("{VARIABLE} names {path}, which does not exist");

@@ -4,7 +4,7 @@ use super::folders::{Folders, Owned};
 use super::{agent, facts, instructions, tools};
 use crate::clients::shared::servers;
 use crate::clients::shared::setting_keys::as_list;
-use crate::files::{Document, EntryKind, File, Place, Reader};
+use crate::files::{EntryKind, File, Place, Reader};
 use crate::load::{Artifact, Excerpt, Fault, FaultKind, Job, Kind, Loaded, Repair, SkipKind};
 use crate::syntax::json::Lenience;
 use crate::syntax::{Field, Node, SyntaxError, requirement};
@@ -65,7 +65,7 @@ fn parse(file: &File) -> Result<Node, SyntaxError> {
 }
 
 pub(super) fn load(client: &super::OpenCode, job: &mut Job<'_>) -> Loaded {
-    let file = job.read(Document::MAX_BYTES)?;
+    let file = job.read_settings(SkipKind::Stops)?;
     let root = check(client, &file, &mut job.reader).or_else(|error| job.refuse(SkipKind::Stops, &file, error))?;
     let is_ours = |keys: &[&str]| client.config.get(keys).is_some_and(|(holder, _)| holder.path == file.path);
     for server in root.entries_of("mcp").iter().filter(|server| facts::is_server(&server.node)) {
