@@ -14,6 +14,8 @@ const MAX_LINK_HOPS: usize = 40;
 pub(crate) struct Reader<'a> {
     pub(crate) files: &'a Files,
     paths: Vec<RelPath>,
+    /// Those of which only the name and kind were looked at.
+    probed: Vec<RelPath>,
     has_read_tree: bool,
     stand_in: Option<File>,
     /// Where the last path that led nowhere would have led, with its links followed.
@@ -56,7 +58,7 @@ impl Target {
 
 impl<'a> Reader<'a> {
     pub(super) fn new(files: &'a Files) -> Reader<'a> {
-        Reader { files, paths: Vec::new(), has_read_tree: false, stand_in: None, dead_end: None }
+        Reader { files, paths: Vec::new(), probed: Vec::new(), has_read_tree: false, stand_in: None, dead_end: None }
     }
 
     /// Reads as if `file` were in the repository.
@@ -64,7 +66,16 @@ impl<'a> Reader<'a> {
         Reader { stand_in: Some(file), ..self }
     }
 
+    /// For a result of which nobody asks what it looked for. To depend on the tree is to depend on every name.
+    pub(crate) fn finish_briefly(mut self) -> Reads {
+        if self.has_read_tree {
+            self.probed.clear();
+        }
+        self.finish()
+    }
+
     pub(crate) fn finish(mut self) -> Reads {
+        self.paths.append(&mut self.probed);
         self.paths.sort_unstable();
         self.paths.dedup();
         let mut paths = SmallVec::from_vec(self.paths);
@@ -121,11 +132,9 @@ impl<'a> Reader<'a> {
         if let Some(file) = self.stand_in.as_ref().filter(|file| file.path == *path) {
             return Target::File(file.real.clone());
         }
-        self.depend_on(path);
+        self.probed.push(path.clone());
         let target = self.trace(path);
-        if let Some(real) = target.clone().real().filter(|real| real != path) {
-            self.paths.push(real);
-        }
+        self.probed.extend(target.clone().real().filter(|real| real != path));
         target
     }
 
@@ -145,6 +154,7 @@ impl<'a> Reader<'a> {
             Target::Outside => (path.clone(), Arc::new(Document::unread(ReadError::Outside))),
             Target::Folder(_) | Target::Missing | Target::Dangling => return None,
         };
+        self.depend_on(&real);
         Some(File { path: path.clone(), real, doc })
     }
 
@@ -176,7 +186,7 @@ impl<'a> Reader<'a> {
             let (listing, next) = (self.files.folder(&folder), folder.join(&name));
             match (listing.kind(&name), listing.link(&name)) {
                 (Some(EntryKind::Folder), _) if pending.last().is_some_and(|(name, _)| name == "..") => {
-                    self.depend_on(&next);
+                    self.probed.push(next.clone());
                     folder = next;
                 }
                 // The way may lead into the home folder or the repository, whose files have one name each.
@@ -187,7 +197,7 @@ impl<'a> Reader<'a> {
                 (Some(EntryKind::File), _) if pending.is_empty() => return Target::File(next),
                 (Some(EntryKind::Other), _) if pending.is_empty() => return Target::Special(next),
                 (_, Some(target)) => {
-                    self.depend_on(&next);
+                    self.probed.push(next.clone());
                     hops += 1;
                     if hops > MAX_LINK_HOPS {
                         return Target::Dangling;
@@ -205,7 +215,7 @@ impl<'a> Reader<'a> {
                     pending.extend(names.map(|part| (part.as_os_str().to_string_lossy().into_owned(), true)));
                 }
                 _ => {
-                    self.depend_on(&next);
+                    self.probed.push(next.clone());
                     let rest: Vec<&str> = pending.iter().rev().map(|(name, _)| name.as_str()).collect();
                     self.dead_end = next.resolve(&rest.join("/"));
                     return if linked { Target::Dangling } else { Target::Missing };

@@ -225,7 +225,7 @@ impl Run {
     fn of(cx: Context<'_>) -> Run {
         Run {
             findings: cx.found.into_iter().map(Arc::new).collect(),
-            reads: cx.reader.finish(),
+            reads: cx.reader.finish_briefly(),
             interest: cx.interest,
             reads_config: cx.has_read_config.get(),
         }

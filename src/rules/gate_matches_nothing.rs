@@ -86,7 +86,7 @@ fn likely_cause(
 /// Replaces each pattern where it stands, so quotes and comments stay.
 fn correction(field: &Place, written: &[String], right: Vec<String>) -> Option<Repair> {
     let mut from = field.text().find(':').unwrap_or(0);
-    let mut edits = Vec::new();
+    let mut edits = Vec::with_capacity(written.len());
     for (written, right) in written.iter().zip(right) {
         let start = from + field.text()[from..].find(written.as_str())?;
         from = start + written.len();
