@@ -1,5 +1,6 @@
 //! The one place that changes a repository.
 
+use std::hash::BuildHasher;
 use std::io::Write;
 #[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, fchown};
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, bail, ensure};
+use rustc_hash::FxBuildHasher;
 use tempfile::NamedTempFile;
 
 use crate::config::layout::Layout;
@@ -20,7 +22,14 @@ use crate::text::RelPath;
 /// Holds other runs that would write here back, for as long as the value lives. Where a folder cannot be locked, the
 /// check in [`apply`] still refuses a file that has changed.
 pub(super) fn lock(layout: &Layout) -> Option<fs::File> {
-    fs::File::open(&layout.top).ok().filter(|folder| folder.lock().is_ok())
+    let file = if cfg!(windows) {
+        // Only a file can be locked there, and none is left in the repository.
+        let name = format!("exposure-{:x}.lock", FxBuildHasher.hash_one(&layout.top));
+        fs::File::options().write(true).create(true).truncate(false).open(std::env::temp_dir().join(name))
+    } else {
+        fs::File::open(&layout.top)
+    };
+    file.ok().filter(|file| file.lock().is_ok())
 }
 
 pub(super) fn require_inside(path: &RelPath) -> anyhow::Result<()> {
