@@ -76,7 +76,7 @@ impl Repository {
         let inner = self.inner();
         let global = match inner.config_snapshot().trusted_path("core.excludesFile") {
             Ok(Some(path)) => Some(self.top.join(path)),
-            _ => gix::path::env::xdg_config("ignore", &mut |name| std::env::var_os(name)),
+            _ => gix::path::env::xdg_config("ignore", &mut gix::path::env::var),
         };
         global.into_iter().chain([inner.common_dir().join("info").join("exclude")]).collect()
     }

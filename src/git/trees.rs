@@ -68,5 +68,5 @@ pub(super) fn name_of(entry: EntryRef<'_>) -> Option<&str> {
 }
 
 pub(super) fn is_name(name: &str) -> bool {
-    !matches!(name, "" | "." | ".." | ".git") && !name.contains('/')
+    !matches!(name, "" | "." | ".." | ".git") && !name.contains(std::path::is_separator)
 }

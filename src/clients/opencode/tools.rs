@@ -23,7 +23,9 @@ fn expand(text: &str, around: &Surroundings<'_>) -> String {
     let text = variables::fill(text, "{env:", |name| Some((around.variable)(name).unwrap_or_default()));
     variables::fill(&text, "{file:", |written| {
         let path = match written.strip_prefix("~/") {
-            Some(inside) => Path::new(&(around.variable)("HOME")?).join(inside),
+            Some(inside) => {
+                Path::new(&(around.variable)(if cfg!(windows) { "USERPROFILE" } else { "HOME" })?).join(inside)
+            }
             None => written.into(),
         };
         Some((around.file)(&path)?.trim().to_owned())
