@@ -85,7 +85,8 @@ pub fn protocol(bytes: &[u8]) {
     let Some((numbers, rest)) = bytes.split_first_chunk::<4>() else { return };
     let text = String::from_utf8_lossy(rest).replace('\u{FEFF}', "");
     _ = uri::strict(&text).parse().map(|uri| uri::to_path(&uri));
-    let path = Path::new("/a").join(format!("b{}", text.replace(['\0', '/'], "")));
+    let path =
+        Path::new(if cfg!(windows) { r"C:\a" } else { "/a" }).join(format!("file{}", text.replace(['\0', '/'], "")));
     let named = uri::of_path(&path).unwrap();
     assert_eq!(uri::to_path(&named), Some(path));
 

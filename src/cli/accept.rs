@@ -13,14 +13,16 @@ use crate::fix::{Fix, accept};
 use crate::project::Reported;
 use crate::report::Page;
 use crate::syntax::glob::PathGlob;
-use crate::text::{RelPath, counted};
+use crate::text::{RelPath, counted, slashed};
 
 pub(super) fn run(options: &Options, arguments: &Accept) -> anyhow::Result<()> {
     let reason = arguments.reason.trim();
     ensure!(!reason.is_empty(), "--reason must say why the findings may stay");
     let rules = arguments.rule.iter().map(|name| Ok(explain::named(name)?.code)).collect::<anyhow::Result<Vec<_>>>()?;
-    let globs =
-        arguments.path.iter().map(|glob| PathGlob::new(glob).with_context(|| format!("the glob {glob} is malformed")));
+    let globs = arguments
+        .path
+        .iter()
+        .map(|glob| PathGlob::new(&slashed(glob)).with_context(|| format!("the glob {glob} is malformed")));
     let globs = globs.collect::<anyhow::Result<Vec<_>>>()?;
     let layout = open::layout(options, Fallback::RepositoryTop)?;
     let _lock = write::lock(&layout);

@@ -18,7 +18,7 @@ use crate::clients;
 use crate::config::layout::{Fallback, Layout, is_in_project};
 use crate::files::Store;
 use crate::project::{Project, Reported, analyse};
-use crate::text::{escape, take_chars};
+use crate::text::{escape, slashed, take_chars};
 
 const BEFORE: &str = "PreToolUse";
 const EXTENSION: &str = "findings";
@@ -139,7 +139,7 @@ fn describe(project: &Project, news: &[&Reported], cwd: &Path) -> String {
     let mut lines = vec!["exposure: this change caused".to_owned()];
     for Reported { finding, severity, .. } in news.iter().take(MOST_FINDINGS) {
         let path = finding.path().to_native(&project.analysis.layout.top);
-        let path = path.strip_prefix(&cwd).unwrap_or(&path).display();
+        let path = slashed(path.strip_prefix(&cwd).unwrap_or(&path));
         let (line, message) = (finding.place.line(), take_chars(&finding.message, LONGEST_MESSAGE));
         lines.push(escape::line(&format!("{path}:{line}: {severity} {}: {message}", finding.rule.code)).into());
     }

@@ -28,7 +28,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::text::RelPath;
+use crate::text::{RelPath, slashed};
 
 pub(crate) use document::{Document, ReadError};
 pub(crate) use folder::{EntryKind, Folder};
@@ -109,7 +109,7 @@ impl Files {
 
     /// The absolute path with forward slashes, as settings patterns and reports have it.
     pub(crate) fn absolute(&self, path: &RelPath) -> String {
-        path.to_native(&self.top).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        slashed(path.to_native(&self.top))
     }
 
     /// The listing of a real folder.

@@ -1,7 +1,7 @@
 //! The way to the user's own files. Only a loader's request, or a path in one of those files, leads there.
 
 use super::{Files, Store};
-use crate::text::RelPath;
+use crate::text::{RelPath, is_rooted};
 
 impl Files {
     pub(crate) fn with_user(self, has_user: bool) -> Files {
@@ -21,7 +21,7 @@ impl Files {
 
     /// What a path in a settings file names, from `folder`. It leaves the repository only if the user's files count.
     pub(crate) fn follow(&self, folder: &RelPath, written: &str) -> Option<RelPath> {
-        if written.starts_with(['/', '~']) {
+        if is_rooted(written) {
             self.user_path(written)
         } else if folder.is_users() {
             folder.resolve_for_user(&self.top, written)

@@ -10,7 +10,7 @@ use crate::config::layout::Layout;
 use crate::git::Label;
 use crate::load::{Client, Model};
 use crate::project::timeline::{End, Step, Timeline};
-use crate::text::{counted, grouped};
+use crate::text::{counted, grouped, slashed};
 use crate::tokens::Tokenizer;
 
 /// How many changes are kept, unless the user says otherwise.
@@ -59,7 +59,7 @@ pub(crate) struct Point {
 
 impl History {
     pub(crate) fn new(layout: &Layout, timeline: Timeline) -> History {
-        let root = layout.start.to_native(&layout.top).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let root = slashed(layout.start.to_native(&layout.top));
         History {
             head: Head { schema_version: 1, model: None, root },
             notes: notes(&timeline),

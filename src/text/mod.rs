@@ -6,7 +6,7 @@ mod path;
 pub(crate) mod slip;
 
 pub(crate) use lines::{LineIndex, Position, line_around, next_line, wide_lines};
-pub(crate) use path::RelPath;
+pub(crate) use path::{RelPath, is_rooted, slashed};
 
 /// A range of bytes in a text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,6 +1,6 @@
 use std::borrow::Borrow;
 use std::fmt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, MAIN_SEPARATOR_STR, Path, PathBuf, Prefix, is_separator};
 use std::sync::LazyLock;
 
 use arcstr::ArcStr;
@@ -12,6 +12,28 @@ static HOME: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
     let home = std::env::home_dir().filter(|home| home.is_absolute())?;
     Some(dunce::canonicalize(&home).unwrap_or(home))
 });
+
+/// A path of this system as output has it on every system.
+pub(crate) fn slashed(path: impl AsRef<Path>) -> String {
+    path.as_ref().to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
+/// Whether a written path starts at the home folder or at the root of a disk.
+pub(crate) fn is_rooted(written: &str) -> bool {
+    written.starts_with('~') || Path::new(written).has_root()
+}
+
+/// One name for all spellings of a root: nothing on Unix, and on Windows a drive or a share. It has no slash.
+fn root_name(root: &Path) -> Option<String> {
+    let Some(Component::Prefix(prefix)) = root.components().next() else { return Some(String::new()) };
+    match prefix.kind() {
+        Prefix::Disk(letter) | Prefix::VerbatimDisk(letter) => Some(format!("{}:", char::from(letter))),
+        Prefix::UNC(host, share) | Prefix::VerbatimUNC(host, share) => {
+            Some(format!(r"\\{}\{}", host.to_str()?, share.to_str()?))
+        }
+        Prefix::Verbatim(_) | Prefix::DeviceNS(_) => None,
+    }
+}
 
 /// A normalised, slash-separated path below the repository top. The top itself is empty, and prints as `.`.
 ///
@@ -27,7 +49,7 @@ impl RelPath {
 
     /// Names a configuration that the command line takes from outside the repository. It is only ever printed.
     pub(crate) fn outside(path: &Path) -> RelPath {
-        RelPath::new(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+        RelPath::new(&slashed(path))
     }
 
     /// `path` as seen from `top`, if it lies there.
@@ -46,19 +68,21 @@ impl RelPath {
     /// The name of an absolute path that the user's own files lead to. In the repository it keeps its usual one.
     pub(crate) fn of_user(top: &Path, path: &Path) -> Option<RelPath> {
         let root = path.ancestors().last().filter(|_| path.is_absolute())?;
-        let path = RelPath::from_native(root, path)?.to_native(root);
+        let (below, disk) = (RelPath::from_native(root, path)?, root_name(root)?);
+        let root = &PathBuf::from(format!("{disk}{MAIN_SEPARATOR}"));
+        let path = below.to_native(root);
         let home = HOME.as_deref().filter(|home| path.starts_with(home));
         let (folder, name) = match home {
             _ if path.starts_with(top) && home.is_none_or(|home| top.starts_with(home)) => (top, String::new()),
             Some(home) => (home, format!("{USER}~")),
-            None => (root, format!("{USER}{}", root.to_str()?.trim_end_matches(std::path::MAIN_SEPARATOR))),
+            None => (&**root, format!("{USER}{disk}")),
         };
         Some(RelPath::new(&name).join(RelPath::from_native(folder, &path)?.as_str()))
     }
 
     /// Like [`RelPath::resolve`], for a path that may be absolute, begin with `~/`, or climb out of the home folder.
     pub(crate) fn resolve_for_user(&self, top: &Path, written: &str) -> Option<RelPath> {
-        let native = match written.strip_prefix("~/") {
+        let native = match written.strip_prefix('~').and_then(|rest| rest.strip_prefix(is_separator)) {
             Some(rest) => HOME.as_ref()?.join(rest),
             None => self.to_native(top).join(written),
         };
@@ -78,12 +102,20 @@ impl RelPath {
     pub(crate) fn to_native(&self, top: &Path) -> PathBuf {
         if let Some(shown) = self.0.strip_prefix(USER) {
             let (first, rest) = shown.split_once('/').unwrap_or((shown, ""));
-            let top = HOME.clone().filter(|_| first == "~").unwrap_or_else(|| format!("{first}/").into());
+            let top =
+                HOME.clone().filter(|_| first == "~").unwrap_or_else(|| format!("{first}{MAIN_SEPARATOR}").into());
             return RelPath::new(rest).to_native(&top);
         }
         let mut path = PathBuf::with_capacity(top.as_os_str().len() + self.0.len() + 1);
         path.push(top);
-        path.extend(self.segments());
+        for segment in self.segments() {
+            // `PathBuf::push` would start anew at a name such as `C:`.
+            let text = path.as_mut_os_string();
+            if text.as_encoded_bytes().last().is_some_and(|last| !is_separator(char::from(*last))) {
+                text.push(MAIN_SEPARATOR_STR);
+            }
+            text.push(segment);
+        }
         path
     }
 
@@ -144,10 +176,13 @@ impl RelPath {
         }
     }
 
-    /// Follows a written relative path from this folder. `None` if it climbs above the top.
+    /// Follows a written relative path from this folder. `None` if it climbs above the top, or on Windows names a drive.
     pub(crate) fn resolve(&self, written: &str) -> Option<RelPath> {
+        if cfg!(windows) && matches!(written.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z', b':', b'/' | b'\\', ..]) {
+            return None;
+        }
         let mut segments: Vec<&str> = self.segments().collect();
-        for segment in written.split('/') {
+        for segment in written.split(is_separator) {
             match segment {
                 "" | "." => {}
                 ".." => drop(segments.pop().filter(|name| !name.starts_with(USER))?),
@@ -234,13 +269,43 @@ mod tests {
 
     #[test]
     fn the_users_paths_stay_apart_from_the_repositorys() {
-        let (top, repository) = (Path::new("/nowhere/repo"), RelPath::default());
+        let (top, repository) = (&*std::path::absolute("/nowhere/repo").unwrap(), RelPath::default());
         let path = repository.resolve_for_user(top, "~/a/../b.md").unwrap();
         assert_eq!(path.relative_to(&RelPath::new("web")), "~/b.md");
         assert!(!path.is_within(&repository) && path != RelPath::new("~/b.md"));
         assert_eq!(path.parent().resolve("../b.md"), None);
         assert_eq!(repository.resolve(path.as_str()), None);
         assert_eq!(path.resolve_for_user(top, "/nowhere/repo/a.md"), Some(RelPath::new("a.md")));
+    }
+
+    #[test]
+    fn backslashes_and_drives_count_only_on_windows() {
+        let resolved = [r"..\c\d.md", r"..\..\..\x", "C:/x"].map(|written| RelPath::new("a/b").resolve(written));
+        if cfg!(windows) {
+            assert_eq!(resolved, [Some(RelPath::new("a/c/d.md")), None, None]);
+        } else {
+            assert!(resolved.iter().all(|path| path.as_ref().unwrap().is_within(&RelPath::new("a/b"))));
+        }
+        assert_eq!([r"C:\x", "C:/x", r"\\host\share\x"].map(is_rooted), [cfg!(windows); 3]);
+    }
+
+    #[test]
+    fn no_name_leads_away_from_the_top() {
+        let top = std::env::temp_dir();
+        assert!(RelPath::new("a/Q:/b").to_native(&top).starts_with(top.join("a")));
+    }
+
+    #[test]
+    #[cfg(windows)]
+    fn each_spelling_of_a_root_gives_one_name() {
+        let name = |path| RelPath::of_user(Path::new(r"Q:\repo"), Path::new(path)).unwrap();
+        for path in [r"Q:\a\b", "q:/a/b", r"\\?\Q:\a\b"] {
+            assert_eq!(name(path).to_string(), "Q:/a/b");
+        }
+        for path in [r"\\host\share\a", "//host/share/a", r"\\?\UNC\host\share\a"] {
+            assert_eq!(name(path).to_native(Path::new("")), Path::new(r"\\host\share\a"));
+        }
+        assert_eq!(name(r"\\?\q:\repo\a"), RelPath::new("a"));
     }
 
     #[test]

@@ -144,7 +144,7 @@ fn import_path(from: &File, written: &str, top: &Path) -> Option<RelPath> {
         from.real.parent().resolve_for_user(top, written)
     } else if written.starts_with("~/") {
         None
-    } else if written.starts_with('/') {
+    } else if Path::new(written).has_root() {
         RelPath::from_native(top, Path::new(written))
     } else {
         from.real.parent().resolve(written)

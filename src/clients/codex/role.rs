@@ -6,8 +6,8 @@ use crate::clients::shared::{listings, turned_off};
 use crate::files::{File, Reader};
 use crate::load::{Artifact, Excerpt, Fault, FaultKind, Job, Kind, Loaded, Skip, SkipKind, Space, Stage};
 use crate::syntax::{Field, Node, SyntaxError, requirement, unquoted};
-use crate::text::RelPath;
 use crate::text::escape::quoted;
+use crate::text::{RelPath, is_rooted};
 
 /// An agent in a file of its own.
 pub(super) fn load(config: &Config, job: &mut Job<'_>) -> Loaded {
@@ -74,7 +74,7 @@ pub(super) fn body(agent: &Artifact, reader: &mut Reader<'_>) -> Option<String> 
 }
 
 pub(super) fn dropped(file: &File, root: &Node, reader: &mut Reader<'_>) -> Vec<Fault> {
-    let is_local = |role: &&Field| role.node.get_str("config_file").is_none_or(|path| !path.starts_with(['/', '~']));
+    let is_local = |role: &&Field| role.node.get_str("config_file").is_none_or(|path| !is_rooted(path));
     let roles = root.entries_of("agents").iter().filter(|role| role.node.is_map()).filter(is_local);
     let faults = roles.filter_map(|role| {
         let error = in_table(file, role, reader).err()?;

@@ -47,7 +47,7 @@ fn import_path(from: &File, written: &str, top: &Path) -> Option<RelPath> {
         // The user's files import only from the user's own `.gemini`.
         let folder = from.path.lineage().find(|step| step.ends_with("/.gemini")).map(RelPath::new)?;
         from.path.parent().resolve_for_user(top, written).filter(|path| path.is_within(&folder))
-    } else if written.starts_with('/') {
+    } else if Path::new(written).has_root() {
         RelPath::from_native(top, Path::new(written))
     } else {
         from.path.parent().resolve(written)

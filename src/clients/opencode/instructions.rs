@@ -7,8 +7,8 @@ use crate::files::{Document, EntryKind, File, Files, Reader};
 use crate::load::{Fault, FaultKind, Job, Kind, Loaded, Repair, Skip, SkipKind};
 use crate::syntax::Node;
 use crate::syntax::gate::expand_braces;
-use crate::text::RelPath;
 use crate::text::escape::{double_quoted, quoted};
+use crate::text::{RelPath, is_rooted};
 
 /// The first that exists wins.
 pub(super) const NAMES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"];
@@ -36,7 +36,7 @@ pub(super) fn matches(chain: &[RelPath], written: &str, files: &Files) -> Vec<Re
 
 fn globs(chain: &[RelPath], written: &str, files: &Files) -> Vec<RelPath> {
     // Outside the project, only the last name may hold a wildcard.
-    if written.starts_with(['/', '~']) {
+    if is_rooted(written) {
         let patterns = expand_braces(&[written.to_owned()]).unwrap_or_default();
         let globs = patterns.iter().filter_map(|pattern| files.user_path(&pattern.replace("**", "*")));
         return globs.filter(|glob| !glob.split().0.contains(['*', '?'])).collect();
@@ -50,7 +50,7 @@ fn fits(glob: &RelPath, path: &RelPath) -> bool {
 }
 
 fn is_local(written: &str) -> bool {
-    !written.starts_with(['/', '~']) && !written.contains("://") && !written.contains("{env:")
+    !is_rooted(written) && !written.contains("://") && !written.contains("{env:")
 }
 
 /// A file that the settings name loads whatever lies beside it.

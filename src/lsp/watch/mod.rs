@@ -238,8 +238,6 @@ fn warn(outbox: &Outbox, cause: &str) {
 
 #[cfg(test)]
 mod tests {
-    use std::io::Read;
-
     use super::*;
 
     fn marks(top: &Path) -> Marks {
@@ -261,10 +259,13 @@ mod tests {
     }
 
     /// Has room for one watch.
+    #[cfg(target_os = "linux")]
     struct Scarce(Vec<PathBuf>);
 
+    #[cfg(target_os = "linux")]
     impl WatchFolder for Scarce {}
 
+    #[cfg(target_os = "linux")]
     impl Watcher for Scarce {
         fn new<F: notify::EventHandler>(_: F, _: Config) -> notify::Result<Scarce> {
             Ok(Scarce(Vec::new()))
@@ -286,6 +287,8 @@ mod tests {
     #[test]
     #[cfg(target_os = "linux")]
     fn when_watches_run_out_the_inputs_have_theirs_and_the_user_hears_once() {
+        use std::io::Read;
+
         let top = tempfile::tempdir().unwrap();
         let (mut watcher, (mut said, writer)) = (Scarce(Vec::new()), std::io::pipe().unwrap());
         let outbox = Outbox::new(writer);
