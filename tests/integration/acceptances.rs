@@ -108,6 +108,7 @@ fn runs_at_once_all_keep_their_entries() {
 }
 
 #[test]
+#[cfg(unix)]
 fn accept_leaves_a_file_that_can_be_read_and_that_its_owner_keeps() {
     use std::os::unix::fs::{MetadataExt, chown};
 

@@ -1,10 +1,11 @@
 //! From a bare repository to a green check: `init`, `accept`, `validate`.
 
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use crate::support::{AI_RULEZ, AREAS, Output, Repo, assert_holds, items, skill};
+use crate::support::{AI_RULEZ, AREAS, Output, Repo, assert_holds, items, set_read_only, skill};
 
 fn drafted(repo: &Repo) -> serde_json::Value {
     repo.text("init");
@@ -78,8 +79,8 @@ fn accept_takes_rules_and_paths_and_keeps_each_code_in_its_file() {
         (".claude/rules/r.md", "A ledger.\n"),
     ];
     let repo = Repo::new(&files);
-    let config = repo.place(".ai-rulez/config.toml");
-    std::fs::set_permissions(&config, PermissionsExt::from_mode(0o640)).unwrap();
+    #[cfg(unix)]
+    std::fs::set_permissions(repo.place(files[0].0), PermissionsExt::from_mode(0o640)).unwrap();
 
     repo.text("accept --reason one --rule exposure-area-term --path .claude/rules");
     assert_eq!(repo.codes(""), ["CLAUDE.md AR9W0", "CLAUDE.md EX301"]);
@@ -87,7 +88,8 @@ fn accept_takes_rules_and_paths_and_keeps_each_code_in_its_file() {
     let added = repo.read(".ai-rulez/config.toml").strip_prefix(&theirs).unwrap().to_owned();
     assert!(added.matches("AR9W0").count() == 2 && !added.replace("\r\n", "").contains('\n'), "{added:?}");
     assert_holds(&repo.read("exposure.toml"), &["rule = \"EX301\""]);
-    assert_eq!(config.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    #[cfg(unix)]
+    assert_eq!(repo.place(files[0].0).metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
 
 #[test]
@@ -96,13 +98,14 @@ fn accept_writes_all_or_nothing() {
     let repo =
         Repo::new(&[(".ai-rulez/config.toml", &theirs), ("exposure.toml", ""), ("CLAUDE.md", "An invoice. @a.md\n")]);
     let files = repo.files();
-    std::fs::set_permissions(repo.place("exposure.toml"), PermissionsExt::from_mode(0o444)).unwrap();
+    set_read_only(&repo.place("exposure.toml"));
     assert_holds(&repo.error("accept --reason known"), &["cannot write", "exposure.toml"]);
     assert_eq!(Output::of(repo.command("accept --reason").arg(" ")).code, 1);
     assert_eq!((repo.read(".ai-rulez/config.toml"), repo.files()), (theirs, files));
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn an_acceptance_does_not_hide_later_faults() {
     let repo = Repo::new(&[("CLAUDE.md", "[it](a/b.md)\n")]);
     repo.link(".claude/skills/a", "gone");

@@ -151,6 +151,7 @@ fn a_heavy_import_becomes_a_pointer_but_a_bridge_stays() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn a_skill_becomes_manual_for_every_client_unless_another_runs_it() {
     let repo = shop(&[(".agents/skills/hotfix/SKILL.md", &(skill("hotfix", LONG) + "Explicit invocation only.\n"))]);
     repo.link(".claude/skills", "../.agents/skills");
@@ -223,6 +224,7 @@ fn a_declined_move_stays_away_while_its_lines_shift() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal")]
 fn a_terminal_is_shown_the_way_and_asked_about_each_move() {
     let repo =
         shop(&[(".claude/rules/billing.md", &(about("billing") + LONG)), (".claude/rules/stock.md", &about("stock"))]);

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::support::{Client, Repo, items, text};
+use crate::support::{Client, Repo, items, slashed, text};
 
 #[derive(Deserialize)]
 pub(crate) struct Case {
@@ -81,13 +81,14 @@ fn run_all(check: fn(&Case)) {
 }
 
 impl Case {
-    /// Each as `folder/name`.
+    /// Each as `folder/name`. On Windows, only those without a symlink.
     pub(crate) fn names() -> Vec<String> {
         let list = |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().map(|it| it.unwrap().path());
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
         let files = list(&root).flat_map(|folder| list(&folder));
         files
-            .filter_map(|file| Some(file.strip_prefix(&root).ok()?.to_str()?.strip_suffix(".toml")?.to_owned()))
+            .filter_map(|file| Some(slashed(file.strip_prefix(&root).ok()?).strip_suffix(".toml")?.to_owned()))
+            .filter(|name| cfg!(unix) || Case::named(name).symlinks.is_empty())
             .collect()
     }
 

@@ -1,12 +1,8 @@
 //! Any checkout gives the right answer or names why it cannot, and nothing in one is run or written.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::time::SystemTime;
-
 use serde_json::json;
 
-use crate::support::{AI_RULEZ, AREAS, Client, Output, Repo, assert_holds, items, skill, text};
+use crate::support::{AI_RULEZ, AREAS, Client, Repo, assert_holds, items, skill, text};
 
 const DEAD: &str = "See @./gone.md\n";
 const NONE: [&str; 0] = [];
@@ -37,7 +33,13 @@ fn growth(repo: &Repo, revision: &str) -> serde_json::Value {
 }
 
 #[test]
+#[cfg(unix)]
 fn nothing_that_a_repository_names_is_run_and_its_index_is_not_written() {
+    use std::fs;
+    use std::os::unix::fs::PermissionsExt;
+
+    use crate::support::Output;
+
     let repo = Repo::committed(&[("CLAUDE.md", DEAD), (".gitattributes", "* filter=x diff=x\n")]);
     let (trap, mark) = (repo.outside().join("trap"), repo.outside().join("ran"));
     for script in [trap.clone(), repo.place(".git/hooks/post-index-change"), repo.place("git")] {
@@ -47,7 +49,7 @@ fn nothing_that_a_repository_names_is_run_and_its_index_is_not_written() {
     for key in ["filter.x.clean", "filter.x.process", "diff.x.textconv", "core.fsmonitor", "core.pager"] {
         repo.git(&format!("config {key} {}", trap.display()));
     }
-    fs::File::open(repo.place("CLAUDE.md")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    fs::File::open(repo.place("CLAUDE.md")).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     let index = fs::read(repo.place(".git/index")).unwrap();
     for arguments in ["validate --changed --strict", "diff HEAD --max-growth 0"] {
         // No program at all is started, not even Git.
@@ -124,6 +126,7 @@ fn what_a_sparse_checkout_leaves_out_is_neither_deleted_nor_dead() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn another_checkout_is_not_ours_but_what_we_load_from_it_counts() {
     let library = Repo::committed(&[
         ("CLAUDE.md", DEAD),
@@ -217,6 +220,7 @@ fn the_server_follows_gits_own_files_in_a_linked_worktree() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn a_configuration_that_is_meant_to_be_there_must_be() {
     for path in ["exposure.toml", ".ai-rulez", ".ai-rulez/config.toml", "ai-rulez.toml"] {
         let repo = Repo::new(&[]);

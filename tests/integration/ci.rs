@@ -41,6 +41,7 @@ fn junit_fails_what_fails_the_run() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn output_takes_any_format_keeps_the_exit_code_and_follows_no_link() {
     let repo = faulty();
     repo.write("../mine", "Mine.");

@@ -95,6 +95,7 @@ fn a_shared_fault_is_one_finding_that_names_the_clients() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn an_acceptance_holds_under_either_name_of_a_file() {
     let repo = Repo::new(&[("AGENTS.md", "See [the guide](docs/guide.md).\n")]);
     repo.link("CLAUDE.md", "AGENTS.md");
@@ -115,6 +116,7 @@ fn links_are_checked_whatever_the_file_name_ends_in() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn a_link_that_repeats_a_file_is_reported_on_the_link() {
     let repo = Repo::new(&[("AGENTS.md", STEPS)]);
     repo.link(".cursorrules", "AGENTS.md");
@@ -122,6 +124,7 @@ fn a_link_that_repeats_a_file_is_reported_on_the_link() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn an_open_link_shows_its_own_finding_beside_those_of_its_target() {
     let repo = Repo::new(&[("AGENTS.md", "See [the guide](docs/guide.md).\n")]);
     repo.link(".cursorrules", "AGENTS.md");

@@ -222,6 +222,7 @@ fn a_folder_without_a_manifest_is_no_member_and_hides_none() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn what_cannot_be_used_is_named_with_its_cause() {
     let rows: [(&str, &[u8], &str); 9] = [
         ("CODEOWNERS", b"\xFF\xFE/\0", "CODEOWNERS is not used: the file is UTF-16"),

@@ -309,6 +309,7 @@ fn a_move_mends_paths_deep_in_a_closed_skill_and_in_its_other_files() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn no_move_leaves_a_symlink_dangling() {
     let repo =
         Repo::new(&[("exposure.toml", AREAS), (SKILL, &skill("pay", "An invoice.")), ("services/billing/a.rs", "")]);
@@ -379,7 +380,7 @@ fn with_area_in(folder: &str, files: &[(&str, &str)]) -> Repo {
 
 #[test]
 fn what_a_fix_writes_works_whatever_a_folder_is_called() {
-    for folder in ["tax,fees", "C# tools", "{a}", "50% (old)", "a:b"] {
+    for folder in ["tax,fees", "C# tools", "{a}", "50% (old)", if cfg!(windows) { "a;b" } else { "a:b" }] {
         let files = [(RULE, "An invoice.\n"), (".claude/rules/index.md", "See [it](pay.md).\n")];
         for index in 0..2 {
             let repo = with_area_in(folder, &files);

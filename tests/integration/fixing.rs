@@ -1,11 +1,11 @@
 //! `validate --fix`, and `validate PATH`.
 
-use std::fs::{Permissions, metadata, set_permissions};
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use crate::support::{AREAS, Client, Repo, assert_holds, items, skill, text, title};
+use crate::support::{AREAS, Client, Repo, assert_holds, items, set_read_only, skill, text, title};
 
 const RULE: &str = ".claude/rules/db.md";
 const GROUPED: &str = ".claude/skills/group/deploy/SKILL.md";
@@ -25,12 +25,14 @@ fn faulty() -> Repo {
 #[test]
 fn a_safe_fix_changes_only_its_bytes_and_keeps_the_mode() {
     let repo = faulty();
-    set_permissions(repo.root.join(RULE), Permissions::from_mode(0o750)).unwrap();
+    #[cfg(unix)]
+    std::fs::set_permissions(repo.root.join(RULE), PermissionsExt::from_mode(0o750)).unwrap();
     let mut wanted = repo.snapshot();
     wanted.insert(RULE.into(), repo.read(RULE).replace("\r\n---", "\r\npaths: [\"db/**\"]\r\n---"));
     let output = repo.run("validate --fix");
     assert_eq!(repo.snapshot(), wanted);
-    assert_eq!(metadata(repo.root.join(RULE)).unwrap().permissions().mode() & 0o777, 0o750);
+    #[cfg(unix)]
+    assert_eq!(repo.root.join(RULE).metadata().unwrap().permissions().mode() & 0o777, 0o750);
     assert_holds(&output.stderr, &["fixed .claude/rules/db.md:2: EX201"]);
     assert!(output.stdout.contains("EX301") && !output.stdout.contains("EX201"), "{}", output.stdout);
 }
@@ -60,7 +62,7 @@ fn the_patch_does_what_the_fix_does() {
 #[test]
 fn one_file_that_cannot_be_written_leaves_all_alone() {
     let repo = faulty();
-    set_permissions(repo.root.join("CLAUDE.md"), Permissions::from_mode(0o444)).unwrap();
+    set_read_only(&repo.root.join("CLAUDE.md"));
     let before = repo.snapshot();
     assert_holds(&repo.error("validate --fix --unsafe-fixes"), &["CLAUDE.md", "nothing was written"]);
     assert_eq!(repo.snapshot(), before);

@@ -158,6 +158,7 @@ fn diff_bills_the_root_file_and_its_imports_to_no_team_for_a_term() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn diff_reads_links_and_imports_from_the_revision() {
     let repo =
         Repo::new(&[("AGENTS.md", "@docs/a.md"), ("docs/a.md", &"x".repeat(390)), (".gitignore", "CLAUDE.local.md\n")]);
@@ -193,6 +194,7 @@ fn before_the_first_commit_everything_is_a_change() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn a_clean_tree_has_no_diff_whatever_git_leaves_out() {
     let pay = skill("pay", "Pays.");
     let repo = Repo::new(&[

@@ -9,7 +9,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
-use crate::support::{AI_RULEZ, AREAS, Client, Repo, edited, items, position, splices};
+use crate::support::{AI_RULEZ, AREAS, Client, Repo, edited, items, position, splices, symlink};
 
 const MARKDOWN: [&str; 36] = [
     "Claude.md",
@@ -245,9 +245,10 @@ impl Session {
         let chosen = |index: Index| (!self.open.is_empty()).then(|| *index.get(&self.open));
         match step {
             Step::Write(path, text) => self.on_disk(&[path], || fs::write(root.join(path), text)),
+            Step::Link(..) if cfg!(windows) => {}
             Step::Link(path, target) => self.on_disk(&[path], || {
                 _ = fs::remove_file(root.join(path)).or_else(|_| fs::remove_dir_all(root.join(path)));
-                std::os::unix::fs::symlink(target, root.join(path))
+                symlink(target, root.join(path))
             }),
             Step::Remove(path) => {
                 self.on_disk(&[path], || {

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::support::slashed;
+
 /// A folder imports only from the rows before its own.
 const LAYERS: [&[&str]; 16] = [
     &["text"],
@@ -30,7 +32,7 @@ fn sources() -> Vec<(String, String)> {
     let read = |path: std::path::PathBuf| {
         let text = std::fs::read_to_string(&path).unwrap();
         let code = text.split("#[cfg(test)]\nmod tests").next().unwrap().to_owned();
-        (path.strip_prefix(&root).unwrap().to_str().unwrap().to_owned(), code)
+        (slashed(path.strip_prefix(&root).unwrap()), code)
     };
     paths.filter(|path| path.extension().is_some_and(|it| it == "rs")).map(read).collect()
 }

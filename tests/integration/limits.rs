@@ -1,4 +1,4 @@
-//! Each limit, at it and past it, and files as people save them. Every run has 2 GiB of memory at most.
+//! Each limit, at it and past it, and files as people save them. On Unix, every run has 2 GiB of memory at most.
 
 use std::process::Command;
 
@@ -10,6 +10,9 @@ const MIB: usize = 1024 * 1024;
 const RULE: &str = ".claude/rules/a.md";
 
 fn capped(repo: &Repo, arguments: &str) -> Output {
+    if cfg!(windows) {
+        return repo.run(arguments);
+    }
     let mut shell = Command::new("sh");
     // One arena, since glibc reserves address space for each thread's.
     shell
@@ -99,6 +102,7 @@ fn globs() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn symlink_hops() {
     check(40, "", "EX103", |repo, hops| {
         repo.link("CLAUDE.md", "1");
@@ -113,6 +117,7 @@ fn folder_depth() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn input_that_multiplies_stays_small() {
     let aliases: Vec<String> = (1..30).map(|it| format!("k{it}: &k{it} [*k{0}, *k{0}, *k{0}]", it - 1)).collect();
     let repo = Repo::new(&[
@@ -130,6 +135,7 @@ fn input_that_multiplies_stays_small() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn nothing_is_read_from_outside_or_from_a_pipe() {
     let repo = Repo::new(&[(".claude/rules/a.md", "@../../../secret.md @/etc/passwd\n")]);
     std::fs::write(repo.outside().join("secret.md"), "SECRET").unwrap();

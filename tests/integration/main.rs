@@ -1,5 +1,4 @@
 //! Tests of the built program, through its command line and its protocol.
-#![cfg(unix)]
 
 mod acceptances;
 mod adoption;
@@ -24,6 +23,7 @@ mod layers;
 mod limits;
 mod meant;
 mod moved;
+mod native;
 mod not_counted;
 mod page;
 mod plugins;
@@ -34,6 +34,7 @@ mod renames;
 mod reports;
 mod rules;
 mod server;
+#[cfg(unix)]
 mod servers;
 mod slips;
 mod support;

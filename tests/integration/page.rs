@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{AREAS, Client, Repo, assert_holds, items, skill, text};
+use crate::support::{AREAS, Client, Repo, assert_holds, items, skill, slashed, text};
 
 fn example() -> Repo {
     let repo = Repo::example();
@@ -51,6 +51,7 @@ fn the_page_is_the_same_in_every_run_and_clone() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a name that Windows forbids")]
 fn a_repositorys_text_stays_text() {
     let hostile = "<x-y a=\"b\">";
     let repo = Repo::committed(&[
@@ -98,7 +99,7 @@ fn the_servers_page_links_to_files_and_changes_nothing() {
     let mut client = Client::start(&repo);
     let report = client.request("exposure/report", json!({}));
     let answer = client.request("exposure/page", json!({}));
-    let link = format!("href=\"file://{}/docs/conventions.md#L1\"", repo.root.display());
+    let link = format!("href=\"file:///{}/docs/conventions.md#L1\"", slashed(&repo.root).trim_start_matches('/'));
     assert_holds(text(&answer["html"]), &[&link, "advise --apply", "The largest jumps"]);
     assert_eq!(client.request("exposure/report", json!({})), report);
 }

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::symlink;
 use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::{AREAS, Client, Repo, apply_edit, assert_holds, items, skill, text};
+use crate::support::{AREAS, Client, Repo, apply_edit, assert_holds, items, skill, symlink, text};
 
 const CREATE: &str = "window/workDoneProgress/create";
 const SKILL: &str = ".claude/skills/pay/SKILL.md";
@@ -64,7 +63,8 @@ fn options_and_fields_go_only_with_their_capabilities() {
             assert_eq!(client.offer["capabilities"][provider] != true, is_able, "{provider}");
         }
         client.open("CLAUDE.md");
-        let published = std::iter::repeat_with(|| client.receive()).find(|it| it["params"]["diagnostics"].is_array());
+        let published =
+            std::iter::repeat_with(|| client.receive()).find(|it| it["params"]["diagnostics"][0].is_object());
         let params = &published.unwrap()["params"];
         assert_eq!(params.get("version").is_some(), is_able);
         assert_eq!(params["diagnostics"][0].get("relatedInformation").is_some(), is_able);
@@ -104,7 +104,7 @@ fn text_moves_to_a_new_file_only_in_an_editor_that_can_make_one() {
     let unable = json!({ "capabilities": { "workspace": { "workspaceEdit": null } } });
     for (mut client, is_able) in [(Client::start(&repo), true), (Client::with(&repo, &unable), false)] {
         let offered = json!(actions(&mut client, "CLAUDE.md")).to_string();
-        assert_eq!(offered.contains(&client.uri("services/billing/CLAUDE.md")), is_able);
+        assert_eq!(offered.contains("/repo/services/billing/CLAUDE.md"), is_able);
     }
 }
 
@@ -132,6 +132,7 @@ fn editor_process() -> Child {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the editor's process is not watched there")]
 fn it_ends_with_its_editors_process_if_it_ever_saw_that() {
     let (repo, mut editor, mut unseen) = (leaking(), editor_process(), editor_process());
     unseen.wait().unwrap();
@@ -170,6 +171,7 @@ impl OneBuffer {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn a_file_keeps_its_diagnostics_however_its_names_are_opened_and_closed() {
     let names = ["AGENTS.md", "CLAUDE.md", "notes.md"];
     let repo = Repo::new(&[("exposure.toml", AREAS), ("notes.md", "An invoice.\n")]);
@@ -191,6 +193,7 @@ fn a_file_keeps_its_diagnostics_however_its_names_are_opened_and_closed() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn a_name_that_passes_to_an_open_file_does_not_wipe_its_diagnostics() {
     let repo = Repo::new(&[("exposure.toml", AREAS), ("z.md", "A ledger.\n"), (".claude/rules/a.md", "An invoice.\n")]);
     repo.link("CLAUDE.md", "z.md");
@@ -204,6 +207,7 @@ fn a_name_that_passes_to_an_open_file_does_not_wipe_its_diagnostics() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn a_file_that_is_open_through_a_linked_folder_too_outlives_one_close() {
     let repo = Repo::new(&[("exposure.toml", AREAS), ("CLAUDE.md", "Tabs.\n")]);
     symlink(&repo.root, repo.outside().join("alias")).unwrap();
@@ -223,6 +227,7 @@ fn wait_to_hear(client: &mut Client, word: &str) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn a_folders_path_is_followed_when_a_link_or_a_folder_on_it_is_replaced() {
     let repo = Repo::new(&[]);
     for name in ["one", "two", "three"] {

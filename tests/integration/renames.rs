@@ -251,6 +251,7 @@ fn references_and_the_range_of_a_rename() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn a_rename_that_would_break_something_says_why() {
     let repo = repo_of(&SKILL);
     repo.write(".claude/commands/other.md", "Go.\n");
@@ -267,6 +268,7 @@ fn a_rename_that_would_break_something_says_why() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn a_path_through_a_linked_folder_keeps_to_it() {
     let files = [
         ("CLAUDE.md", "/«deploy|ship» is `.claude/skills/«deploy|ship»/SKILL.md`.\n"),

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use serde_json::json;
 
 use crate::cases::Case;
-use crate::support::{AI_RULEZ, AREAS, Repo, assert_holds, items, skill};
+use crate::support::{AI_RULEZ, AREAS, Repo, assert_holds, items, skill, slashed};
 
 const CONFIG: &str = ".ai-rulez/config.toml";
 
@@ -60,7 +60,7 @@ fn the_inventory() {
         &[
             &format!(
                 "Session inventory of {} (claude; plugins enabled, loaded: none)\n\nPHASE KIND NAME TOKENS AREA PATH\n",
-                repo.root.display()
+                slashed(&repo.root)
             ),
             "\nstart skill account-lookup 23 billing (skill_areas) .claude/skills/account-lookup/SKILL.md\n",
             "\n\n9 artifacts: 5 start (438 tokens, unknown included), 4 on_demand, 0 manual, 0 unknown\n",

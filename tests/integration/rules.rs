@@ -61,6 +61,7 @@ fn artifact_dropped() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn link_broken() {
     let repo = Repo::new(&[]);
     repo.link("CLAUDE.md", "AGENTS.md");
@@ -75,6 +76,7 @@ fn link_broken() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn a_fault_that_two_clients_share_is_one_finding_and_either_sentence_accepts_it() {
     let repo = Repo::new(&[]);
     repo.link("AGENTS.md", "gone.md");
@@ -89,6 +91,7 @@ fn a_fault_that_two_clients_share_is_one_finding_and_either_sentence_accepts_it(
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn a_folder_of_dangling_links_is_one_finding() {
     let repo = Repo::new(&[]);
     (100..300).for_each(|index| repo.link(&format!(".claude/skills/s{index}"), &format!("../../gone/s{index}")));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{AREAS, Client, Repo, assert_holds, items, position, skill, text};
+use crate::support::{AREAS, Client, Repo, assert_holds, position, skill, slashed, symlink, text};
 
 const LEAK: [&str; 1] = ["CLAUDE.md AR9W0"];
 
@@ -21,6 +21,7 @@ fn a_buffer_overrides_the_disk_until_it_closes() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn a_file_with_two_names_has_its_findings_under_the_open_one() {
     let repo = Repo::new(&[("exposure.toml", AREAS), ("docs/notes.md", "An invoice.\n"), ("docs/calm.md", "Tabs.\n")]);
     repo.link("CLAUDE.md", "docs/notes.md");
@@ -78,7 +79,9 @@ fn each_workspace_folder_is_a_project() {
         json!({ "event": { "added": folders[usize::from(!added)], "removed": folders[usize::from(added)] } })
     };
     client.notify("workspace/didChangeWorkspaceFolders", change(true));
-    assert_eq!(client.codes(), [&format!("{}/CLAUDE.md EX301", second.root.display()), LEAK[0]]);
+    let mut both = [format!("{}/CLAUDE.md EX301", slashed(&second.root)), LEAK[0].into()];
+    both.sort();
+    assert_eq!(client.codes(), both);
     assert_eq!(client.request("exposure/report", json!({ "uri": uri })), second.json(""));
     client.notify("workspace/didChangeWorkspaceFolders", change(false));
     assert_eq!(client.codes(), LEAK);
@@ -94,10 +97,11 @@ fn with_no_folder_an_opened_file_brings_its_repository() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn a_root_behind_a_symlink_keeps_the_editors_spelling() {
     let repo = leaking();
     let alias = repo.outside().join("my café");
-    std::os::unix::fs::symlink(&repo.root, &alias).unwrap();
+    symlink(&repo.root, &alias).unwrap();
     let spelled = format!("file://{}/my%20caf%C3%A9", repo.outside().display());
     let mut client = Client::with(&repo, &json!({ "rootUri": format!("{spelled}/") }));
     assert_eq!(client.codes(), [format!("{}/{}", alias.display(), LEAK[0])]);
@@ -167,6 +171,7 @@ fn every_request_is_answered_at_every_position_and_beyond() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "a process keeps its working folder from being deleted")]
 fn the_root_can_be_deleted_and_made_again() {
     let repo = leaking();
     let mut client = Client::start(&repo);
@@ -233,6 +238,8 @@ fn it_exits_when_told_and_when_its_client_goes() {
 fn many_edits_leave_memory_flat_and_the_state_fresh() {
     use proptest::prelude::*;
     use proptest::strategy::ValueTree;
+
+    use crate::support::items;
 
     let repo = Repo::example();
     let paths = ["CLAUDE.md", "areas.toml", ".claude/skills/whats-new/SKILL.md", ".claude/rules/payments.md"];

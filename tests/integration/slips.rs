@@ -20,7 +20,9 @@ const MANIFEST: &str = "kit/.claude-plugin/plugin.json";
 
 /// The first file has the one finding, and its first fix mends it.
 fn are_mended(code: &str, rows: &[Files<'_>]) {
-    rows.par_iter().for_each(|files| {
+    // Where letter case does not count, a move into the folder's other spelling changes nothing.
+    let can_move = |path: &str| cfg!(unix) || !(path.starts_with(".Claude/") || path.contains("/Skills/"));
+    rows.par_iter().filter(|files| can_move(files[0].0)).for_each(|files| {
         for ending in ["\n", "\r\n"] {
             let repo = Repo::new(&[]);
             files.iter().for_each(|(path, content)| repo.write(path, content.replace('\n', ending)));

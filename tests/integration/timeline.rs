@@ -53,6 +53,7 @@ fn committing(repo: &Repo, edits: &[&dyn Fn()]) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn imports_links_and_renames_count_as_in_a_checkout() {
     let repo = Repo::committed(&[("src/a.rs", "")]);
     let relink = |path, target| {
@@ -225,6 +226,7 @@ fn a_folder_without_commits_says_so() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal")]
 fn a_terminal_gets_progress_and_a_chart() {
     let repo = growing(101);
     let shown = on_terminal(repo.isolate(Command::new("sh").args(["-c", "\"$0\" history 2>&1", PROGRAM])));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Output, Repo, assert_holds, items, skill, text};
+use crate::support::{Client, HOME, Output, Repo, assert_holds, items, skill, slashed, text};
 
 const PASSAGE: &str =
     "Run the whole test suite before each commit, and never push a branch on which one of the tests fails.\n";
@@ -26,6 +26,7 @@ fn the_users_files_count_only_on_request_and_a_folder_named_like_home_stays_apar
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn a_repository_cannot_lead_into_the_home_folder() {
     let repo = Repo::new(&[("CLAUDE.md", "@~/secret.md @../home/secret.md @link.md @\0~/secret.md\n")]);
     repo.write_home("secret.md", "Private.\n");
@@ -34,6 +35,7 @@ fn a_repository_cannot_lead_into_the_home_folder() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn links_in_the_home_folder_are_followed_wherever_they_lead() {
     let repo = Repo::new(&[(".gitignore", "dotfiles\nskills\n"), ("shared.md", "In the repository.\n")]);
     repo.write_home("dotfiles/skills/save/SKILL.md", &skill("save", "Saves notes."));
@@ -57,7 +59,7 @@ fn each_clients_variable_moves_its_folder() {
     for (client, variable, name) in rows {
         let repo = Repo::new(&[]);
         let outside = repo.root.with_file_name("elsewhere");
-        for (folder, shown) in [(repo.home().join("work"), "~/work"), (outside.clone(), outside.to_str().unwrap())] {
+        for (folder, shown) in [(repo.home().join("work"), "~/work"), (outside.clone(), &slashed(&outside))] {
             repo.write(folder.join(name).to_str().unwrap(), "Mine.\n");
             let output = Output::of(repo.command(&format!("show --user --harness {client}")).env(variable, folder));
             assert_eq!(output.stdout, format!("==> {shown}/{name} <==\nMine.\n\n"), "{client}");
@@ -68,7 +70,7 @@ fn each_clients_variable_moves_its_folder() {
 #[test]
 fn claude_code_reads_the_folders_between_the_home_folder_and_the_repository() {
     let repo = Repo::new(&[("AGENTS.md", "Ours.\n"), ("../.claude/CLAUDE.md", "Mine.\n")]);
-    let show = |home| Output::of(repo.command("show --user").env("HOME", home)).stdout;
+    let show = |home| Output::of(repo.command("show --user").env(HOME, home)).stdout;
     assert_holds(&show(repo.outside()), &["Mine.", "Ours."]);
     repo.write("../CLAUDE.md", "Above.\n");
     assert_eq!(show(repo.outside()), "==> ~/.claude/CLAUDE.md <==\nMine.\n\n==> ~/CLAUDE.md <==\nAbove.\n\n");
@@ -80,7 +82,7 @@ fn claude_code_reads_the_folders_between_the_home_folder_and_the_repository() {
 #[test]
 fn claude_codes_notes_on_the_project_load_up_to_their_limit() {
     let repo = Repo::new(&[]);
-    let slug = repo.root.to_str().unwrap().replace(['/', '.', '_'], "-");
+    let slug = slashed(&repo.root).replace(['/', '.', '_', ':'], "-");
     let notes = format!("{}Last. @more.md\nCut.\n", "Note.\n".repeat(199));
     repo.write_home(&format!(".claude/projects/{slug}/memory/MEMORY.md"), &notes);
     repo.write_home(&format!(".claude/projects/{slug}/memory/more.md"), "Imported.\n");
@@ -108,7 +110,7 @@ fn a_server_is_named_once_and_the_users_can_be_turned_off_for_a_project() {
     let all = json!({ "both": server, "mine": server, "off": server });
     repo.write_home(
         ".claude.json",
-        &json!({ "mcpServers": all, "projects": { repo.root.to_str().unwrap(): project } }).to_string(),
+        &json!({ "mcpServers": all, "projects": { slashed(&repo.root): project } }).to_string(),
     );
     assert_eq!(repo.text("show --user"), "- both\n- near\n- mine\n");
     assert_eq!(paths(&repo, "--user"), [".mcp.json", "~/.claude.json", "~/.claude.json"]);

@@ -31,6 +31,7 @@ validation: 2 error(s), 1 warning(s), 0 info across 1 root(s)
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal")]
 fn a_terminal_gets_excerpts_bars_and_colour_but_no_escape_code_of_the_repository() {
     let repo = Repo::new(&[
         ("exposure.toml", AREAS),

@@ -91,6 +91,7 @@ fn an_import_is_lost_from_a_subfolder() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn a_codex_rule_loads_only_by_reference() {
     let repo = Repo::new(&[
         ("AGENTS.md", "Read .codex/rules/a.md.\n"),
@@ -149,6 +150,7 @@ fn a_plugins_skill_waits_for_the_settings() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symlink")]
 fn a_doubled_folder_behind_a_link_is_still_known_by_its_real_path() {
     let repo = Repo::new(&[("shared/pay/pay/SKILL.md", &skill("pay", "Pays."))]);
     repo.link(".claude/skills", "../shared");

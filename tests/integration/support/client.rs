@@ -1,18 +1,16 @@
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Repo, items, text};
+use super::{Repo, file_uri, items, slashed, text, uri_path};
 
 /// Only so that a hang fails.
 const PATIENCE: Duration = Duration::from_mins(2);
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// An editor that offers no file watching, and counts columns in UTF-16.
 pub(crate) struct Client {
@@ -74,14 +72,13 @@ impl Client {
     }
 
     pub(crate) fn uri(&self, path: &str) -> String {
-        let path = self.root.join(path);
-        format!("file://{}", utf8_percent_encode(path.to_str().unwrap().trim_end_matches('/'), ESCAPED))
+        file_uri(&self.root.join(path))
     }
 
     /// From the root; absolute if it lies elsewhere.
     pub(crate) fn path(&self, uri: &Value) -> String {
-        let path = percent_decode_str(text(uri).strip_prefix("file://").unwrap()).decode_utf8().unwrap();
-        Path::new(&*path).strip_prefix(&self.root).map_or(&*path, |path| path.to_str().unwrap()).to_owned()
+        let path = uri_path(text(uri));
+        slashed(path.strip_prefix(&self.root).unwrap_or(&path))
     }
 
     pub(crate) fn send_bytes(&mut self, bytes: &[u8]) {

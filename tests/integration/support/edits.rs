@@ -13,8 +13,12 @@ pub(crate) fn apply_edit(repo: &Repo, client: &Client, edit: &Value) {
             }
             Some("rename") => {
                 let [from, to] = ["oldUri", "newUri"].map(|key| repo.place(&client.path(&change[key])));
-                assert!(!to.exists(), "the move overwrites {}", to.display());
-                std::fs::rename(from, to).unwrap();
+                // Where letter case does not count, a file that is respelt finds itself there.
+                let is_taken = to.exists() && to.canonicalize().ok() != from.canonicalize().ok();
+                assert!(!is_taken, "the move overwrites {}", to.display());
+                // In two steps, as Wine 8 drops a change of letter case alone.
+                let between = repo.outside().join("moving");
+                std::fs::rename(from, &between).and_then(|()| std::fs::rename(between, to)).unwrap();
             }
             Some("delete") => std::fs::remove_dir(repo.root.join(client.path(&change["uri"]))).unwrap(),
             _ => {

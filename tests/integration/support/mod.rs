@@ -3,13 +3,13 @@
 mod client;
 mod edits;
 mod repo;
-mod terminal;
+mod system;
 
-pub(crate) use self::terminal::{on_terminal, typing};
 pub(crate) use client::{Client, position};
 pub(crate) use edits::{apply_edit, edited, splices};
 pub(crate) use repo::{Output, Repo};
 use serde_json::Value;
+pub(crate) use system::{HOME, file_uri, on_terminal, set_read_only, slashed, symlink, typing, uri_path};
 
 pub(crate) const PROGRAM: &str = env!("CARGO_BIN_EXE_exposure");
 

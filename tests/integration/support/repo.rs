@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{AREAS, PROGRAM, items, text};
+use super::{AREAS, HOME, PROGRAM, items, slashed, symlink, text};
 
 pub(crate) struct Repo {
     pub(crate) root: PathBuf,
@@ -55,7 +55,7 @@ impl Repo {
         let clone = Repo::new(&[]);
         clone.remove(".git");
         self.git("config uploadpack.allowFilter true");
-        clone.git(&format!("clone -q {flags} file://{} .", self.root.display()));
+        clone.git(&format!("clone -q {flags} file://{} .", slashed(&self.root)));
         clone
     }
 
@@ -92,7 +92,7 @@ impl Repo {
     }
 
     pub(crate) fn link(&self, path: &str, target: &str) {
-        std::os::unix::fs::symlink(target, self.place(path)).unwrap();
+        symlink(target, self.place(path)).unwrap();
     }
 
     pub(crate) fn remove(&self, path: &str) {
@@ -186,15 +186,15 @@ impl Repo {
         for name in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "NO_COLOR", "CLICOLOR_FORCE", "GITHUB_WORKSPACE"] {
             command.env_remove(name);
         }
-        for name in ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME"] {
+        for name in ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME"] {
             command.env_remove(name);
         }
         command
-            .env("HOME", self.home())
+            .env_remove("HOME")
+            .env(HOME, self.home())
             .current_dir(&self.root)
             .env("GIT_CONFIG_GLOBAL", "/dev/null")
             .env("GIT_CONFIG_NOSYSTEM", "1")
-            .env("XDG_CONFIG_HOME", self.home().join(".config"))
     }
 }
 
@@ -211,8 +211,7 @@ fn files_below(root: &Path) -> Vec<String> {
     let walk =
         ignore::WalkBuilder::new(root).standard_filters(false).filter_entry(|it| it.file_name() != ".git").build();
     let files = walk.map(Result::unwrap).filter(|entry| !entry.file_type().unwrap().is_dir());
-    let mut paths: Vec<String> =
-        files.map(|entry| entry.path().strip_prefix(root).unwrap().to_str().unwrap().to_owned()).collect();
+    let mut paths: Vec<String> = files.map(|entry| slashed(entry.path().strip_prefix(root).unwrap())).collect();
     paths.sort();
     paths
 }
