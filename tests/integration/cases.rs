@@ -1,6 +1,6 @@
 //! Runs `tests/cases`, whose README gives the format.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -81,15 +81,24 @@ fn run_all(check: fn(&Case)) {
 }
 
 impl Case {
-    /// Each as `folder/name`. On Windows, only those without a symlink.
+    /// Each that this system can hold, as `folder/name`.
     pub(crate) fn names() -> Vec<String> {
         let list = |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().map(|it| it.unwrap().path());
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
         let files = list(&root).flat_map(|folder| list(&folder));
         files
             .filter_map(|file| Some(slashed(file.strip_prefix(&root).ok()?).strip_suffix(".toml")?.to_owned()))
-            .filter(|name| cfg!(unix) || Case::named(name).symlinks.is_empty())
+            .filter(|name| Case::fits_this_system(name))
             .collect()
+    }
+
+    /// On Windows a test makes no symlink, and two names cannot differ in letter case alone.
+    pub(crate) fn fits_this_system(name: &str) -> bool {
+        let is_plain = |case: Case| {
+            let names: BTreeSet<String> = case.files.keys().map(|path| path.to_lowercase()).collect();
+            case.symlinks.is_empty() && names.len() == case.files.len()
+        };
+        cfg!(unix) || is_plain(Case::named(name))
     }
 
     pub(crate) fn named(name: &str) -> Case {
@@ -246,7 +255,11 @@ fn check_server(case: &Case) {
         if is_same { Ok(()) } else { Err(format!("{found:#?} and {served}, not {wanted:#?} and {report:?}")) }
     };
     agrees(&mut case.client(&repo)).unwrap();
+    // Wine's recursive watch misses folders that it did not see being made.
+    let help = |client: &mut Client| cfg!(windows).then(|| client.hint(""));
+    help(&mut watching);
     watching.wait_until(agrees);
     repo.files().iter().for_each(|path| repo.remove(path));
+    help(&mut watching);
     watching.wait_for_codes(&[]);
 }

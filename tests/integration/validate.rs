@@ -121,6 +121,7 @@ fn sarif_has_ranges_and_rules() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a name that Windows forbids")]
 fn an_annotation_is_one_line_whatever_the_file_is_called() {
     let repo =
         Repo::new(&[("exposure.toml", AREAS), (".claude/skills/a,b\n::c%/SKILL.md", &skill("a", "An invoice."))]);

@@ -66,7 +66,7 @@ fn it_names_the_cause_of_each_reported_fault() {
             &["Codex: at start", "only agents/openai.yaml hides it"],
         ),
     ];
-    for (case, arguments, says) in rows {
+    for (case, arguments, says) in rows.into_iter().filter(|row| Case::fits_this_system(&format!("checks/{}", row.0))) {
         assert_holds(
             &Case::named(&format!("checks/{case}")).repo().text(&format!("why {arguments} --tokenizer bytes")),
             says,
