@@ -275,7 +275,7 @@ mod tests {
         assert!(!path.is_within(&repository) && path != RelPath::new("~/b.md"));
         assert_eq!(path.parent().resolve("../b.md"), None);
         assert_eq!(repository.resolve(path.as_str()), None);
-        assert_eq!(path.resolve_for_user(top, "/nowhere/repo/a.md"), Some(RelPath::new("a.md")));
+        assert_eq!(path.resolve_for_user(top, &slashed(top.join("a.md"))), Some(RelPath::new("a.md")));
     }
 
     #[test]
