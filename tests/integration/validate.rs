@@ -31,6 +31,7 @@ validation: 2 error(s), 1 warning(s), 0 info across 1 root(s)
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a terminal")]
 fn a_terminal_gets_excerpts_bars_and_colour_but_no_escape_code_of_the_repository() {
     let repo = Repo::new(&[
         ("exposure.toml", AREAS),
@@ -120,6 +121,7 @@ fn sarif_has_ranges_and_rules() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a name that Windows forbids")]
 fn an_annotation_is_one_line_whatever_the_file_is_called() {
     let repo =
         Repo::new(&[("exposure.toml", AREAS), (".claude/skills/a,b\n::c%/SKILL.md", &skill("a", "An invoice."))]);
