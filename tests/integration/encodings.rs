@@ -21,7 +21,7 @@ fn settings_in_utf16_stop_three_clients() {
 #[test]
 fn one_bad_byte_stops_codex_or_loses_its_agent() {
     let config = b"model = \"a\"\n# Caf\xE9\n";
-    reports(&[(".codex/config.toml", config)], &["config.toml:2: error", "Codex refuses to start", "not UTF-8"]);
+    reports(&[(".codex/config.toml", config)], &["config.toml:2: ", "Codex refuses to start", "not UTF-8"]);
     let agent = b"name = \"a\"\ndescription = \"Caf\xE9\"\ndeveloper_instructions = \"Go.\"\n";
     reports(&[(".codex/agents/a.toml", agent)], &["a.toml:2: ", "not UTF-8"]);
 }

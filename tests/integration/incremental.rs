@@ -246,10 +246,11 @@ impl Session {
         match step {
             Step::Write(path, text) => self.on_disk(&[path], || fs::write(root.join(path), text)),
             Step::Link(..) if cfg!(windows) => {}
-            Step::Link(path, target) => self.on_disk(&[path], || {
-                _ = fs::remove_file(root.join(path)).or_else(|_| fs::remove_dir_all(root.join(path)));
-                symlink(target, root.join(path))
-            }),
+            Step::Link(path, target) => {
+                // The server may see the gap between the two, so the model must too.
+                self.take(Step::Remove(path));
+                self.on_disk(&[path], || symlink(target, root.join(path)));
+            }
             Step::Remove(path) => {
                 self.on_disk(&[path], || {
                     fs::remove_file(root.join(path)).or_else(|_| fs::remove_dir_all(root.join(path)))
