@@ -20,7 +20,7 @@ use crate::config::lint::RuleNames;
 use crate::config::{Config, Overrides, detect_clients};
 use crate::files::{Changes, Files, Reads, Store};
 use crate::load::{Artifact, Client, Kind, Model, Part, PluginMode, Session};
-use crate::text::RelPath;
+use crate::text::{RelPath, Span};
 use crate::tokens::Tokenizer;
 
 /// The threshold for collisions where none is configured.
@@ -212,7 +212,8 @@ impl Analysis {
 
     /// Builds inventories side by side, as much of each one's work takes only one thread.
     pub(crate) fn load_all(&self, views: impl Iterator<Item = View>) {
-        let views: Vec<View> = views.collect();
+        // Each once, or both threads could begin with the same.
+        let views: BTreeSet<View> = views.collect();
         self.files.walked();
         // Not in the pool: a thread of that must never wait for an inventory.
         std::thread::scope(|scope| {
@@ -237,7 +238,7 @@ impl Analysis {
             return None;
         }
         let whole = self.files.reader().whole(artifact.file());
-        Some(self.count(&whole.text()[client.body_of(&whole)..], client))
+        Some(whole.doc.tokens(Span::new(client.body_of(&whole), whole.text().len()), self.of(client).tokenizer()))
     }
 
     /// A path as reports print it: from the start folder.

@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 /// A name in a message, quoted as Go's `%q` does, since acceptances match on that form.
 pub(crate) fn quoted(text: &str) -> String {
-    let mut out = String::from('"');
+    let mut out = String::with_capacity(text.len() + 2) + "\"";
     for char in text.chars() {
         match char {
             '"' | '\\' => out.extend(['\\', char]),

@@ -7,7 +7,7 @@ mod rulings;
 mod start_tokens;
 mod totals;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
@@ -38,8 +38,8 @@ pub(crate) struct Inventory {
     slots: Vec<Slot>,
     positions: FxHashMap<RelPath, usize>,
     dependents: Dependents<RelPath>,
-    /// The units that share the listing budget, by position.
-    listed: BTreeMap<usize, (Arc<ListingSize>, Room)>,
+    /// The units that share the listing budget, in order of position. A keystroke in any of them goes through all.
+    listed: Vec<Listed>,
     pub(crate) listing: Listing,
     pub(crate) totals: Totals,
     start_tokens: StartTokens,
@@ -78,6 +78,10 @@ impl Slot {
         unknown.dedup_by_key(|problem| problem.import);
         unknown
     }
+
+    fn listed(&self, position: usize) -> Option<Listed> {
+        Some(Listed { position, size: self.unit.listing.clone()?, room: self.ruling.room })
+    }
 }
 
 /// How the skill listing stands against its budget.
@@ -88,6 +92,12 @@ pub(crate) struct Listing {
     /// How many skills get less than their whole line.
     pub(crate) shortened: usize,
     first_shortened: Option<usize>,
+}
+
+struct Listed {
+    position: usize,
+    size: Arc<ListingSize>,
+    room: Room,
 }
 
 struct Tracked<T> {
@@ -115,7 +125,7 @@ impl Inventory {
             slots: Vec::new(),
             positions: FxHashMap::default(),
             dependents: Dependents::default(),
-            listed: BTreeMap::new(),
+            listed: Vec::new(),
             listing: Listing::default(),
             totals: Totals::default(),
             start_tokens: StartTokens::default(),
@@ -303,11 +313,7 @@ impl Inventory {
             delta.add(&gone.entry.path, &gone.unit, &Unit::default());
         }
         self.positions = positions;
-        let listed = self
-            .slots
-            .iter()
-            .enumerate()
-            .filter_map(|(at, slot)| Some((at, (slot.unit.listing.clone()?, slot.ruling.room))));
+        let listed = self.slots.iter().enumerate().filter_map(|(position, slot)| slot.listed(position));
         self.listed = listed.collect();
         (delta.reordered, delta.renamed) = (true, true);
         added
@@ -328,10 +334,10 @@ impl Inventory {
     }
 
     fn fit_listing(&mut self) -> Vec<usize> {
-        let fit = self.loader.value.fit(&self.listed.values().map(|(cost, _)| &**cost).collect::<Vec<_>>());
+        let fit = self.loader.value.fit(&self.listed.iter().map(|listed| &*listed.size).collect::<Vec<_>>());
         self.listing = Listing { budget: fit.budget, over: fit.over, ..Listing::default() };
         let mut refitted = Vec::new();
-        for ((position, (_, room)), fitted) in self.listed.iter_mut().zip(fit.rooms) {
+        for (Listed { position, room, .. }, fitted) in self.listed.iter_mut().zip(fit.rooms) {
             if fitted != Room::Whole {
                 self.listing.shortened += 1;
                 self.listing.first_shortened.get_or_insert(*position);
@@ -358,19 +364,18 @@ impl Inventory {
                     claims.extend(unit.claims.iter().chain(&slot.unit.claims).map(|claim| (position, claim.clone())));
                 }
                 delta.add(path, &slot.unit, &unit);
-                if unit.listing != slot.unit.listing {
-                    costs_changed = true;
-                    if let Some(cost) = &unit.listing {
-                        self.listed.insert(position, (cost.clone(), slot.ruling.room));
-                    } else {
-                        self.listed.remove(&position);
-                    }
-                }
+                let is_resized = unit.listing != slot.unit.listing;
                 self.totals.remove(path, &slot.unit);
                 self.totals.add(path, &unit);
                 self.start_tokens.replace(&slot.unit, &unit);
                 self.dependents.replace(path, &slot.reads, &reads);
                 (slot.unit, slot.reads) = (unit, reads);
+                if is_resized {
+                    costs_changed = true;
+                    let [from, to] =
+                        [position, position + 1].map(|at| self.listed.partition_point(|it| it.position < at));
+                    self.listed.splice(from..to, slot.listed(position));
+                }
             }
         }
         (claims, costs_changed)
