@@ -12,7 +12,7 @@ use crate::config::layout::{AI_RULEZ_FILES, Fallback, Layout};
 use crate::config::lint::Severity;
 use crate::config::{OWN_FILE, Overrides, lint};
 use crate::files::{Comparison, Target};
-use crate::fix::all::fix_all;
+use crate::fix::all::{Fixes, fix_all};
 use crate::fix::bench::Bench;
 use crate::fix::draft::Draft;
 use crate::git::Repository;
@@ -65,7 +65,8 @@ fn fix(options: &Options, arguments: &Validate) -> anyhow::Result<()> {
         };
         let mut bench = Bench::new(project);
         bench.go_to(draft);
-        for (finding, offer) in fix_all(&mut bench, arguments.unsafe_fixes, &is_chosen) {
+        let fixes = if arguments.unsafe_fixes { Fixes::UnsafeToo } else { Fixes::Safe };
+        for (finding, offer) in fix_all(&mut bench, fixes, &is_chosen) {
             let path = finding.path().relative_to(&layout.start);
             notes.push(format!("fixed {path}:{}: {} {}", finding.line, finding.rule.code, offer.fix.title));
         }

@@ -46,12 +46,19 @@ fn repairable(project: &Project, is_chosen: &dyn Fn(&Finding) -> bool) -> Vec<Ar
     open.filter(|it| is_chosen(&it.finding)).map(|it| it.finding.clone()).collect()
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Fixes {
+    Safe,
+    UnsafeToo,
+}
+
 /// Adds fixes to the bench until none is left, and gives each with its finding.
 pub(crate) fn fix_all(
     bench: &mut Bench<'_>,
-    takes_unsafe: bool,
+    fixes: Fixes,
     is_chosen: &dyn Fn(&Finding) -> bool,
 ) -> Vec<(Arc<Finding>, Offer)> {
+    let takes_unsafe = fixes == Fixes::UnsafeToo;
     let mut applied: Vec<(Arc<Finding>, Offer)> = Vec::new();
     // Two clients can want opposite things of one line, so a finding that comes back is left alone.
     let mut settled = BTreeSet::new();

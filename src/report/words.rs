@@ -8,7 +8,6 @@ use crate::config::areas::{AreaSource, Placement};
 use crate::config::lint::Severity;
 use crate::load::server::Saved;
 use crate::load::{Artifact, Client, Cut, Kind, Loss, Model, Origin, Session, When};
-pub(crate) use crate::text::about;
 use crate::text::{counted, estimate, grouped, series};
 use crate::tokens::Tokenizer;
 

@@ -10,7 +10,7 @@ use super::{advice, commands};
 use crate::advice::Kind;
 use crate::config::write::{NO_REASON, NewAccept};
 use crate::files::File;
-use crate::fix::all::fix_all;
+use crate::fix::all::{Fixes, fix_all};
 use crate::fix::bench::{Bench, Offer};
 use crate::fix::{Edit, accept, leak};
 use crate::lsp::advised::Urgency;
@@ -70,7 +70,7 @@ fn all_safe_fixes(server: &mut Server, uri: &Uri, least: usize) -> Option<CodeAc
     let real = server.document(uri)?.file.real;
     let mut bench = Bench::new(server.project_mut(uri)?);
     let before = bench.analysis().session().start_tokens();
-    let count = fix_all(&mut bench, false, &|finding| finding.place.file.real == real).len();
+    let count = fix_all(&mut bench, Fixes::Safe, &|finding| finding.place.file.real == real).len();
     let (edits, after) = (bench.draft().edits(), bench.analysis().session().start_tokens());
     drop(bench);
     let title = if count == 1 { "Apply the safe fix".into() } else { format!("Apply all {count} safe fixes") };

@@ -8,7 +8,7 @@ use crate::lsp::editor::MOVE;
 use crate::lsp::edits::workspace_edit;
 use crate::lsp::view::EditorFile;
 use crate::report::{Line, Page, words};
-use crate::text::{Span, escape, wide_lines};
+use crate::text::{Span, about, escape, wide_lines};
 
 /// Outdated ones stay in place while the user types, so that the text does not jump.
 pub(super) fn lenses(document: &EditorFile<'_>) -> Vec<CodeLens> {
@@ -34,7 +34,7 @@ pub(super) fn cards(document: &EditorFile<'_>, offset: usize) -> Vec<Page> {
         let (before, after) = advised.start_tokens;
         let mut page = Page::from(Line::new().strong(&advised.summary));
         if after < before {
-            page.line(format!("It saves {} at start.", words::about(before - after)));
+            page.line(format!("It saves {} at start.", about(before - after)));
         }
         page.line(Line::new().prose(&format!("Evidence: {evidence}.")));
         page.line(format!("{consequence}."));

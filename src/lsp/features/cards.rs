@@ -14,7 +14,7 @@ use crate::report::verdict::{Outcome, Verdict};
 use crate::report::{Block, Item, Line, Page, words};
 use crate::rules::Rule;
 use crate::syntax::markdown::sections;
-use crate::text::{counted, grouped};
+use crate::text::{about, counted, grouped};
 
 const MOST_LISTED: usize = 5;
 
@@ -50,7 +50,7 @@ pub(super) fn file(analysis: &Analysis, file: &File, offset: usize) -> Page {
     for (other, verdict) in &verdicts[1..] {
         let mut line = phase(analysis, file, verdict);
         if verdict.outcome < Outcome::ByReference {
-            line = line.plain(format!(" ({})", words::about(verdict.tokens)));
+            line = line.plain(format!(" ({})", about(verdict.tokens)));
         }
         items.push(Item { below: verdict.notes.iter().map(Line::from).collect(), ..labelled(&other.label(), line) });
     }
@@ -91,8 +91,8 @@ fn cost_line(
 ) -> String {
     let mut parts = vec![match outcome {
         Outcome::Manual => "0 tokens at start".to_owned(),
-        Outcome::OnDemand => format!("0 tokens at start, {} once it loads", words::about(cost)),
-        _ => format!("{} at start", words::about(cost)),
+        Outcome::OnDemand => format!("0 tokens at start, {} once it loads", about(cost)),
+        _ => format!("{} at start", about(cost)),
     }];
     if outcome.is_start() && client == analysis.client() {
         parts.push(format!("{} of the start total", words::share_of_start(analysis, cost, artifact)));
@@ -108,7 +108,7 @@ fn cost_line(
         }
         _ => artifact
             .and_then(|it| analysis.invoked_tokens(it, client))
-            .map(|body| format!("{} when invoked", words::about(body))),
+            .map(|body| format!("{} when invoked", about(body))),
     };
     std::iter::once(parts.join(", ")).chain(extra).collect::<Vec<_>>().join("; ")
 }
@@ -137,7 +137,7 @@ pub(super) fn word(analysis: &Analysis, file: &File, hits: &[Hit]) -> Option<Pag
     if subject::role(analysis, file) == Some(Role::Instructions) {
         let all = sections(file.text(), analysis.client().body_of(file));
         if let Some(section) = all.into_iter().rfind(|it| it.span.touches(first.span.start)) {
-            let cost = words::about(analysis.count(section.span.of(file.text()), analysis.client()));
+            let cost = about(analysis.count(section.span.of(file.text()), analysis.client()));
             page.line(Line::from("Its section, ").code(section.title).plain(format!(", has {cost}.")));
         }
     }
@@ -159,10 +159,10 @@ pub(super) fn area(project: &Project, index: usize) -> Option<Page> {
         ))
     });
     let artifacts = usage.artifacts.iter().map(|it| {
-        let cost = format!(": {}, {}", it.phase().in_words(), words::about(it.tokens()));
+        let cost = format!(": {}, {}", it.phase().in_words(), about(it.tokens()));
         Line::from(format!("{} ", words::kind(it))).code(&*it.name).plain(cost)
     });
-    let sums = format!("{} at start, {} later", words::about(usage.start_tokens), grouped(usage.later_tokens));
+    let sums = format!("{} at start, {} later", about(usage.start_tokens), grouped(usage.later_tokens));
     let items = vec![
         Item {
             line: Line::new().strong(counted(usage.leaks.len(), "leak")).plain(" at session start"),

@@ -18,11 +18,11 @@ use crate::files::{EntryKind, Target};
 use crate::load::{Kind, Role};
 use crate::lsp::editor::Editor;
 use crate::lsp::view::EditorFile;
-use crate::report::{Line, Page, words};
+use crate::report::{Line, Page};
 use crate::rules::RULES;
 use crate::syntax::frontmatter::{STRICT, key_lines};
 use crate::syntax::toml_words;
-use crate::text::{RelPath, Span, escape, line_around};
+use crate::text::{RelPath, Span, about, escape, line_around};
 
 /// A figure takes a read of the file, and what is read is kept.
 const MOST_PRICED: usize = 200;
@@ -217,9 +217,9 @@ fn skills(analysis: &Analysis) -> Vec<Choice> {
     let (skills, mut seen) =
         (analysis.of_default().artifacts().filter(|artifact| artifact.kind == Kind::Skill), BTreeSet::new());
     let skills = skills.filter(|skill| seen.insert(&skill.name)).map(|skill| {
-        let mut about = Page::from(Line::from(skill.text()));
-        about.line(format!("{}, {}", skill.phase().in_words(), words::about(skill.tokens())));
-        choice(&*skill.name, ItemKind::FUNCTION, about)
+        let mut page = Page::from(Line::from(skill.text()));
+        page.line(format!("{}, {}", skill.phase().in_words(), about(skill.tokens())));
+        choice(&*skill.name, ItemKind::FUNCTION, page)
     });
     skills.collect()
 }
@@ -248,7 +248,7 @@ fn paths(analysis: &Analysis, base: &RelPath, typed: &str) -> Vec<Choice> {
             }
             Target::File(_) => {
                 let tokens = if index < MOST_PRICED { import_tokens(analysis, &path) } else { None };
-                let about = tokens.map_or("A file.".into(), |tokens| format!("A file of {}.", words::about(tokens)));
+                let about = tokens.map_or("A file.".into(), |tokens| format!("A file of {}.", about(tokens)));
                 Some(choice(label, ItemKind::FILE, Line::from(about)))
             }
             _ => None,

@@ -27,7 +27,7 @@ use crate::report::{Report, words};
 use crate::rules::Rule;
 use crate::rules::finding::Finding;
 use crate::syntax::glob::PathGlob;
-use crate::text::{RelPath, counted, escape, grouped, series};
+use crate::text::{RelPath, about, counted, escape, grouped, series};
 use crate::{clients, report};
 
 const MOST_NAMED: usize = 5;
@@ -108,7 +108,7 @@ fn status(server: &Server, params: &Value) -> Value {
             words::standing(analysis),
             format!(
                 "{client} starts with {}.\nModel: {model}; {}.",
-                words::about(tokens),
+                about(tokens),
                 words::estimates(analysis, &[analysis.client()])
             ),
         )
@@ -145,7 +145,7 @@ fn first_read(analysis: &Analysis, path: &RelPath) -> Option<Value> {
     let more = (brought.len() > MOST_NAMED).then(|| format!("{} more", brought.len() - MOST_NAMED));
     let detail = match tokens {
         0 => "Reading this file brings in nothing.".to_owned(),
-        _ => format!("Reading this file brings in {}: {}.", words::about(tokens), series(each.chain(more), "and")),
+        _ => format!("Reading this file brings in {}: {}.", about(tokens), series(each.chain(more), "and")),
     };
     Some(json!({
         "tokens": tokens,
