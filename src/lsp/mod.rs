@@ -124,6 +124,9 @@ impl MainLoop {
             }
             self.outbox.flush();
             self.guarded(Server::do_what_is_due);
+            if self.events.is_empty() {
+                self.guarded(Server::publish_backlog);
+            }
         }
         0
     }
@@ -136,6 +139,7 @@ impl MainLoop {
         }
         if id.is_some() {
             self.guarded(Server::catch_up);
+            self.guarded(Server::publish_backlog);
         }
         if AssertUnwindSafe(self.answer(call)).catch_unwind().await.is_ok() {
             return;

@@ -52,6 +52,8 @@ pub(super) struct Server {
     pub(super) buffers: BTreeMap<PathBuf, Buffer>,
     pub(super) typing: Typing,
     published: Published,
+    /// The files of a scan that wait, so that those which the editor has opened meanwhile come first.
+    backlog: BTreeSet<PathBuf>,
     /// When the first disk event that waits came, and when to look again.
     disk: Option<(Instant, Instant)>,
     refresh_at: Option<Instant>,
@@ -76,6 +78,7 @@ impl Server {
             buffers,
             typing: Typing::default(),
             published,
+            backlog: BTreeSet::new(),
             disk,
             refresh_at,
             look_around_at: None,
@@ -223,6 +226,13 @@ impl Server {
         }
     }
 
+    pub(super) fn publish_backlog(&mut self) {
+        if !self.backlog.is_empty() {
+            let files = std::mem::take(&mut self.backlog);
+            self.send_diagnostics(None, files);
+        }
+    }
+
     pub(super) fn rebuild(&mut self) {
         self.workspaces.clear();
         self.is_broken = true;
@@ -308,13 +318,17 @@ impl Server {
         let first = edited
             .and_then(|path| self.workspace_of(path))
             .map(|(workspace, name)| workspace.native(&workspace.real(&name)));
-        let views: Vec<EditorView<'_>> =
-            self.workspaces.iter().map(|workspace| EditorView::new(&self.editor, &self.buffers, workspace)).collect();
-        self.published.update(&views, first.as_ref(), touched, &self.outbox);
+        self.send_diagnostics(first.as_ref(), touched);
         if self.editor.wants_changes() {
             self.outbox.notify("exposure/changed", json!({}));
         }
         self.refresh_at = Some(Instant::now() + REFRESH_PAUSE);
+    }
+
+    fn send_diagnostics(&mut self, first: Option<&PathBuf>, touched: BTreeSet<PathBuf>) {
+        let views: Vec<EditorView<'_>> =
+            self.workspaces.iter().map(|workspace| EditorView::new(&self.editor, &self.buffers, workspace)).collect();
+        self.published.update(&views, first, touched, &self.outbox);
     }
 
     /// Makes the workspaces follow the folders, and scans those that are new.
@@ -348,7 +362,8 @@ impl Server {
             self.workspaces.push(workspace);
         }
         let found = self.workspaces.iter().flat_map(|it| it.project.files_with_findings().map(|real| it.native(real)));
-        self.publish(None, found.chain(self.published.files()).collect());
+        self.backlog.extend(found.chain(self.published.files()));
+        self.publish(None, BTreeSet::new());
         self.is_broken = false;
     }
 
